@@ -7,7 +7,7 @@ import java.util.logging.Level;
 import java.util.logging.Logger;
 
 /** The five backends, each on its server, which starts when it is first needed. */
-enum Backends {
+public enum Backends {
   MEMORY,
   SQLITE,
   DATASTORE,
@@ -18,7 +18,7 @@ enum Backends {
   private static final Logger GOOGLE = Logger.getLogger("com.google.cloud");
 
   /** The URL of storage that nothing has used. */
-  String emptyUrl(Path folder) {
+  public String emptyUrl(Path folder) {
     GOOGLE.setLevel(Level.WARNING);
     String name = "test-" + UUID.randomUUID().toString().substring(0, 8);
     return switch (this) {
