@@ -6,7 +6,7 @@
   <artifactId>kindred-bom</artifactId>
   <version>0.1.0-SNAPSHOT</version>
   <packaging>pom</packaging>
-  <description>Keeps every Kindred artifact at one version.</description>
+  <description>Keeps every Kindred artifact at one version, and Guava at one that they all can use.</description>
 
   <dependencyManagement>
     <dependencies>
@@ -74,6 +74,12 @@
         <groupId>dev.kindred</groupId>
         <artifactId>kindred-patterns</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <!-- Google's clients need this Guava. Left alone, Maven would pick Guice's older one. -->
+      <dependency>
+        <groupId>com.google.guava</groupId>
+        <artifactId>guava</artifactId>
+        <version>33.5.0-jre</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

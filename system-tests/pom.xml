@@ -17,6 +17,12 @@
   </properties>
 
   <dependencies>
+    <!-- First, and with no BOM but Kindred's, so that versions resolve as in an application. -->
+    <dependency>
+      <groupId>com.google.inject</groupId>
+      <artifactId>guice</artifactId>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>dev.kindred</groupId>
       <artifactId>kindred-conformance-tests</artifactId>

@@ -1,6 +1,7 @@
 package dev.kindred.spi;
 
 import dev.kindred.DeadlineExceededException;
+import dev.kindred.StoreException;
 import dev.kindred.UnavailableException;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
@@ -39,8 +40,22 @@ public final class Backoff {
     return !Thread.currentThread().isInterrupted();
   }
 
-  /** Waits before a retry after a failure, or throws {@link #timedOut}. */
+  /**
+   * Waits before a retry after a failure, or throws {@link #timedOut}.
+   *
+   * @throws StoreException at once if a {@link LinkageError} is behind the failure. Clients report
+   *     one like a lost connection, but no wait will mend the class path.
+   */
   public void pauseAfter(@Nullable Throwable failure) {
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof LinkageError) {
+        throw new StoreException(
+            "A library that the backend needs is missing or of the wrong version: "
+                + cause
+                + ". Import kindred-bom before other BOMs, and look for that library in mvn dependency:tree.",
+            cause);
+      }
+    }
     call.countRetry();
     if (!pause()) {
       throw timedOut(failure);
