@@ -1,12 +1,11 @@
 package dev.kindred;
 
-import dev.kindred.spi.Backend;
+import dev.kindred.spi.bulk.Toolkit;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
-import java.util.function.Predicate;
 
 /**
  * Changes and inspects a store's schema while it is in use. Thread-safe.
@@ -56,6 +55,18 @@ public interface Admin {
    */
   BulkResult scrub(BulkOptions options);
 
+  /**
+   * Brings a store of the first release up to the newest formats. It shuts that release's processes
+   * out, waits until none can still write, and completes what they did not keep up. Run it once all
+   * processes have been upgraded. A new store needs none.
+   */
+  default void upgrade() {
+    upgrade(BulkOptions.defaults());
+  }
+
+  /** As {@link #upgrade()}, with progress and cancellation. */
+  void upgrade(BulkOptions options);
+
   /** Every index in the catalog now, in the order added. */
   Map<Index, IndexState> status();
 
@@ -87,12 +98,6 @@ public interface Admin {
    */
   BulkResult deleteReceipts(Duration age, BulkOptions options);
 
-  /**
-   * For extensions: tests whether an entity is a result of the query, its limit and offset aside.
-   * The query is planned now, and fails as it would when run.
-   */
-  Predicate<Entity> matcher(Query query);
-
-  /** For extensions: the backend under the store. Do not close it. */
-  Backend backend();
+  /** For extensions and tools: what they need beyond the verbs of the store. */
+  Toolkit toolkit();
 }

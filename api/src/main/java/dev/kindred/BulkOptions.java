@@ -1,8 +1,8 @@
 package dev.kindred;
 
-import dev.kindred.spi.Traits;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -92,14 +92,14 @@ public final class BulkOptions {
         copy -> copy.cancelled = () -> state.cancelled.getAsBoolean() || condition.getAsBoolean());
   }
 
-  /** The number of workers on a backend. */
-  public int workersOn(Traits traits) {
-    return state.workers > 0 ? state.workers : traits.embedded() ? 2 : 16;
+  /** The number of workers, unless it is left to the backend. */
+  public OptionalInt workers() {
+    return state.workers > 0 ? OptionalInt.of(state.workers) : OptionalInt.empty();
   }
 
-  /** The rate on a backend. */
-  public Rate rateOn(Traits traits) {
-    return state.rate != null ? state.rate : traits.embedded() ? Rate.unlimited() : Rate.rampUp();
+  /** The rate, unless it is left to the backend. */
+  public Optional<Rate> rate() {
+    return Optional.ofNullable(state.rate);
   }
 
   public int batchSize() {

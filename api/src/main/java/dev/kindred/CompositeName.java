@@ -1,7 +1,7 @@
 package dev.kindred;
 
-import dev.kindred.internal.model.Text;
-import dev.kindred.internal.model.Values;
+import dev.kindred.spi.support.Text;
+import dev.kindred.spi.support.Values;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;

@@ -1,6 +1,6 @@
 package dev.kindred;
 
-import dev.kindred.internal.model.CursorToken;
+import dev.kindred.spi.support.CursorToken;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -2,9 +2,10 @@ package dev.kindred;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.kindred.internal.model.Text;
-import dev.kindred.internal.model.ValueList;
-import dev.kindred.internal.model.Values;
+import dev.kindred.spi.support.EntityLayout;
+import dev.kindred.spi.support.Text;
+import dev.kindred.spi.support.ValueList;
+import dev.kindred.spi.support.Values;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -52,7 +53,7 @@ public final class Entity {
   /** Takes over an array of normalized values, and brings the marks into their one form. */
   static Entity create(
       @Nullable Key key, EntityLayout layout, @Nullable Object[] values, boolean partial) {
-    boolean[] marks = layout.unindexed;
+    EntityLayout held = layout;
     boolean marked = false;
     int depth = 0;
     for (int i = 0; i < values.length; i++) {
@@ -69,22 +70,21 @@ public final class Entity {
         if (depth > MAX_DEPTH) {
           throw new LimitExceededException(
               "Property "
-                  + layout.describe(layout.names[i])
+                  + layout.describe(layout.name(i))
                   + " is nested more than "
                   + Limits.NESTING
                   + " levels deep. Flatten it, or store it as bytes.");
         }
-        if (marks[i] && markedBelow) {
+        if (held.isUnindexed(i) && markedBelow) {
           values[i] = Values.mapEmbedded(value, Entity::withoutMarks);
-        } else if (marks[i] && elements.isEmpty()) {
-          marks = marks == layout.unindexed ? marks.clone() : marks;
-          marks[i] = false;
+        } else if (held.isUnindexed(i) && elements.isEmpty()) {
+          held = held.withoutMark(i);
         }
         marked |= markedBelow;
       }
-      marked |= marks[i];
+      marked |= held.isUnindexed(i);
     }
-    EntityLayout held = marks == layout.unindexed ? layout : layout.changed(layout.names, marks);
+
     return new Entity(key, held, values, partial, marked, depth);
   }
 
@@ -96,8 +96,7 @@ public final class Entity {
     for (int i = 0; i < plain.length; i++) {
       plain[i] = Values.mapEmbedded(values[i], Entity::withoutMarks);
     }
-    return new Entity(
-        key, layout.changed(layout.names, new boolean[plain.length]), plain, partial, false, depth);
+    return new Entity(key, layout.withoutMarks(), plain, partial, false, depth);
   }
 
   /** Starts an entity with the given key. */
@@ -110,8 +109,7 @@ public final class Entity {
     return new Builder(null, EntityLayout.EMPTY, new Object[0], false);
   }
 
-  /** As {@link #embedded()}, for names that are data: the errors of a write leave them out. */
-  public static Builder embeddedMap() {
+  static Builder embeddedMap() {
     return new Builder(null, EntityLayout.EMPTY_MAP, new Object[0], false);
   }
 
@@ -125,8 +123,7 @@ public final class Entity {
     return new Entity(requireNonNull(key, "key"), layout, values, partial, marked, depth);
   }
 
-  /** This entity, marked as holding only some of what is stored. */
-  public Entity asPartial() {
+  Entity asPartial() {
     return new Entity(key, layout, values, true, marked, depth);
   }
 
@@ -158,7 +155,7 @@ public final class Entity {
   /** Whether the property is present and marked unindexed. */
   public boolean isUnindexed(String name) {
     int position = positionOf(name);
-    return position >= 0 && layout.unindexed[position];
+    return position >= 0 && layout.isUnindexed(position);
   }
 
   /** The value, or null if it is null or absent. */
@@ -226,31 +223,21 @@ public final class Entity {
     return layout.names();
   }
 
-  /** The names and marks. Entities made from one layout return the same instance. */
-  public EntityLayout layout() {
+  EntityLayout layout() {
     return layout;
   }
 
-  /** The number of properties; their positions run from 0. */
+  /** The number of properties. */
   public int size() {
     return values.length;
   }
 
-  /** The position of a property, or a negative number if it is absent. */
-  public int positionOf(String name) {
+  private int positionOf(String name) {
     return layout.positionOf(name);
   }
 
-  public String nameAt(int position) {
-    return layout.names[position];
-  }
-
-  public @Nullable Object valueAt(int position) {
+  @Nullable Object valueAt(int position) {
     return values[position];
-  }
-
-  public boolean isUnindexedAt(int position) {
-    return layout.unindexed[position];
   }
 
   private <T> T typed(String name, Class<T> type) {
@@ -278,8 +265,7 @@ public final class Entity {
         || (other instanceof Entity entity
             && Objects.equals(key, entity.key)
             && Arrays.equals(values, entity.values)
-            && Arrays.equals(layout.names, entity.layout.names)
-            && Arrays.equals(layout.unindexed, entity.layout.unindexed));
+            && layout.isSameAs(entity.layout));
   }
 
   @Override
@@ -293,7 +279,7 @@ public final class Entity {
     for (int i = 0; i < values.length; i++) {
       Object value =
           values[i] instanceof String text ? Text.quote(Text.abbreviate(text)) : values[i];
-      out.add(nameAt(i) + (isUnindexedAt(i) ? " (unindexed)=" : "=") + value);
+      out.add(layout.name(i) + (layout.isUnindexed(i) ? " (unindexed)=" : "=") + value);
     }
     return out.toString();
   }
@@ -328,7 +314,7 @@ public final class Entity {
      */
     public Builder set(String name, @Nullable Object value) {
       int position = layout.positionOf(name);
-      return put(name, value, position >= 0 && layout.unindexed[position], position);
+      return put(name, value, position >= 0 && layout.isUnindexed(position), position);
     }
 
     /** Sets a value and marks it unindexed, so that a string or blob may fill the entity. */
@@ -352,7 +338,7 @@ public final class Entity {
         EntityLayout.checkName(name);
       }
       Object held = Values.normalize(value, layout.describe(name));
-      if (position >= 0 && layout.unindexed[position] == unindexed && changes.isEmpty()) {
+      if (position >= 0 && layout.isUnindexed(position) == unindexed && changes.isEmpty()) {
         values[position] = held;
       } else {
         changes.add(new Change(name, held, unindexed, false));
@@ -368,7 +354,7 @@ public final class Entity {
       for (int i = 0; i < all.length; i++) {
         all[i] =
             i < values.length
-                ? new Change(layout.names[i], values[i], layout.unindexed[i], false)
+                ? new Change(layout.name(i), values[i], layout.isUnindexed(i), false)
                 : changes.get(i - values.length);
       }
       Arrays.sort(all, BY_NAME); // stable, so the last change to a name stays last

@@ -1,8 +1,8 @@
 package dev.kindred;
 
-import dev.kindred.internal.model.Text;
-import dev.kindred.internal.model.ValueList;
-import dev.kindred.internal.model.Values;
+import dev.kindred.spi.support.Text;
+import dev.kindred.spi.support.ValueList;
+import dev.kindred.spi.support.Values;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 

@@ -2,7 +2,8 @@ package dev.kindred;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.kindred.internal.model.Text;
+import dev.kindred.spi.support.EntityLayout;
+import dev.kindred.spi.support.Text;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HexFormat;
@@ -182,7 +183,7 @@ public final class Index implements Declaration {
   }
 
   /** This index with the types and reversibility of another declaration that has the same id. */
-  public Index merge(Index other) {
+  Index merge(Index other) {
     return with(
         draft -> {
           draft.reversible |= other.reversible;

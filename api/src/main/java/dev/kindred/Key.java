@@ -1,6 +1,6 @@
 package dev.kindred;
 
-import dev.kindred.internal.model.Text;
+import dev.kindred.spi.support.Text;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;

@@ -1,6 +1,6 @@
 package dev.kindred;
 
-import dev.kindred.internal.model.Text;
+import dev.kindred.spi.support.Text;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package dev.kindred;
 
-import dev.kindred.internal.model.Text;
+import dev.kindred.spi.support.Text;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalLong;

@@ -1,6 +1,7 @@
 package dev.kindred;
 
-import dev.kindred.internal.model.Text;
+import dev.kindred.spi.support.EntityLayout;
+import dev.kindred.spi.support.Text;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

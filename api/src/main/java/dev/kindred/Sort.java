@@ -1,6 +1,6 @@
 package dev.kindred;
 
-import dev.kindred.internal.model.Text;
+import dev.kindred.spi.support.Text;
 
 /** One property of a sort order. The property may be a dotted path or {@link Query#KEY}. */
 public record Sort(String property, boolean descending) {

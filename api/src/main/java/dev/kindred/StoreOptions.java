@@ -3,6 +3,7 @@ package dev.kindred;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,7 @@ public final class StoreOptions {
     Clock clock = Clock.systemUTC();
     MappingProfile mapping = MappingProfile.defaults();
     int concurrentGets = 16;
+    @Nullable Executor executor;
     @Nullable Telemetry telemetry;
     boolean runTransactionsTwice;
     @Nullable IndexRecorder indexRecorder;
@@ -89,6 +91,15 @@ public final class StoreOptions {
     return with(copy -> copy.concurrentGets = requests);
   }
 
+  /**
+   * Runs the store's asynchronous calls, their callbacks and the parts of its batches on the
+   * application's executor, which may make virtual threads. The store never shuts it down. By
+   * default it has up to 80 threads of its own.
+   */
+  public StoreOptions executor(Executor executor) {
+    return with(copy -> copy.executor = executor);
+  }
+
   /** Where to report each operation and its cost. By default nothing is measured. */
   public StoreOptions telemetry(Telemetry telemetry) {
     return with(copy -> copy.telemetry = telemetry);
@@ -126,6 +137,10 @@ public final class StoreOptions {
 
   public int concurrentGets() {
     return state.concurrentGets;
+  }
+
+  public Optional<Executor> executor() {
+    return Optional.ofNullable(state.executor);
   }
 
   public Optional<Telemetry> telemetry() {

@@ -1,6 +1,6 @@
 package dev.kindred;
 
-import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.Text;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +36,8 @@ public final class TransactionOptions {
    * null or of a class in {@link ValueType}.
    */
   public TransactionOptions idempotencyKey(String key) {
-    return new TransactionOptions(maxAttempts, SystemKeys.receipt(key).name());
+    Text.checkName("idempotency key", key);
+    return new TransactionOptions(maxAttempts, key);
   }
 
   /** The most runs of the body. */

@@ -31,8 +31,7 @@ public final class Usage {
     return retries.get();
   }
 
-  /** Adds to the counts. */
-  public void add(long requests, long reads, long writes, long retries) {
+  void add(long requests, long reads, long writes, long retries) {
     this.requests.addAndGet(requests);
     this.reads.addAndGet(reads);
     this.writes.addAndGet(writes);

@@ -13,7 +13,7 @@ public final class Version {
   private final String token;
   private final @Nullable Object hint;
 
-  private Version(String token, @Nullable Object hint) {
+  Version(String token, @Nullable Object hint) {
     this.token = token;
     this.hint = hint;
   }
@@ -23,18 +23,12 @@ public final class Version {
     return token.isEmpty() ? ABSENT : new Version(token, null);
   }
 
-  /** For backends: a version that carries what the read learnt, to save a later write a read. */
-  public static Version of(String token, Object hint) {
-    return new Version(token, hint);
-  }
-
   /** Opaque text; empty for {@link #ABSENT}. */
   public String token() {
     return token;
   }
 
-  /** For backends: what was given to {@link #of(String, Object)}. Not part of equality. */
-  public @Nullable Object hint() {
+  @Nullable Object hint() {
     return hint;
   }
 

@@ -10,6 +10,7 @@ import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
 import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
+import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.Traits;
 import java.util.HashMap;
 import java.util.List;
@@ -21,7 +22,10 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** A remote backend whose lookups wait until a test answers them. Every key but "bad" is found. */
+/**
+ * A remote backend whose lookups wait until a test answers them. Every key but "bad" is found. It
+ * has no catalog, and does not count that key.
+ */
 final class GatedBackend implements Backend {
   /** One lookup that has arrived. Each entity says which request read it, counting from 1. */
   record Request(List<Key> keys, Consistency consistency, Thread sender, CountDownLatch gate) {
@@ -40,12 +44,13 @@ final class GatedBackend implements Backend {
 
   @Override
   public Traits traits() {
-    return new Traits(100, 100, 1_000_000, 4, false);
+    return Traits.defaults().lookupKeys(100).writeKeys(100).writeBytes(1_000_000).parallelism(4);
   }
 
   @Override
-  public Lookup lookup(List<Key> keys, Consistency consistency, Call call) {
+  public Lookup lookup(List<Key> asked, Consistency consistency, Call call) {
     long number = requests.incrementAndGet();
+    List<Key> keys = asked.stream().filter(key -> !key.equals(SystemKeys.CATALOG)).toList();
     Request request =
         new Request(keys, consistency, Thread.currentThread(), new CountDownLatch(open ? 0 : 1));
     arrived.add(request);

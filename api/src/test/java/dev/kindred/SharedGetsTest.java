@@ -11,6 +11,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -189,5 +192,62 @@ class SharedGetsTest {
 
     assertThatThrownBy(late::join).hasCauseInstanceOf(DeadlineExceededException.class);
     held.forEach(Request::answer);
+  }
+
+  @Test
+  void sixtyFourBulkCallsAtOnceUseAtMostAHundredThreads() throws InterruptedException {
+    List<Key> keys = LongStream.rangeClosed(1, 800).mapToObj(id -> Key.of("A", id)).toList();
+    backend.open = true;
+    store.get(KEY);
+    backend.next();
+    backend.open = false;
+    var calls = IntStream.range(0, 64).mapToObj(i -> store.async().getAll(keys)).toList();
+    List<Request> held = new ArrayList<>();
+    while (held.size() < 64) {
+      held.add(backend.next());
+    }
+    held.forEach(Request::answer);
+    for (int i = held.size(); i < 64 * 8; i++) {
+      backend.next().answer();
+    }
+    assertThat(calls).allSatisfy(call -> assertThat(call.join()).hasSize(800));
+    assertThat(started()).hasSizeBetween(64, 100);
+  }
+
+  @Test
+  void aFullQueueHoldsTheCallerUntilThereIsRoom() throws InterruptedException {
+    List<Key> keys = List.of(KEY, Key.of("A", 2));
+    var calls = IntStream.range(0, 10_000).mapToObj(i -> store.async().getAll(keys)).toList();
+    var late = store.withTimeout(Duration.ofMillis(20)).async().getAll(keys);
+    assertThat(late).isCompletedExceptionally();
+    assertThatThrownBy(late::join).hasRootCauseMessage("10,000 asynchronous calls are unfinished");
+
+    List<Request> held = new ArrayList<>();
+    while (held.size() < 64) {
+      held.add(backend.next());
+    }
+    backend.open = true;
+    new Thread(() -> held.forEach(Request::answer)).start();
+    assertThat(store.async().getAll(keys).join()).hasSize(2);
+    assertThat(calls).allSatisfy(call -> assertThat(call.join()).hasSize(2));
+  }
+
+  @Test
+  void theApplicationsExecutorDoesAllTheWorkHoweverSmallItIs() throws InterruptedException {
+    backend.open = true;
+    ExecutorService executor = Executors.newSingleThreadExecutor(task -> new Thread(task, "own"));
+    // doc:start own-executor
+    StoreOptions options = StoreOptions.defaults().executor(executor);
+    // doc:end
+    List<Key> keys = LongStream.rangeClosed(1, 250).mapToObj(id -> Key.of("A", id)).toList();
+    try (Store borrowing = Store.open(backend, Schema.of(), options)) {
+      assertThat(borrowing.async().getAll(keys).join()).hasSize(250);
+      assertThat(borrowing.async().get(KEY).join()).isPresent();
+      for (long i = backend.requests.get(); i > 0; i--) {
+        assertThat(backend.next().sender().getName()).isEqualTo("own");
+      }
+    }
+    assertThat(executor.isShutdown()).isFalse();
+    executor.shutdown();
   }
 }

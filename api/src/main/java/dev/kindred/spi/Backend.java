@@ -8,11 +8,11 @@ import dev.kindred.Store;
 import dev.kindred.StoreException;
 import dev.kindred.UnavailableException;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.ThreadLocalRandom;
 
 /**
  * Storage under a {@link Store}. A backend translates and classifies errors; validation, planning,
@@ -44,11 +44,6 @@ public interface Backend extends AutoCloseable {
 
   /** How to drive this backend. It never changes. */
   Traits traits();
-
-  /** {@link Traits#interleavesTypes()} for one kind. Only a backend over several others differs. */
-  default boolean interleavesTypes(KindName kind, Call call) {
-    return traits().interleavesTypes();
-  }
 
   /** Creates whatever storage is missing for the schema. Safe to repeat, also concurrently. */
   void prepare(Schema schema, Call call);
@@ -89,11 +84,6 @@ public interface Backend extends AutoCloseable {
     return List.of();
   }
 
-  /** A scattered id from 1 to 2^53 - 1. It is written only under a check that its key is free. */
-  default long allocateId(Key incomplete, Call call) {
-    return ThreadLocalRandom.current().nextLong(1, 1L << 53);
-  }
-
   /** Keeps the server's own id generator, which other clients may use, from handing these out. */
   default void reserveIds(List<Key> keys, Call call) {}
 
@@ -108,19 +98,13 @@ public interface Backend extends AutoCloseable {
   }
 
   /**
-   * Whether the server indexes entities by their own values, so that an index can be complete
-   * without a build. Only then may it be {@linkplain dev.kindred.Admin#adopt adopted}.
+   * A view on which lookups, scans, counts and kinds all see the store as it is now; empty if the
+   * backend cannot give one. Nothing is written through it, and closing it leaves this backend
+   * open. Once the server no longer keeps that state, its reads throw a {@link StoreException} that
+   * says so.
    */
-  default boolean indexesNatively() {
-    return false;
-  }
-
-  /**
-   * Whether a put that leaves an entity as it is keeps its version, and takes fewer requests than a
-   * check. The library may then test a record of its own that way.
-   */
-  default boolean rewritesToCheck() {
-    return false;
+  default Optional<Backend> snapshot(Call call) {
+    return Optional.empty();
   }
 
   /** Removes the entries of an index that nobody writes any more. Safe to repeat. */
@@ -128,7 +112,8 @@ public interface Backend extends AutoCloseable {
 
   /**
    * Removes what no live entity owns, such as the entries left by a writer that crashed, and
-   * returns how many items that was. Safe beside running and stalled writers.
+   * returns how many items that was. Safe beside running and stalled writers. An upgrade calls it
+   * too, once older writers are shut out, to complete whatever they did not keep up.
    */
   default long sweep(Catalog catalog, Call call) {
     return 0;

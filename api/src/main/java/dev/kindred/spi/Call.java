@@ -1,7 +1,10 @@
 package dev.kindred.spi;
 
 import dev.kindred.Usage;
+import dev.kindred.spi.support.Access;
 import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** The deadline of a backend call, in monotonic time, and where to report its cost. Thread-safe. */
@@ -12,11 +15,13 @@ public final class Call {
 
   private final Duration timeout;
   private final @Nullable Usage usage;
+  private final @Nullable Executor helpers;
   private volatile long deadlineNanos;
 
-  private Call(Duration timeout, @Nullable Usage usage) {
+  private Call(Duration timeout, @Nullable Usage usage, @Nullable Executor helpers) {
     this.timeout = timeout;
     this.usage = usage;
+    this.helpers = helpers;
   }
 
   /** A call that must end within the given time. */
@@ -26,7 +31,12 @@ public final class Call {
 
   /** A call that must end within the given time, and adds its cost to {@code usage}. */
   public static Call within(Duration timeout, @Nullable Usage usage) {
-    Call call = new Call(timeout, usage);
+    return within(timeout, usage, null);
+  }
+
+  /** As {@link #within(Duration, Usage)}, with {@link #helpers()}. */
+  public static Call within(Duration timeout, @Nullable Usage usage, @Nullable Executor helpers) {
+    Call call = new Call(timeout, usage, helpers);
     call.deadlineNanos = call.fromNow();
     return call;
   }
@@ -36,7 +46,7 @@ public final class Call {
    * and the clock would be a large part of its cost.
    */
   public static Call withinFirstUse(Duration timeout, @Nullable Usage usage) {
-    return new Call(timeout, usage);
+    return new Call(timeout, usage, null);
   }
 
   /** Odd, and so never {@link #NOT_STARTED}. */
@@ -58,7 +68,7 @@ public final class Call {
     if (nanoTime - deadline() >= 0) {
       return this;
     }
-    Call shorter = new Call(timeout, usage);
+    Call shorter = new Call(timeout, usage, helpers);
     shorter.deadlineNanos = nanoTime | 1;
     return shorter;
   }
@@ -72,17 +82,25 @@ public final class Call {
     return deadline() - System.nanoTime() <= 0;
   }
 
+  /**
+   * The store's threads, for work that the caller would else do itself: a task is dropped if none
+   * is free.
+   */
+  public Optional<Executor> helpers() {
+    return Optional.ofNullable(helpers);
+  }
+
   /** Reports requests sent, and the reads and writes that the server bills for them. */
   public void count(long requests, long reads, long writes) {
     if (usage != null) {
-      usage.add(requests, reads, writes, 0);
+      Access.MODEL.count(usage, requests, reads, writes, 0);
     }
   }
 
   /** Reports a backoff after throttling or a failure. */
   public void countRetry() {
     if (usage != null) {
-      usage.add(0, 0, 0, 1);
+      Access.MODEL.count(usage, 0, 0, 0, 1);
     }
   }
 }

@@ -4,24 +4,73 @@ import dev.kindred.Entity;
 import dev.kindred.Index;
 import dev.kindred.Limits;
 import dev.kindred.ValueType;
+import dev.kindred.Versioned;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The indexes, guarded groups and shared kinds of a store, with their states. It is stored under
- * {@link SystemKeys#CATALOG}, so a process with an older schema still maintains all of it.
- * Immutable.
+ * The indexes, guarded groups, shared kinds and features of a store, with their states. It is
+ * stored under {@link SystemKeys#CATALOG}, so a process with an older schema still maintains all of
+ * it. Immutable.
  */
 public final class Catalog {
   /** Nothing declared: what the library's unindexed records can be written under. */
-  public static final Catalog EMPTY =
-      new Catalog(0, Duration.ZERO, Duration.ZERO, List.of(), Map.of(), Set.of(), false);
+  public static final Catalog EMPTY = new Catalog(new Parts());
+
+  /** Which processes may use the store. */
+  public enum Era {
+    /**
+     * Format 1. Processes of the first release may write, and drop the fields that they do not
+     * know.
+     */
+    RELEASED,
+    /** Those processes are refused, but what they did not keep up may still be incomplete. */
+    UPGRADING,
+    /** A new store, or one that has been upgraded. */
+    CURRENT
+  }
+
+  /**
+   * Something that a process must honour, or else is refused. It says what it covers and what to
+   * do, so that even a process that has never heard of it can refuse rightly.
+   *
+   * @param name what a process must honour: see {@link Traits#honours}
+   * @param id tells apart the features of one name
+   * @param kinds those that it covers, with the records that belong to them. A kind of the reserved
+   *     namespace that belongs to none is written {@code _kindred/KIND}.
+   * @param allBut whether it covers all other kinds instead. A store's local records are never
+   *     covered.
+   * @param reads whether reads are refused too, and not only writes
+   * @param wayOut the sentences with which a process is refused
+   * @param settings an embedded entity, for whoever honours it
+   */
+  public record Feature(
+      String name,
+      String id,
+      Set<String> kinds,
+      boolean allBut,
+      boolean reads,
+      String wayOut,
+      Entity settings) {
+    public boolean covers(KindName kind) {
+      if (!kind.namespace().equals(SystemKeys.NAMESPACE)) {
+        return kinds.contains(kind.kind()) != allBut;
+      }
+      return !SystemKeys.isStoreLocal(kind.kind())
+          && kinds.contains(
+                  SystemKeys.ownerKind(kind).orElse(SystemKeys.NAMESPACE + "/" + kind.kind()))
+              != allBut;
+    }
+  }
 
   /** The life of an index or a guarded group. The names are stored. */
   public enum State {
@@ -41,43 +90,53 @@ public final class Catalog {
    */
   public record Entry(Index index, State state, int slot) {}
 
-  private final long revision;
-  private final Duration lease;
-  private final Duration commitTimeout;
-  private final List<Entry> entries;
-  private final Map<String, State> guarded;
-  private final Set<String> shared;
-  private final boolean fenced;
+  /** What a catalog is made of. Set only on a fresh copy, before a final field publishes it. */
+  static final class Parts implements Cloneable {
+    long revision;
+    String nonce = "";
+    Era era = Era.CURRENT;
+    Duration lease = Duration.ZERO;
+    Duration commitTimeout = Duration.ZERO;
+    List<Entry> entries = List.of();
+    Map<String, State> guarded = Map.of();
+    Set<String> shared = Set.of();
+    List<Feature> features = List.of();
+    boolean fenced;
+
+    /** The entity that it was read from, whose unknown fields are written back. */
+    Entity stored = Entity.builder(SystemKeys.CATALOG).build();
+
+    Parts copy() {
+      try {
+        return (Parts) clone();
+      } catch (CloneNotSupportedException e) {
+        throw new AssertionError(e);
+      }
+    }
+  }
+
+  private final Parts parts;
   private final Map<String, Entry> byId = new HashMap<>();
   private final Map<String, KindIndexes> kinds = new HashMap<>();
   private final Map<String, List<Index>> ready = new HashMap<>();
   private final Map<String, List<Index>> unique = new HashMap<>();
   private final Map<String, Map<String, ValueType>> types = new HashMap<>();
 
-  /** A catalog with the given parts; the accessors describe them. */
-  public Catalog(
-      long revision,
-      Duration lease,
-      Duration commitTimeout,
-      List<Entry> entries,
-      Map<String, State> guarded,
-      Set<String> shared,
-      boolean fenced) {
-    this.revision = revision;
-    this.lease = lease;
-    this.commitTimeout = commitTimeout;
-    this.entries = List.copyOf(entries);
-    this.guarded = Map.copyOf(guarded);
-    this.shared = Set.copyOf(shared);
-    this.fenced = fenced;
+  Catalog(Parts parts) {
+    this.parts = parts;
     Map<String, List<Index>> written = new HashMap<>();
-    for (Entry entry : entries) {
+    for (Entry entry : parts.entries) {
       byId.put(entry.index.id(), entry);
+      String slot =
+          slot(
+              new KindName(
+                  SystemKeys.isOwnIndex(entry.index) ? SystemKeys.NAMESPACE : "",
+                  entry.index.kind()));
       if (entry.state != State.DROPPING) {
-        written.computeIfAbsent(entry.index.kind(), kind -> new ArrayList<>()).add(entry.index);
+        written.computeIfAbsent(slot, kind -> new ArrayList<>()).add(entry.index);
       }
       if (entry.state == State.READY) {
-        ready.computeIfAbsent(entry.index.kind(), kind -> new ArrayList<>()).add(entry.index);
+        ready.computeIfAbsent(slot, kind -> new ArrayList<>()).add(entry.index);
       }
     }
     written.forEach(
@@ -93,33 +152,121 @@ public final class Catalog {
     written.forEach((kind, indexes) -> kinds.put(kind, new KindIndexes(indexes)));
   }
 
-  /** Reads the stored form. */
-  public static Catalog fromEntity(Entity stored, boolean fenced) {
-    return CatalogFormat.read(stored, fenced);
+  private Catalog with(Consumer<Parts> change) {
+    Parts copy = parts.copy();
+    change.accept(copy);
+    return new Catalog(copy);
+  }
+
+  /** Reads the stored form. The result is not {@link #fenced()}. */
+  public static Catalog fromEntity(Entity stored) {
+    return new Catalog(CatalogFormat.read(stored));
+  }
+
+  /** As {@link #fromEntity}, for what a lookup found; {@link #EMPTY} if it found nothing. */
+  public static Catalog fromLookup(@Nullable Versioned<Entity> stored) {
+    return stored == null ? EMPTY : fromEntity(stored.value());
   }
 
   /** The stored form. */
   public Entity toEntity() {
-    return CatalogFormat.write(this);
+    return CatalogFormat.write(parts);
+  }
+
+  /** This catalog as it is to be stored next: with the next revision, and a new nonce. */
+  public Catalog next() {
+    return with(
+        copy -> {
+          copy.revision++;
+          copy.nonce = UUID.randomUUID().toString();
+        });
+  }
+
+  public Catalog withTimes(Duration lease, Duration commitTimeout) {
+    return with(
+        copy -> {
+          copy.lease = lease;
+          copy.commitTimeout = commitTimeout;
+        });
+  }
+
+  public Catalog withEntries(List<Entry> entries) {
+    return with(copy -> copy.entries = List.copyOf(entries));
+  }
+
+  public Catalog withGuarded(Map<String, State> guarded) {
+    return with(copy -> copy.guarded = Map.copyOf(guarded));
+  }
+
+  public Catalog withShared(Set<String> shared) {
+    return with(copy -> copy.shared = Set.copyOf(shared));
+  }
+
+  public Catalog withEra(Era era) {
+    return with(copy -> copy.era = era);
+  }
+
+  public Catalog withFence(boolean fenced) {
+    return fenced == parts.fenced ? this : with(copy -> copy.fenced = fenced);
+  }
+
+  /**
+   * Adds a feature, or replaces that of its name and id. It shuts out the processes of the first
+   * release, which would ignore it.
+   */
+  public Catalog withFeature(Feature feature) {
+    List<Feature> features = new ArrayList<>(withoutFeature(feature.name, feature.id).features());
+    features.add(feature);
+    features.sort(Comparator.comparing(Feature::name).thenComparing(Feature::id));
+    return with(
+        copy -> {
+          copy.features = List.copyOf(features);
+          copy.era = copy.era == Era.RELEASED ? Era.UPGRADING : copy.era;
+        });
+  }
+
+  public Catalog withoutFeature(String name, String id) {
+    return with(
+        copy ->
+            copy.features =
+                copy.features.stream()
+                    .filter(each -> !each.name.equals(name) || !each.id.equals(id))
+                    .toList());
+  }
+
+  public List<Feature> features() {
+    return parts.features;
+  }
+
+  public Era era() {
+    return parts.era;
+  }
+
+  /**
+   * Whether both come from one write of the catalog. A store restored from a copy can repeat a
+   * revision, but not a nonce.
+   */
+  public boolean isSameAs(Catalog other) {
+    return parts.revision == other.parts.revision && parts.nonce.equals(other.parts.nonce);
   }
 
   /** Rises with every change; 0 if the store has no catalog yet. */
   public long revision() {
-    return revision;
+    return parts.revision;
   }
 
   /** How long a process may use this without reading it again. */
   public Duration lease() {
-    return lease;
+    return parts.lease;
   }
 
   /** How long past the lease a commit planned under it may still run. */
   public Duration commitTimeout() {
-    return commitTimeout;
+    return parts.commitTimeout;
   }
 
   public List<Entry> entries() {
-    return entries;
+    return parts.entries;
   }
 
   /** The entry of the index with the same id. */
@@ -128,18 +275,18 @@ public final class Catalog {
   }
 
   /** The indexes that writes of a kind maintain. */
-  public List<Index> indexes(String kind) {
-    return kinds.getOrDefault(kind, KindIndexes.NONE).indexes;
+  public List<Index> indexes(KindName kind) {
+    return kinds.getOrDefault(slot(kind), KindIndexes.NONE).indexes;
   }
 
   /** Those of a kind's {@link #indexes} that are unique. */
-  public List<Index> uniqueIndexes(String kind) {
-    return unique.getOrDefault(kind, List.of());
+  public List<Index> uniqueIndexes(KindName kind) {
+    return unique.getOrDefault(slot(kind), List.of());
   }
 
   /** The types that a kind's {@link #indexes} declare, by property. */
-  public Map<String, ValueType> types(String kind) {
-    return types.getOrDefault(kind, Map.of());
+  public Map<String, ValueType> types(KindName kind) {
+    return types.getOrDefault(slot(kind), Map.of());
   }
 
   /** Whether any kind has {@link #uniqueIndexes}. */
@@ -148,37 +295,47 @@ public final class Catalog {
   }
 
   /** The indexes that queries of a kind may read. */
-  public List<Index> readyIndexes(String kind) {
-    return ready.getOrDefault(kind, List.of());
+  public List<Index> readyIndexes(KindName kind) {
+    return ready.getOrDefault(slot(kind), List.of());
   }
 
   /** The kinds declared {@linkplain dev.kindred.Schema#guarded guarded}. */
   public Map<String, State> guarded() {
-    return guarded;
+    return parts.guarded;
   }
 
   /** The kinds declared {@linkplain dev.kindred.Schema#shared shared}. */
   public Set<String> shared() {
-    return shared;
+    return parts.shared;
   }
 
-  /** Whether the backend is asked to test {@link #isStale}: see {@link Traits#embedded()}. */
+  /** Whether the backend is asked to test {@link #isStale}: see {@link Traits#fenced()}. */
   public boolean fenced() {
-    return fenced;
+    return parts.fenced;
   }
 
   /**
    * Whether a write planned under this must not land, given the stored catalog, if there is one.
    */
   public boolean isStale(@Nullable Entity stored) {
-    return fenced && revision != (stored == null ? 0 : stored.getLong(CatalogFormat.REVISION));
+    return parts.fenced && !CatalogFormat.isOf(parts, stored);
   }
 
   /**
    * Plans an unconditional put: clears the unindexed mark of each declared property, checks the
    * entity against the {@link Limits}, and works out its index entries.
    */
-  public Mutation put(Entity entity) {
-    return kinds.getOrDefault(entity.key().requireComplete().kind(), KindIndexes.NONE).put(entity);
+  public Mutation.Put put(Entity entity) {
+    return kinds
+        .getOrDefault(slot(KindName.of(entity.key().requireComplete())), KindIndexes.NONE)
+        .put(entity);
+  }
+
+  /**
+   * The name under which a kind's indexes are kept here. Users' indexes never apply to the
+   * library's records.
+   */
+  private static String slot(KindName kind) {
+    return kind.namespace().equals(SystemKeys.NAMESPACE) ? "__" + kind.kind() + "__" : kind.kind();
   }
 }

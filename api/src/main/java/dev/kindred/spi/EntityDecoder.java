@@ -4,11 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.kindred.Blob;
 import dev.kindred.Entity;
-import dev.kindred.EntityLayout;
 import dev.kindred.GeoPoint;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.StoreException;
+import dev.kindred.spi.support.Access;
+import dev.kindred.spi.support.EntityLayout;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.time.Instant;
@@ -70,7 +71,7 @@ final class EntityDecoder {
     Key key = (flags & EntityCodec.HAS_KEY) == 0 ? null : key();
     Known known = layout();
     Entity entity = known.layout.entity(key, values(known.size, depth));
-    return (flags & EntityCodec.PARTIAL) == 0 ? entity : entity.asPartial();
+    return (flags & EntityCodec.PARTIAL) == 0 ? entity : Access.MODEL.asPartial(entity);
   }
 
   private Known layout() {

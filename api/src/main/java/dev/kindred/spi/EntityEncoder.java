@@ -7,8 +7,9 @@ import dev.kindred.Entity;
 import dev.kindred.GeoPoint;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
-import dev.kindred.internal.model.Text;
-import dev.kindred.internal.model.Values;
+import dev.kindred.spi.support.EntityLayout;
+import dev.kindred.spi.support.Text;
+import dev.kindred.spi.support.Values;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
@@ -36,13 +37,13 @@ final class EntityEncoder {
     }
     int layoutStart = size;
     for (int i = 0; i < entity.size(); i++) {
-      put(entity.isUnindexedAt(i) ? 1 : 0).text(entity.nameAt(i));
+      put(EntityLayout.isUnindexedAt(entity, i) ? 1 : 0).text(EntityLayout.nameAt(entity, i));
     }
     byte[] layout = Arrays.copyOfRange(bytes, layoutStart, size);
     size = layoutStart;
     sized(layout);
     for (int i = 0; i < entity.size(); i++) {
-      value(entity.valueAt(i), entity.nameAt(i));
+      value(EntityLayout.valueAt(entity, i), EntityLayout.nameAt(entity, i));
     }
   }
 

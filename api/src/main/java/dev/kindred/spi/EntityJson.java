@@ -11,7 +11,8 @@ import dev.kindred.GeoPoint;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.ValueType;
-import dev.kindred.internal.model.Text;
+import dev.kindred.spi.support.EntityLayout;
+import dev.kindred.spi.support.Text;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -97,20 +98,20 @@ public final class EntityJson {
     }
     boolean marked = false;
     for (int i = 0; i < entity.size(); i++) {
-      if (entity.isUnindexedAt(i)) {
+      if (EntityLayout.isUnindexedAt(entity, i)) {
         if (!marked) {
           out.writeArrayFieldStart(UNINDEXED);
           marked = true;
         }
-        out.writeString(entity.nameAt(i));
+        out.writeString(EntityLayout.nameAt(entity, i));
       }
     }
     if (marked) {
       out.writeEndArray();
     }
     for (int i = 0; i < entity.size(); i++) {
-      out.writeFieldName(entity.nameAt(i));
-      writeValue(entity.valueAt(i), out);
+      out.writeFieldName(EntityLayout.nameAt(entity, i));
+      writeValue(EntityLayout.valueAt(entity, i), out);
     }
   }
 

@@ -4,6 +4,7 @@ import dev.kindred.Index;
 import dev.kindred.Key;
 import dev.kindred.Schema;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 
@@ -22,11 +23,6 @@ public abstract class ForwardingBackend implements Backend {
   @Override
   public Traits traits() {
     return delegate.traits();
-  }
-
-  @Override
-  public boolean interleavesTypes(KindName kind, Call call) {
-    return delegate.interleavesTypes(kind, call);
   }
 
   @Override
@@ -70,11 +66,6 @@ public abstract class ForwardingBackend implements Backend {
   }
 
   @Override
-  public long allocateId(Key incomplete, Call call) {
-    return delegate.allocateId(incomplete, call);
-  }
-
-  @Override
   public void reserveIds(List<Key> keys, Call call) {
     delegate.reserveIds(keys, call);
   }
@@ -85,13 +76,8 @@ public abstract class ForwardingBackend implements Backend {
   }
 
   @Override
-  public boolean indexesNatively() {
-    return delegate.indexesNatively();
-  }
-
-  @Override
-  public boolean rewritesToCheck() {
-    return delegate.rewritesToCheck();
+  public Optional<Backend> snapshot(Call call) {
+    return delegate.snapshot(call);
   }
 
   @Override

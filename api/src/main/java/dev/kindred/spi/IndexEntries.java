@@ -4,7 +4,7 @@ import dev.kindred.Index;
 import dev.kindred.Key;
 import dev.kindred.LimitExceededException;
 import dev.kindred.Limits;
-import dev.kindred.internal.model.Text;
+import dev.kindred.spi.support.Text;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.List;

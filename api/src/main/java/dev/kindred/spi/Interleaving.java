@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.kindred.Blob;
 import dev.kindred.Sort;
-import dev.kindred.internal.model.Values;
+import dev.kindred.spi.support.Values;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The order of a server that sorts a timestamp as the long of its microseconds, and a string as the
- * blob of its UTF-8 bytes. See {@link Traits#interleavesTypes()}.
+ * blob of its UTF-8 bytes. See {@link Traits#interleavesTypes(KindName, Call)}.
  */
 public final class Interleaving {
   private Interleaving() {}

@@ -6,8 +6,8 @@ import dev.kindred.Index;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.Limits;
-import dev.kindred.internal.model.EntityCheck;
-import dev.kindred.internal.model.ValueList;
+import dev.kindred.spi.support.EntityCheck;
+import dev.kindred.spi.support.ValueList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -66,14 +66,14 @@ final class KindIndexes {
   }
 
   /** See {@link Catalog#put}. */
-  Mutation put(Entity entity) {
+  Mutation.Put put(Entity entity) {
     Entity stored = entity;
     for (String path : paths) {
       stored = Marks.clear(stored, path);
     }
     int bytes = EntityCheck.measure(stored);
     List<IndexEntry> entries = indexes.isEmpty() ? List.of() : entries(stored);
-    return new Mutation(Mutation.Action.PUT, stored.key(), stored, entries, null, bytes);
+    return new Mutation.Put(stored, entries, null, bytes);
   }
 
   private IndexEntries entries(Entity entity) {

@@ -1,7 +1,8 @@
 package dev.kindred.spi;
 
 import dev.kindred.Entity;
-import dev.kindred.internal.model.Values;
+import dev.kindred.spi.support.EntityLayout;
+import dev.kindred.spi.support.Values;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -35,12 +36,12 @@ final class Marks {
     for (int end = Values.stepEnd(path, from); end >= 0; end = Values.stepEnd(path, end + 1)) {
       int i = Values.positionOf(entity, path, from, end);
       if (i >= 0 && end == path.length()) {
-        return entity.isUnindexedAt(i);
+        return EntityLayout.isUnindexedAt(entity, i);
       } else if (i >= 0) {
-        List<@Nullable Object> elements = Values.elements(entity.valueAt(i));
+        List<@Nullable Object> elements = Values.elements(EntityLayout.valueAt(entity, i));
         for (int j = 0; j < elements.size(); j++) {
           if (elements.get(j) instanceof Entity embedded
-              && (entity.isUnindexedAt(i) || isMarked(embedded, path, end + 1))) {
+              && (EntityLayout.isUnindexedAt(entity, i) || isMarked(embedded, path, end + 1))) {
             return true;
           }
         }

@@ -8,7 +8,7 @@ import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.Sort;
 import dev.kindred.ValueType;
-import dev.kindred.internal.model.Values;
+import dev.kindred.spi.support.Values;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;

@@ -13,6 +13,9 @@ public record Outcome(Status status, @Nullable Throwable cause) {
   private static final Outcome STALE_CATALOG =
       notApplied(new UnavailableException("The store's catalog has changed", null));
 
+  private static final Outcome DECLINED =
+      notApplied(new UnavailableException("The backend declined the patch", null));
+
   /** The answers that a write can get. */
   public enum Status {
     /** Durably written. */
@@ -66,5 +69,28 @@ public record Outcome(Status status, @Nullable Throwable cause) {
 
   public static Outcome unknown(@Nullable Throwable cause) {
     return new Outcome(Status.UNKNOWN, cause);
+  }
+
+  /**
+   * Not applied, because the backend leaves this {@link Mutation.Update} to the Store, which reads,
+   * changes and writes.
+   */
+  public static Outcome declined() {
+    return DECLINED;
+  }
+
+  /** The error that a refused write raises. */
+  public StoreException refusal() {
+    return cause instanceof StoreException error
+        ? error
+        : new StoreException("The backend refused the write", cause);
+  }
+
+  /** Whether it was applied; a refusal is thrown. */
+  public boolean appliedOrThrow() {
+    if (status == Status.REFUSED) {
+      throw refusal();
+    }
+    return status == Status.APPLIED;
   }
 }

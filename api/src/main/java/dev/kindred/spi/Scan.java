@@ -6,7 +6,7 @@ import dev.kindred.Entity;
 import dev.kindred.Index;
 import dev.kindred.Key;
 import dev.kindred.Sort;
-import dev.kindred.internal.model.Values;
+import dev.kindred.spi.support.Values;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;

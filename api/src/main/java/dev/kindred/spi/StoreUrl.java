@@ -3,7 +3,7 @@ package dev.kindred.spi;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.kindred.InvalidInputException;
-import dev.kindred.internal.model.Text;
+import dev.kindred.spi.support.Text;
 import java.net.URLDecoder;
 import java.util.Collections;
 import java.util.List;

@@ -2,10 +2,12 @@ package dev.kindred.spi;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.kindred.Index;
 import dev.kindred.Key;
 import dev.kindred.LimitExceededException;
 import dev.kindred.Limits;
-import dev.kindred.internal.model.Text;
+import dev.kindred.spi.support.Text;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 
@@ -36,24 +38,48 @@ public final class SystemKeys {
 
   /**
    * Whether a kind of the reserved namespace describes one particular store: its catalog, guards,
-   * checkpoints, cache or migration, or the claims that writes to a unique index make. Backups and
-   * copies leave those out, and keep all other records.
+   * checkpoints, cache or migration, or the claims that writes to a unique index make. An extension
+   * gives such a kind of its own a name that starts with {@code Local.}. Backups and copies leave
+   * those out, and keep all other records.
    */
   public static boolean isStoreLocal(String kind) {
     return switch (kind) {
       case "Catalog", "CacheControl", "Checkpoint", "BulkFailure" -> true;
       default ->
-          kind.startsWith("Guard:") || kind.startsWith("Unique:") || kind.startsWith("Migration.");
+          kind.startsWith("Guard:")
+              || kind.startsWith("Unique:")
+              || kind.startsWith("Migration.")
+              || kind.startsWith("Local.");
     };
+  }
+
+  /** Whether the key is that of a record which describes one particular store. */
+  public static boolean isStoreLocal(Key key) {
+    return isSystem(key) && isStoreLocal(key.kind());
   }
 
   /** The user's kind that a key belongs with: its own, or the one that a system record names. */
   public static Optional<String> ownerKind(Key key) {
-    if (!isSystem(key)) {
-      return Optional.of(key.kind());
+    return ownerKind(KindName.of(key));
+  }
+
+  /** As {@link #ownerKind(Key)}. */
+  public static Optional<String> ownerKind(KindName name) {
+    if (!name.namespace().equals(NAMESPACE)) {
+      return Optional.of(name.kind());
     }
-    int colon = key.kind().indexOf(':');
-    return colon < 0 ? Optional.empty() : Optional.of(key.kind().substring(colon + 1));
+    int colon = name.kind().indexOf(':');
+    return colon < 0 ? Optional.empty() : Optional.of(name.kind().substring(colon + 1));
+  }
+
+  /**
+   * Whether an index is on the library's own records, and not on a user's kind of the same name:
+   * that of the task queue, and any on a kind whose name starts with {@code _kindred.}.
+   */
+  public static boolean isOwnIndex(Index index) {
+    return index.kind().startsWith(NAMESPACE + ".")
+        || (index.kind().equals("QueuedTask")
+            && index.properties().equals(List.of("lanes", "due")));
   }
 
   /**

@@ -1,33 +1,216 @@
 package dev.kindred.spi;
 
+import dev.kindred.BulkOptions;
+import dev.kindred.Rate;
+import java.security.SecureRandom;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+
 /**
- * How the Store should drive a backend. No trait changes what a program observes.
- *
- * @param lookupKeys the most keys in one lookup
- * @param writeKeys the most mutations in one batch write
- * @param writeBytes the most {@link Mutation#bytes()} in one batch write of several mutations
- * @param parallelism how many requests of one batch may run at once
- * @param embedded whether the backend runs in this process. Such a backend must test {@link
- *     Catalog#isStale} inside every commit and write, and answer {@link Outcome#staleCatalog} if it
- *     is. In return, schema changes need not wait for leases to end, nor verify an index.
- * @param interleavesTypes whether the server sorts timestamps among longs and strings among blobs.
- *     Queries then ask for {@link Scan#interleaved()} scans. The order across types, which is not
- *     portable, is the one thing that a trait lets a program observe.
+ * What a backend can do, and how the Store should drive it. Start from {@link #defaults()}, and
+ * name what differs. No trait but {@link #interleavesTypes} changes what a program observes.
+ * Immutable.
  */
-public record Traits(
-    int lookupKeys,
-    int writeKeys,
-    long writeBytes,
-    int parallelism,
-    boolean embedded,
-    boolean interleavesTypes) {
-  /** The traits of a backend that keeps types apart. */
-  public Traits(int lookupKeys, int writeKeys, long writeBytes, int parallelism, boolean embedded) {
-    this(lookupKeys, writeKeys, writeBytes, parallelism, embedded, false);
+public final class Traits {
+  // Set only on a fresh copy, before the final field of its Traits publishes it.
+  private static final class State implements Cloneable {
+    int lookupKeys = 100;
+    int writeKeys = 100;
+    long writeBytes = 1 << 20;
+    int parallelism = 4;
+    boolean fenced;
+    boolean roundTrips = true;
+    boolean hotSpots = true;
+    boolean indexesNatively;
+    boolean rewritesToCheck;
+    boolean patches;
+    BiPredicate<KindName, Call> interleaves = (kind, call) -> false;
+    LongSupplier ids = Ids::next;
+    Set<String> features = Set.of();
+
+    State copy() {
+      try {
+        return (State) clone();
+      } catch (CloneNotSupportedException e) {
+        throw new AssertionError(e);
+      }
+    }
   }
 
-  /** The same sizes, for a backend or decorator that relies on catalog leases. */
-  public Traits leased() {
-    return new Traits(lookupKeys, writeKeys, writeBytes, parallelism, false, interleavesTypes);
+  /** Not a seeded generator: clones of one process image would all draw the same ids from it. */
+  private static final class Ids {
+    static final SecureRandom RANDOM = new SecureRandom();
+
+    static long next() {
+      return RANDOM.nextLong(1, 1L << 53);
+    }
+  }
+
+  private final State state;
+
+  private Traits(State state) {
+    this.state = state;
+  }
+
+  private Traits with(Consumer<State> change) {
+    State copy = state.copy();
+    change.accept(copy);
+    return new Traits(copy);
+  }
+
+  /** A remote store with no shortcuts: 100 keys and 1 MiB in a request, and 4 requests at once. */
+  public static Traits defaults() {
+    return new Traits(new State());
+  }
+
+  /** The most keys in one lookup. */
+  public Traits lookupKeys(int most) {
+    return with(copy -> copy.lookupKeys = most);
+  }
+
+  public int lookupKeys() {
+    return state.lookupKeys;
+  }
+
+  /** The most mutations in one batch write. */
+  public Traits writeKeys(int most) {
+    return with(copy -> copy.writeKeys = most);
+  }
+
+  public int writeKeys() {
+    return state.writeKeys;
+  }
+
+  /** The most {@link Mutation#bytes()} in one batch write of several mutations. */
+  public Traits writeBytes(long most) {
+    return with(copy -> copy.writeBytes = most);
+  }
+
+  public long writeBytes() {
+    return state.writeBytes;
+  }
+
+  /** How many requests of one batch may run at once. */
+  public Traits parallelism(int requests) {
+    return with(copy -> copy.parallelism = requests);
+  }
+
+  public int parallelism() {
+    return state.parallelism;
+  }
+
+  /**
+   * Whether the backend tests {@link Catalog#isStale} inside every commit and write, and answers
+   * {@link Outcome#staleCatalog} if it is. In return, schema changes need not wait for leases to
+   * end, nor verify an index.
+   */
+  public Traits fenced(boolean fenced) {
+    return with(copy -> copy.fenced = fenced);
+  }
+
+  public boolean fenced() {
+    return state.fenced;
+  }
+
+  /** Whether a request crosses a network. If so, the Store shares requests, and reads ahead. */
+  public Traits roundTrips(boolean has) {
+    return with(copy -> copy.roundTrips = has);
+  }
+
+  public boolean roundTrips() {
+    return state.roundTrips;
+  }
+
+  /**
+   * Whether the server splits its load by key range. If so, bulk work starts slowly, and avoids key
+   * order.
+   */
+  public Traits hotSpots(boolean has) {
+    return with(copy -> copy.hotSpots = has);
+  }
+
+  public boolean hotSpots() {
+    return state.hotSpots;
+  }
+
+  /**
+   * Whether the server indexes entities by their own values, so that an index can be complete
+   * without a build. Only then may it be {@linkplain dev.kindred.Admin#adopt adopted}.
+   */
+  public Traits indexesNatively(boolean does) {
+    return with(copy -> copy.indexesNatively = does);
+  }
+
+  public boolean indexesNatively() {
+    return state.indexesNatively;
+  }
+
+  /**
+   * Whether a put that leaves an entity as it is keeps its version, and takes fewer requests than a
+   * check. The library may then test a record of its own that way.
+   */
+  public Traits rewritesToCheck(boolean does) {
+    return with(copy -> copy.rewritesToCheck = does);
+  }
+
+  public boolean rewritesToCheck() {
+    return state.rewritesToCheck;
+  }
+
+  /** Whether the backend wants to be offered a {@link Mutation.Update}. */
+  public Traits patches(boolean does) {
+    return with(copy -> copy.patches = does);
+  }
+
+  public boolean patches() {
+    return state.patches;
+  }
+
+  /**
+   * The kinds of which the server sorts timestamps among longs and strings among blobs: see {@link
+   * Interleaving}. Only a backend over several others answers differently for two kinds.
+   */
+  public Traits interleavesTypes(BiPredicate<KindName, Call> kinds) {
+    return with(copy -> copy.interleaves = kinds);
+  }
+
+  public boolean interleavesTypes(KindName kind, Call call) {
+    return state.interleaves.test(kind, call);
+  }
+
+  /**
+   * Another source of ids, scattered from 1 to 2^53 - 1. Each is written only under a check that
+   * its key is free.
+   */
+  public Traits ids(LongSupplier ids) {
+    return with(copy -> copy.ids = ids);
+  }
+
+  public long nextId() {
+    return state.ids.getAsLong();
+  }
+
+  /** Adds the name of a {@link Catalog.Feature} that this backend honours. */
+  public Traits honouring(String feature) {
+    Set<String> features = new HashSet<>(state.features);
+    features.add(feature);
+    return with(copy -> copy.features = features);
+  }
+
+  public boolean honours(String feature) {
+    return state.features.contains(feature);
+  }
+
+  /** The number of workers for bulk work on this backend. */
+  public int workers(BulkOptions options) {
+    return options.workers().orElse(roundTrips() ? 16 : 2);
+  }
+
+  /** The rate of bulk work on this backend. */
+  public Rate rate(BulkOptions options) {
+    return options.rate().orElse(hotSpots() ? Rate.rampUp() : Rate.unlimited());
   }
 }

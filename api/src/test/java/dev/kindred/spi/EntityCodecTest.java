@@ -9,6 +9,8 @@ import dev.kindred.GeoPoint;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.StoreException;
+import dev.kindred.spi.support.Access;
+import dev.kindred.spi.support.EntityLayout;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -77,7 +79,8 @@ class EntityCodecTest {
 
   @Test
   void aPartialEntityStaysPartial() {
-    assertThat(EntityCodec.decode(EntityCodec.encode(SAMPLE.asPartial())).isPartial()).isTrue();
+    assertThat(EntityCodec.decode(EntityCodec.encode(Access.MODEL.asPartial(SAMPLE))).isPartial())
+        .isTrue();
     assertThat(EntityCodec.decode(GOLDEN).isPartial()).isFalse();
   }
 
@@ -87,7 +90,8 @@ class EntityCodecTest {
       Entity entity = Entity.embedded().set("p" + i / 2, i, i % 2 == 0).build();
       byte[] bytes = EntityCodec.encode(entity);
       assertThat(EntityCodec.decode(bytes)).isEqualTo(entity);
-      assertThat(EntityCodec.decode(bytes).layout()).isSameAs(EntityCodec.decode(bytes).layout());
+      assertThat(EntityLayout.of(EntityCodec.decode(bytes)))
+          .isSameAs(EntityLayout.of(EntityCodec.decode(bytes)));
     }
   }
 

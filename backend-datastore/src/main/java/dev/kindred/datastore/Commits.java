@@ -9,7 +9,6 @@ import dev.kindred.Version;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Mutation;
-import dev.kindred.spi.Mutation.Action;
 import dev.kindred.spi.Outcome;
 import java.util.ArrayList;
 import java.util.List;
@@ -129,8 +128,8 @@ final class Commits {
    * insert.
    */
   private static boolean onlyChecks(Mutation mutation) {
-    return mutation.action() == Action.CHECK
-        || (mutation.action() == Action.DELETE && Version.ABSENT.equals(mutation.expected()));
+    return !mutation.writes()
+        || (mutation instanceof Mutation.Delete && Version.ABSENT.equals(mutation.expected()));
   }
 
   private static boolean expectsForeignVersion(Mutation mutation) {

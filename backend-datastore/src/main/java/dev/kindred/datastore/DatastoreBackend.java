@@ -25,11 +25,11 @@ import dev.kindred.spi.KindName;
 import dev.kindred.spi.Lookup;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
-import dev.kindred.spi.Parts;
-import dev.kindred.spi.Reads;
 import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
 import dev.kindred.spi.Traits;
+import dev.kindred.spi.support.Parts;
+import dev.kindred.spi.support.Reads;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -54,7 +54,15 @@ public final class DatastoreBackend implements Backend {
   private static final int WRITE_KEYS = 500;
 
   private static final Traits TRAITS =
-      new Traits(LOOKUP_KEYS, WRITE_KEYS, 3L << 20, 8, false, true);
+      Traits.defaults()
+          .lookupKeys(LOOKUP_KEYS)
+          .writeKeys(WRITE_KEYS)
+          .writeBytes(3L << 20)
+          .parallelism(8)
+          .interleavesTypes((kind, call) -> true)
+          .indexesNatively(true)
+          // A check needs a native transaction, and a rewrite rides in the commit.
+          .rewritesToCheck(true);
 
   private final Connection connection;
   private final Rpc rpc;
@@ -192,18 +200,7 @@ public final class DatastoreBackend implements Backend {
     Stored stored = Stored.in(put.expected());
     return stored != null
         && stored.isIndexedAs(
-            Objects.requireNonNull(put.entity()), catalog.indexes(put.key().kind()));
-  }
-
-  @Override
-  public boolean indexesNatively() {
-    return true;
-  }
-
-  /** A check needs a native transaction, and a rewrite rides in the commit. */
-  @Override
-  public boolean rewritesToCheck() {
-    return true;
+            Objects.requireNonNull(put.stores()), catalog.indexes(KindName.of(put.key())));
   }
 
   /** Leaves the native index, which other clients may need, to the owner of {@code index.yaml}. */

@@ -10,6 +10,7 @@ import dev.kindred.Blob;
 import dev.kindred.Entity;
 import dev.kindred.GeoPoint;
 import dev.kindred.Key;
+import dev.kindred.spi.support.EntityLayout;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +34,8 @@ final class EntityEncoder {
     }
     for (int i = 0; i < entity.size(); i++) {
       encoded.putProperties(
-          entity.nameAt(i), value(entity.valueAt(i), covered || entity.isUnindexedAt(i)));
+          EntityLayout.nameAt(entity, i),
+          value(EntityLayout.valueAt(entity, i), covered || EntityLayout.isUnindexedAt(entity, i)));
     }
     return encoded.build();
   }

@@ -4,6 +4,7 @@ import com.google.datastore.v1.Value;
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.kindred.Blob;
 import dev.kindred.Entity;
+import dev.kindred.spi.support.EntityLayout;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +25,7 @@ final class ForeignValues {
     if (embedded.size() != 1
         || embedded.hasKey()
         || !(embedded.get(PROPERTY) instanceof Blob message)
-        || !(unindexed || embedded.isUnindexedAt(0))) {
+        || !(unindexed || EntityLayout.isUnindexedAt(embedded, 0))) {
       return null;
     }
     try {

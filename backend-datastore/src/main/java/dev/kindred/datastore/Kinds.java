@@ -41,7 +41,7 @@ final class Kinds {
 
   void beforeWriting(Mutation mutation, Call call) throws RpcFailure {
     String namespace = mutation.key().namespace();
-    if (mutation.entity() != null
+    if (mutation.stores() != null
         && !noted.contains(namespace)
         && server.isFirestoreEmulator(call)) {
       CommitRequest.Builder request =

@@ -1,8 +1,8 @@
 package dev.kindred.datastore;
 
 import dev.kindred.Entity;
-import dev.kindred.EntityLayout;
 import dev.kindred.Key;
+import dev.kindred.spi.support.EntityLayout;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Set;

@@ -1,12 +1,11 @@
 package dev.kindred.datastore;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.api.gax.rpc.StatusCode.Code;
 import com.google.datastore.v1.Mutation.ConflictResolutionStrategy;
 import dev.kindred.Entity;
 import dev.kindred.Version;
 import dev.kindred.spi.Catalog;
+import dev.kindred.spi.KindName;
 import dev.kindred.spi.Mutation;
 import java.util.List;
 
@@ -23,26 +22,32 @@ record NativeWrite(Mutation mutation, com.google.datastore.v1.Mutation message) 
           .setBaseVersion(Stored.number(expected))
           .setConflictResolutionStrategy(ConflictResolutionStrategy.FAIL);
     }
-    if (mutation.action() == Mutation.Action.DELETE) {
-      message.setDelete(database.encode(mutation.key()));
-    } else if (expected == null) {
-      message.setUpsert(encode(mutation, catalog, database));
-    } else if (expected.isAbsent()) {
-      message.setInsert(encode(mutation, catalog, database));
-    } else {
-      message.setUpdate(encode(mutation, catalog, database));
-    }
-    return new NativeWrite(mutation, message.build());
+    return new NativeWrite(
+        mutation,
+        mutation
+            .match(
+                put ->
+                    expected == null
+                        ? message.setUpsert(encode(put, catalog, database))
+                        : expected.isAbsent()
+                            ? message.setInsert(encode(put, catalog, database))
+                            : message.setUpdate(encode(put, catalog, database)),
+                delete -> message.setDelete(database.encode(delete.key())),
+                check -> {
+                  throw new IllegalArgumentException("A check is no write");
+                },
+                Mutation.Update::notOffered)
+            .build());
   }
 
   private static com.google.datastore.v1.Entity encode(
-      Mutation put, Catalog catalog, Database database) {
-    Entity entity = requireNonNull(put.entity());
+      Mutation.Put put, Catalog catalog, Database database) {
+    Entity entity = put.entity();
     Stored stored = Stored.in(put.expected());
     var encoded = new EntityEncoder(database).entity(entity);
     return stored == null
         ? encoded
-        : stored.restore(encoded, entity, catalog.indexes(put.key().kind()));
+        : stored.restore(encoded, entity, catalog.indexes(KindName.of(put.key())));
   }
 
   /** The size of a request that holds the writes. */

@@ -5,6 +5,7 @@ import com.google.datastore.v1.Value;
 import dev.kindred.Entity;
 import dev.kindred.Index;
 import dev.kindred.Version;
+import dev.kindred.spi.support.Access;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +21,7 @@ record Stored(Entity entity, com.google.datastore.v1.@Nullable Entity original) 
   private static final String PREFIX = "ds";
 
   Version version(long number) {
-    return Version.of(PREFIX + number, this);
+    return Access.MODEL.hinted(PREFIX + number, this);
   }
 
   /** Datastore's number for a version: 0 for absent, and negative if another backend issued it. */
@@ -35,7 +36,7 @@ record Stored(Entity entity, com.google.datastore.v1.@Nullable Entity original) 
   }
 
   static @Nullable Stored in(@Nullable Version version) {
-    return version != null && version.hint() instanceof Stored stored ? stored : null;
+    return version != null && Access.MODEL.hint(version) instanceof Stored stored ? stored : null;
   }
 
   /** Whether the indexes hold all that they would after a write of the given entity. */

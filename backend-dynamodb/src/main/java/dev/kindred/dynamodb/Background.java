@@ -1,6 +1,6 @@
 package dev.kindred.dynamodb;
 
-import dev.kindred.spi.Workers;
+import dev.kindred.spi.support.Workers;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;

@@ -8,7 +8,7 @@ import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
-import dev.kindred.spi.Workers;
+import dev.kindred.spi.support.Workers;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -87,7 +87,7 @@ final class BatchWriter {
     if (!plain.isEmpty()) {
       requests.add(() -> writePlain(plain, call, outcomes));
     }
-    workers.forEach(requests, Runnable::run);
+    workers.in(call).forEach(requests, Runnable::run);
     return mutations.stream()
         .map(mutation -> requireNonNull(outcomes.get(mutation.key())))
         .toList();

@@ -3,11 +3,12 @@ package dev.kindred.dynamodb;
 import dev.kindred.Key;
 import dev.kindred.StoreException;
 import dev.kindred.Version;
-import dev.kindred.spi.Backoff;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
+import dev.kindred.spi.support.Access;
+import dev.kindred.spi.support.Backoff;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -46,9 +47,7 @@ final class Committer {
     return orFailure(
         () -> {
           Outcome checked =
-              mutations.stream().allMatch(mutation -> mutation.action() == Mutation.Action.CHECK)
-                  ? check(mutations, call)
-                  : null;
+              mutations.stream().noneMatch(Mutation::writes) ? check(mutations, call) : null;
           return checked != null
               ? checked
               : commit(mutations, drafter.priors(mutations, catalog, call), catalog, call);
@@ -73,7 +72,7 @@ final class Committer {
     Version expected = mutation.expected();
     return expected != null
         && !expected.isAbsent()
-        && !(expected.hint() instanceof Item)
+        && !(Access.MODEL.hint(expected) instanceof Item)
         && !Nonces.isVersion(expected.token());
   }
 

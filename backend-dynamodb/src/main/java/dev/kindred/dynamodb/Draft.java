@@ -40,10 +40,10 @@ record Draft(Mutation mutation, @Nullable Item prior, Item item, List<Item> stag
   static Draft of(
       Mutation mutation, @Nullable Item prior, Catalog catalog, String version, boolean chunked) {
     Key key = mutation.key();
-    Entity entity = mutation.entity();
+    Entity entity = mutation.stores();
     AttributeValue fence = prior == null ? null : prior.attributes().get(Item.FENCE);
     if (entity == null) {
-      boolean tombstone = fence != null && mutation.action() == Mutation.Action.DELETE;
+      boolean tombstone = fence != null && mutation instanceof Mutation.Delete;
       return new Draft(
           mutation,
           prior,
@@ -122,7 +122,7 @@ record Draft(Mutation mutation, @Nullable Item prior, Item item, List<Item> stag
   }
 
   boolean isCheck() {
-    return mutation.action() == Mutation.Action.CHECK;
+    return !mutation.writes();
   }
 
   /** Whether applying this removes the key's item. */

@@ -7,7 +7,9 @@ import dev.kindred.LimitExceededException;
 import dev.kindred.Version;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
+import dev.kindred.spi.KindName;
 import dev.kindred.spi.Mutation;
+import dev.kindred.spi.support.Access;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -37,7 +39,7 @@ final class Drafter {
   }
 
   static boolean hasStrongIndex(Key key, Catalog catalog) {
-    return catalog.indexes(key.kind()).stream().anyMatch(index -> !index.isEventual());
+    return catalog.indexes(KindName.of(key)).stream().anyMatch(index -> !index.isEventual());
   }
 
   /** The items that come with the expected versions, and those that a transaction has to read. */
@@ -46,10 +48,10 @@ final class Drafter {
     List<Key> unread = new ArrayList<>();
     for (Mutation mutation : mutations) {
       Version expected = mutation.expected();
-      if (expected != null && expected.hint() instanceof Item item) {
+      if (expected != null && Access.MODEL.hint(expected) instanceof Item item) {
         priors.put(mutation.key(), item);
       } else if (mutations.size() > 1
-          && mutation.action() != Mutation.Action.CHECK
+          && mutation.writes()
           && !Version.ABSENT.equals(expected)
           && hasStrongIndex(mutation.key(), catalog)) {
         unread.add(mutation.key());

@@ -18,7 +18,7 @@ import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
 import dev.kindred.spi.StoreUrl;
 import dev.kindred.spi.Traits;
-import dev.kindred.spi.Workers;
+import dev.kindred.spi.support.Workers;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -37,7 +37,11 @@ public final class DynamoDbBackend implements Backend {
   private static final Pattern TABLE_NAME = Pattern.compile("[\\w.-]{3,255}");
   private static final int REQUEST_THREADS = 64;
   private static final Traits TRAITS =
-      new Traits(Table.BATCH_GET, Table.BATCH_WRITE, 1 << 20, 16, false);
+      Traits.defaults()
+          .lookupKeys(Table.BATCH_GET)
+          .writeKeys(Table.BATCH_WRITE)
+          .writeBytes(1 << 20)
+          .parallelism(16);
 
   private final @Nullable DynamoDbClient ownClient;
   private final Workers workers;

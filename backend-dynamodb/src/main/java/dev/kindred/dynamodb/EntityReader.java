@@ -10,7 +10,7 @@ import dev.kindred.Versioned;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.EntityCodec;
 import dev.kindred.spi.Lookup;
-import dev.kindred.spi.Workers;
+import dev.kindred.spi.support.Workers;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -69,7 +69,7 @@ final class EntityReader {
         });
     if (!chunked.isEmpty()) {
       for (var entity :
-          workers.map(chunked, key -> latest(key, requireNonNull(items.get(key)), call))) {
+          workers.in(call).map(chunked, key -> latest(key, requireNonNull(items.get(key)), call))) {
         entity.ifPresent(loaded -> found.put(loaded.value().key(), loaded));
       }
     }

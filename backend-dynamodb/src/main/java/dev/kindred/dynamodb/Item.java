@@ -5,6 +5,7 @@ import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.crea
 import dev.kindred.Key;
 import dev.kindred.StoreException;
 import dev.kindred.Version;
+import dev.kindred.spi.support.Access;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -103,7 +104,7 @@ record Item(Map<String, AttributeValue> attributes) {
   /** The entity's version, which carries this item to a later commit. */
   Version version() {
     String token = text(VERSION);
-    return token == null ? Version.ABSENT : Version.of(token, this);
+    return token == null ? Version.ABSENT : Access.MODEL.hinted(token, this);
   }
 
   /** The entity that a row or chunk belongs to. */

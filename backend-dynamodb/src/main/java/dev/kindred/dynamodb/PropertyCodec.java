@@ -15,6 +15,7 @@ import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.StoreException;
 import dev.kindred.ValueType;
+import dev.kindred.spi.support.EntityLayout;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -48,7 +49,7 @@ final class PropertyCodec {
     Shape shape = Shape.of(entity);
     Map<String, AttributeValue> attributes = new HashMap<>((entity.size() + 8) * 4 / 3);
     for (int i = 0; i < shape.attributes.length; i++) {
-      attributes.put(shape.attributes[i], encodeValue(entity.valueAt(i)));
+      attributes.put(shape.attributes[i], encodeValue(EntityLayout.valueAt(entity, i)));
     }
     if (shape.marks != null) {
       attributes.put(Item.UNINDEXED, shape.marks);

@@ -9,7 +9,7 @@ import dev.kindred.spi.Call;
 import dev.kindred.spi.Row;
 import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
-import dev.kindred.spi.Workers;
+import dev.kindred.spi.support.Workers;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -52,7 +52,7 @@ final class RangeScanner {
             .toList();
     int spare = source.hasRows() ? SPARE_ROWS : 0;
     int share = share(limit, partitions.size()) + spare;
-    workers.forEach(partitions, partition -> partition.peek(share, call));
+    workers.in(call).forEach(partitions, partition -> partition.peek(share, call));
 
     List<Source.Hit> hits = new ArrayList<>();
     byte[] last = null;

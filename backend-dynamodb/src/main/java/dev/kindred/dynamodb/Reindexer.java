@@ -9,7 +9,7 @@ import dev.kindred.spi.Catalog;
 import dev.kindred.spi.IndexEntry;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
-import dev.kindred.spi.Workers;
+import dev.kindred.spi.support.Workers;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -47,17 +47,19 @@ final class Reindexer {
           present.add(RowKey.of(row).entry());
         }
       }
-      return workers.map(
-          mutations,
-          mutation ->
-              Committer.orFailure(
-                  () ->
-                      reindex(
-                          mutation,
-                          requireNonNull(items.get(mutation.key())),
-                          present,
-                          catalog,
-                          call)));
+      return workers
+          .in(call)
+          .map(
+              mutations,
+              mutation ->
+                  Committer.orFailure(
+                      () ->
+                          reindex(
+                              mutation,
+                              requireNonNull(items.get(mutation.key())),
+                              present,
+                              catalog,
+                              call)));
     } catch (StoreException e) {
       return Collections.nCopies(mutations.size(), Outcome.unwritten(e));
     }
@@ -96,7 +98,7 @@ final class Reindexer {
     if (stored.equals(wanted)
         && present.containsAll(wanted.keySet())
         && Gsi.ALL.stream().allMatch(gsi -> gsi.samePlace(item, new Item(places)))
-        && Objects.equals(mutation.entity(), reader.exactly(mutation.key(), item, call))) {
+        && Objects.equals(mutation.stores(), reader.exactly(mutation.key(), item, call))) {
       return Outcome.unchanged();
     }
     boolean rowsLost =
@@ -119,13 +121,6 @@ final class Reindexer {
                         ? new Catalog.Entry(entry.index(), Catalog.State.BUILDING, entry.slot())
                         : entry)
             .toList();
-    return new Catalog(
-        catalog.revision(),
-        catalog.lease(),
-        catalog.commitTimeout(),
-        entries,
-        catalog.guarded(),
-        catalog.shared(),
-        catalog.fenced());
+    return catalog.withEntries(entries);
   }
 }

@@ -1,9 +1,9 @@
 package dev.kindred.dynamodb;
 
 import dev.kindred.StoreException;
-import dev.kindred.spi.Backoff;
 import dev.kindred.spi.Call;
-import dev.kindred.spi.Reads;
+import dev.kindred.spi.support.Backoff;
+import dev.kindred.spi.support.Reads;
 import java.time.Duration;
 import java.util.concurrent.RejectedExecutionException;
 import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;

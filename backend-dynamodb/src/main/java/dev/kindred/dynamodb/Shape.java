@@ -3,7 +3,7 @@ package dev.kindred.dynamodb;
 import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.createSs;
 
 import dev.kindred.Entity;
-import dev.kindred.EntityLayout;
+import dev.kindred.spi.support.EntityLayout;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -41,10 +41,12 @@ final class Shape {
   static Shape of(Entity entity) {
     int hash = 0;
     for (int i = 0; i < entity.size(); i++) {
-      hash += entity.nameAt(i).hashCode() + (entity.isUnindexedAt(i) ? i + 1 : 0);
+      hash +=
+          EntityLayout.nameAt(entity, i).hashCode()
+              + (EntityLayout.isUnindexedAt(entity, i) ? i + 1 : 0);
     }
     Shape known = WRITTEN[hash & (CACHED - 1)];
-    if (known != null && known.layout == entity.layout()) {
+    if (known != null && known.layout == EntityLayout.of(entity)) {
       return known;
     }
     List<String> marked = entity.names().stream().filter(entity::isUnindexed).toList();
@@ -52,7 +54,7 @@ final class Shape {
             && known.marked.equals(marked)
             && known.layout.names().equals(entity.names())
         ? known
-        : new Shape(entity.layout(), marked).cacheIn(WRITTEN, hash);
+        : new Shape(EntityLayout.of(entity), marked).cacheIn(WRITTEN, hash);
   }
 
   /** The shape of the properties among the attributes. */

@@ -7,7 +7,7 @@ import dev.kindred.Index;
 import dev.kindred.Key;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.KindName;
-import dev.kindred.spi.Workers;
+import dev.kindred.spi.support.Workers;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -64,22 +64,25 @@ final class Sweeper {
         call,
         page -> {
           for (Gsi gsi : Gsi.ALL) {
-            workers.forEach(
-                page.stream()
-                    .filter(
-                        item ->
-                            item.has(gsi.partition())
-                                && item.require(gsi.partition()).s().startsWith(prefix))
-                    .toList(),
-                item ->
-                    table.update(
-                        item.address(),
-                        update ->
-                            "REMOVE "
-                                + update
-                                    .startsWith(gsi.partition(), prefix)
-                                    .nameAll(List.of(gsi.partition(), gsi.sort(), gsi.position())),
-                        call));
+            workers
+                .in(call)
+                .forEach(
+                    page.stream()
+                        .filter(
+                            item ->
+                                item.has(gsi.partition())
+                                    && item.require(gsi.partition()).s().startsWith(prefix))
+                        .toList(),
+                    item ->
+                        table.update(
+                            item.address(),
+                            update ->
+                                "REMOVE "
+                                    + update
+                                        .startsWith(gsi.partition(), prefix)
+                                        .nameAll(
+                                            List.of(gsi.partition(), gsi.sort(), gsi.position())),
+                            call));
           }
         });
   }
@@ -111,6 +114,7 @@ final class Sweeper {
     byOwner.values().removeIf(List::isEmpty);
     List<Item> garbage = new ArrayList<>();
     workers
+        .in(call)
         .map(
             List.copyOf(byOwner.entrySet()),
             suspects -> unowned(suspects.getValue(), fence(suspects.getKey(), call)))

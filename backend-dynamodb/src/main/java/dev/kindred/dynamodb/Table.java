@@ -1,11 +1,11 @@
 package dev.kindred.dynamodb;
 
 import dev.kindred.dynamodb.Sender.Request;
-import dev.kindred.spi.Backoff;
 import dev.kindred.spi.Call;
-import dev.kindred.spi.Parts;
-import dev.kindred.spi.Reads;
-import dev.kindred.spi.Workers;
+import dev.kindred.spi.support.Backoff;
+import dev.kindred.spi.support.Parts;
+import dev.kindred.spi.support.Reads;
+import dev.kindred.spi.support.Workers;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -217,14 +217,16 @@ final class Table {
   /** Sends batches side by side, each until the step leaves nothing of it. */
   private <T> void inBatches(
       List<T> all, int size, Call call, BiFunction<List<T>, Backoff, List<T>> step) {
-    workers.forEach(
-        Parts.of(all, size),
-        batch -> {
-          Backoff backoff = new Backoff(call);
-          for (List<T> left = batch; !left.isEmpty(); ) {
-            left = step.apply(left, backoff);
-          }
-        });
+    workers
+        .in(call)
+        .forEach(
+            Parts.of(all, size),
+            batch -> {
+              Backoff backoff = new Backoff(call);
+              for (List<T> left = batch; !left.isEmpty(); ) {
+                left = step.apply(left, backoff);
+              }
+            });
   }
 
   /**

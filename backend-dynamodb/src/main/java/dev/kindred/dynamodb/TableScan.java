@@ -1,7 +1,7 @@
 package dev.kindred.dynamodb;
 
 import dev.kindred.spi.Call;
-import dev.kindred.spi.Workers;
+import dev.kindred.spi.support.Workers;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -39,18 +39,20 @@ final class TableScan {
       pages.accept(items(first));
       return;
     }
-    workers.forEach(
-        IntStream.range(0, SEGMENTS)
-            .mapToObj(number -> all.build().toBuilder().segment(number).totalSegments(SEGMENTS))
-            .toList(),
-        segment -> {
-          ScanResponse page;
-          do {
-            page = page(segment, call);
-            pages.accept(items(page));
-            segment.exclusiveStartKey(page.lastEvaluatedKey());
-          } while (!page.lastEvaluatedKey().isEmpty());
-        });
+    workers
+        .in(call)
+        .forEach(
+            IntStream.range(0, SEGMENTS)
+                .mapToObj(number -> all.build().toBuilder().segment(number).totalSegments(SEGMENTS))
+                .toList(),
+            segment -> {
+              ScanResponse page;
+              do {
+                page = page(segment, call);
+                pages.accept(items(page));
+                segment.exclusiveStartKey(page.lastEvaluatedKey());
+              } while (!page.lastEvaluatedKey().isEmpty());
+            });
   }
 
   private ScanResponse page(ScanRequest.Builder request, Call call) {

@@ -2,7 +2,7 @@ package dev.kindred.dynamodb;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.kindred.spi.Workers;
+import dev.kindred.spi.support.Workers;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -69,9 +69,9 @@ class ProtocolTest {
   }
 
   private void forSeeds(int seeds, Consumer<Integer> test) {
-    Workers workers = new Workers();
+    Workers workers = new Workers("seeds", OVERLAP, 0);
     try {
-      workers.forEach(IntStream.range(0, seeds).boxed().toList(), OVERLAP, test);
+      workers.parallel().forEach(IntStream.range(0, seeds).boxed().toList(), OVERLAP, test);
     } finally {
       workers.close();
     }

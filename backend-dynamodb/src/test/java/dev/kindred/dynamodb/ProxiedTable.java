@@ -10,8 +10,8 @@ import dev.kindred.StoreOptions;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
-import dev.kindred.spi.Reads;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.Reads;
 import dev.kindred.testing.FaultProxy;
 import dev.kindred.testing.TestServer;
 import dev.kindred.testing.TestServers;
@@ -101,7 +101,7 @@ abstract class ProxiedTable {
   }
 
   Catalog catalog() {
-    return Catalog.fromEntity(Reads.get(backend, SystemKeys.CATALOG, call()).value(), false);
+    return Catalog.fromEntity(Reads.get(backend, SystemKeys.CATALOG, call()).value());
   }
 
   /** The items whose partition keys start so, once the cleanups have ended. */

@@ -17,11 +17,11 @@ import dev.kindred.spi.KindName;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
 import dev.kindred.spi.Range;
-import dev.kindred.spi.Reads;
 import dev.kindred.spi.Row;
 import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
-import dev.kindred.spi.Workers;
+import dev.kindred.spi.support.Reads;
+import dev.kindred.spi.support.Workers;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -38,19 +38,13 @@ import java.util.function.BiConsumer;
 final class Simulation {
   private static final Index BY_TAG = Index.on("Indexed").equalTo("tags").asc("rank");
   private static final Catalog CATALOG =
-      new Catalog(
-          1,
-          Duration.ZERO,
-          Duration.ZERO,
+      Catalog.EMPTY.withEntries(
           List.of(
               new Catalog.Entry(BY_TAG, Catalog.State.READY, -1),
               new Catalog.Entry(
                   Index.on("Indexed").equalTo("write").eventual(), Catalog.State.READY, 0),
               new Catalog.Entry(
-                  Index.on("Plain").equalTo("write").eventual(), Catalog.State.READY, 0)),
-          Map.of(),
-          Set.of(),
-          false);
+                  Index.on("Plain").equalTo("write").eventual(), Catalog.State.READY, 0)));
   private static final List<String> TAGS = List.of("a", "b");
   private static final Blob LARGE = Blob.of(new byte[Drafter.ITEM_BYTES]);
 
@@ -155,7 +149,7 @@ final class Simulation {
 
   private void commit(Backend backend, List<Mutation> mutations) {
     mutations.stream()
-        .filter(mutation -> mutation.entity() != null)
+        .filter(mutation -> mutation.stores() != null)
         .forEach(put -> puts.put(put, Outcome.Status.UNKNOWN));
     Outcome outcome = backend.commit(mutations, CATALOG, call());
     assertThat(outcome.status()).isNotEqualTo(Outcome.Status.REFUSED);
@@ -261,7 +255,7 @@ final class Simulation {
         Reads.lookup(backend, List.copyOf(all), Consistency.STRONG, call()).values().stream()
             .map(Versioned::value)
             .toList();
-    assertThat(live).isSubsetOf(puts.keySet().stream().map(Mutation::entity).toList());
+    assertThat(live).isSubsetOf(puts.keySet().stream().map(Mutation::stores).toList());
     for (String tag : TAGS) {
       assertThat(query(backend, tag))
           .containsExactlyInAnyOrderElementsOf(

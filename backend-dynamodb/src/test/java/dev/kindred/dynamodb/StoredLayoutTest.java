@@ -12,8 +12,8 @@ import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Outcome;
-import dev.kindred.spi.Reads;
-import dev.kindred.spi.Workers;
+import dev.kindred.spi.support.Reads;
+import dev.kindred.spi.support.Workers;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
@@ -21,7 +21,6 @@ import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicLong;
@@ -33,10 +32,7 @@ import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 /** Tables outlive releases: a change that this test notices needs a new format number. */
 class StoredLayoutTest {
   private static final Catalog CATALOG =
-      new Catalog(
-          1,
-          Duration.ZERO,
-          Duration.ZERO,
+      Catalog.EMPTY.withEntries(
           List.of(
               new Catalog.Entry(
                   Index.on("Order").equalTo("status").desc("placedAt"), Catalog.State.READY, -1),
@@ -44,10 +40,7 @@ class StoredLayoutTest {
               new Catalog.Entry(
                   Index.on("Order").equalTo("status").asc("total").eventual(),
                   Catalog.State.READY,
-                  2)),
-          Map.of(),
-          Set.of(),
-          false);
+                  2)));
 
   private static final List<Entity> SAMPLE =
       List.of(

@@ -1,7 +1,5 @@
 package dev.kindred.inmemory;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.kindred.Index;
 import dev.kindred.Key;
 import dev.kindred.Schema;
@@ -41,11 +39,19 @@ import org.jspecify.annotations.Nullable;
  * long as the instance is reachable; closing it changes nothing.
  */
 public final class InMemoryBackend implements Backend {
-  private static final Traits TRAITS = new Traits(10_000, 1_000, Long.MAX_VALUE, 1, true);
+  private static final Traits TRAITS =
+      Traits.defaults()
+          .lookupKeys(10_000)
+          .writeKeys(1_000)
+          .writeBytes(Long.MAX_VALUE)
+          .parallelism(1)
+          .fenced(true)
+          .roundTrips(false)
+          .hotSpots(false);
 
   private final Tables tables = new Tables();
   private final Object writer = new Object();
-  private final Random ids;
+  private final Traits traits;
 
   /** Starts at random, so that another instance's versions do not match. */
   private long lastVersion = ThreadLocalRandom.current().nextLong(1L << 62);
@@ -57,12 +63,13 @@ public final class InMemoryBackend implements Backend {
 
   /** An empty backend that generates the same sequence of ids for the same seed. */
   public InMemoryBackend(long seed) {
-    this.ids = new Random(seed);
+    Random ids = new Random(seed);
+    this.traits = TRAITS.ids(() -> Math.max(1, ids.nextLong() >>> 11));
   }
 
   @Override
   public Traits traits() {
-    return TRAITS;
+    return traits;
   }
 
   @Override
@@ -104,7 +111,7 @@ public final class InMemoryBackend implements Backend {
     for (int i = 0; i < outcomes.length; i++) {
       Mutation put = mutations.get(i);
       Stored stored = tables.get(put.key());
-      if (stored == null || !put.allows(stored.version) || !stored.entity.equals(put.entity())) {
+      if (stored == null || !put.allows(stored.version) || !stored.entity.equals(put.stores())) {
         outcomes[i] = apply(List.of(put), catalog, call);
       } else {
         Tables.Edit edit = new Tables.Edit(stored, put.entries());
@@ -162,7 +169,7 @@ public final class InMemoryBackend implements Backend {
             return Outcome.conflict();
           }
         }
-        writes += mutation.action() == Mutation.Action.CHECK ? 0 : 1;
+        writes += mutation.writes() ? 1 : 0;
       }
       if (writes > 0) {
         tables.publish(() -> mutations.forEach(this::change));
@@ -172,13 +179,18 @@ public final class InMemoryBackend implements Backend {
     }
   }
 
-  private void change(Mutation mutation) {
-    if (mutation.action() == Mutation.Action.PUT) {
-      Version version = Version.of(Long.toHexString(++lastVersion));
-      tables.put(requireNonNull(mutation.entity()), version, mutation.entries());
-    } else if (mutation.action() == Mutation.Action.DELETE) {
-      tables.delete(mutation.key());
-    }
+  private boolean change(Mutation mutation) {
+    return mutation.match(
+        put -> {
+          tables.put(put.entity(), Version.of(Long.toHexString(++lastVersion)), put.entries());
+          return true;
+        },
+        delete -> {
+          tables.delete(delete.key());
+          return true;
+        },
+        check -> false,
+        Mutation.Update::notOffered);
   }
 
   @Override
@@ -209,11 +221,6 @@ public final class InMemoryBackend implements Backend {
         .mapToObj(part -> paths.get((int) ((long) part * paths.size() / count)))
         .map(path -> OrderedBytes.key(kind.namespace(), path))
         .toList();
-  }
-
-  @Override
-  public long allocateId(Key incomplete, Call call) {
-    return Math.max(1, ids.nextLong() >>> 11);
   }
 
   @Override

@@ -35,7 +35,7 @@ final class RowWrite {
 
   RowWrite(Mutation mutation) {
     Key key = mutation.key();
-    Entity entity = mutation.entity();
+    Entity entity = mutation.stores();
     this.mutation = mutation;
     this.kind = Layout.kind(key.kind());
     this.path = ByteArray.copyFrom(OrderedBytes.path(key));
@@ -75,11 +75,11 @@ final class RowWrite {
 
   /** False for a check, and for the delete of a key too long to hold anything. */
   boolean writes() {
-    return mutation.action() != Mutation.Action.CHECK && Layout.fits(mutation.key());
+    return mutation.writes() && Layout.fits(mutation.key());
   }
 
   boolean deletes() {
-    return mutation.action() == Mutation.Action.DELETE;
+    return mutation instanceof Mutation.Delete;
   }
 
   /** The Entry and Sole columns of its entries. */

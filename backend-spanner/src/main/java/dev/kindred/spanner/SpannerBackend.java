@@ -40,7 +40,8 @@ import java.util.function.Supplier;
  */
 public final class SpannerBackend implements Backend {
   private static final String FORM = "spanner://PROJECT/INSTANCE/DATABASE";
-  private static final Traits TRAITS = new Traits(1_000, 200, 3 << 20, 8, false);
+  private static final Traits TRAITS =
+      Traits.defaults().lookupKeys(1_000).writeKeys(200).writeBytes(3 << 20).parallelism(8);
 
   private final Connection connection;
   private final Reader reader;

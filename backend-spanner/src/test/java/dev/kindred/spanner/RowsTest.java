@@ -7,24 +7,15 @@ import dev.kindred.Index;
 import dev.kindred.Key;
 import dev.kindred.Limits;
 import dev.kindred.spi.Catalog;
-import java.time.Duration;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 /** Transactions at Spanner's limit, which would take the emulator minutes. */
 class RowsTest {
   private static final Catalog CATALOG =
-      new Catalog(
-          1,
-          Duration.ZERO,
-          Duration.ZERO,
-          List.of(new Catalog.Entry(Index.on("Doc").asc("tags"), Catalog.State.READY, -1)),
-          Map.of(),
-          Set.of(),
-          false);
+      Catalog.EMPTY.withEntries(
+          List.of(new Catalog.Entry(Index.on("Doc").asc("tags"), Catalog.State.READY, -1)));
 
   private static RowWrite put(long id, long firstTag, int tags) {
     Entity doc =

@@ -11,6 +11,7 @@ import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.Schema;
 import dev.kindred.ValueType;
+import dev.kindred.spi.support.EntityLayout;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
@@ -106,7 +107,7 @@ class ViewsTest extends OnEmulator {
       List<Struct> rows = sql("SELECT * FROM " + view.name());
       assertThat(rows).hasSize(1);
       for (int i = 0; i < entity.size(); i++) {
-        assertThat(rows.get(0).getString(5 + i)).isEqualTo(entity.nameAt(i));
+        assertThat(rows.get(0).getString(5 + i)).isEqualTo(EntityLayout.nameAt(entity, i));
       }
     }
   }

@@ -1,7 +1,5 @@
 package dev.kindred.sqlite;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.Version;
@@ -53,7 +51,8 @@ final class Entities {
     }
   }
 
-  static void put(Session session, Mutation put) throws SQLException {
+  /** Returns the number of entities written, as {@link #delete} does. */
+  static int put(Session session, Mutation.Put put) throws SQLException {
     Key key = put.key();
     long id =
         session.number(
@@ -65,13 +64,14 @@ final class Entities {
             OrderedBytes.path(key),
             // Random, so that no version returns after a delete or matches in another file.
             Long.toHexString(ThreadLocalRandom.current().nextLong()),
-            EntityCodec.encode(requireNonNull(put.entity())));
+            EntityCodec.encode(put.entity()));
     Entries.replace(session, id, put);
+    return 1;
   }
 
   /** Applies a put, but leaves an entity that is stored already as it is, version included. */
-  static Outcome reindex(Session session, Mutation put) throws SQLException {
-    byte[] body = EntityCodec.encode(requireNonNull(put.entity()));
+  static Outcome reindex(Session session, Mutation.Put put) throws SQLException {
+    byte[] body = EntityCodec.encode(put.entity());
     Long id = null;
     try (ResultSet row =
         session.query("SELECT version, body, id FROM entities" + KEY, columns(put.key()))) {
@@ -89,10 +89,11 @@ final class Entities {
     return Entries.replace(session, id, put) ? Outcome.applied() : Outcome.unchanged();
   }
 
-  static void delete(Session session, Key key) throws SQLException {
+  static int delete(Session session, Key key) throws SQLException {
     session.update(
         "DELETE FROM entries WHERE entity = (SELECT id FROM entities" + KEY + ")", columns(key));
     session.update("DELETE FROM entities" + KEY, columns(key));
+    return 1;
   }
 
   private static Object[] columns(Key key) {

@@ -14,11 +14,11 @@ import dev.kindred.spi.KindName;
 import dev.kindred.spi.Lookup;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
-import dev.kindred.spi.Reads;
 import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.Traits;
+import dev.kindred.spi.support.Reads;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -34,7 +34,15 @@ import java.util.Set;
  * machine may share the file. Writers take turns; a write is on disk before it is acknowledged.
  */
 public final class SqliteBackend implements Backend {
-  private static final Traits TRAITS = new Traits(1_000, 2_000, 8 << 20, 1, true);
+  private static final Traits TRAITS =
+      Traits.defaults()
+          .lookupKeys(1_000)
+          .writeKeys(2_000)
+          .writeBytes(8 << 20)
+          .parallelism(1)
+          .fenced(true)
+          .roundTrips(false)
+          .hotSpots(false);
 
   private final Database database;
   private final Entities entities = new Entities();
@@ -89,8 +97,7 @@ public final class SqliteBackend implements Backend {
   /** Applies groups, each whole or not at all, in one SQL transaction and so with one disk sync. */
   private List<Outcome> apply(
       List<List<Mutation>> groups, Catalog catalog, Call call, boolean reindex) {
-    boolean onlyChecks =
-        groups.stream().flatMap(List::stream).allMatch(m -> m.action() == Mutation.Action.CHECK);
+    boolean onlyChecks = groups.stream().flatMap(List::stream).noneMatch(Mutation::writes);
     // doc:start sqlite-outcomes
     Database.Work<List<Outcome>> work =
         session -> {
@@ -116,7 +123,7 @@ public final class SqliteBackend implements Backend {
   }
 
   private static Outcome reindex(Session session, Mutation put, Call call) throws SQLException {
-    Outcome outcome = Entities.reindex(session, put);
+    Outcome outcome = Entities.reindex(session, (Mutation.Put) put);
     call.count(0, 0, outcome.status() == Outcome.Status.APPLIED ? 1 : 0);
     return outcome;
   }
@@ -130,12 +137,13 @@ public final class SqliteBackend implements Backend {
     }
 
     for (Mutation mutation : group) {
-      if (mutation.action() == Mutation.Action.PUT) {
-        Entities.put(session, mutation);
-      } else if (mutation.action() == Mutation.Action.DELETE) {
-        Entities.delete(session, mutation.key());
-      }
-      call.count(0, 0, mutation.action() == Mutation.Action.CHECK ? 0 : 1);
+      int written =
+          mutation.match(
+              put -> Entities.put(session, put),
+              delete -> Entities.delete(session, delete.key()),
+              check -> 0,
+              Mutation.Update::notOffered);
+      call.count(0, 0, written);
     }
     return Outcome.applied();
   }

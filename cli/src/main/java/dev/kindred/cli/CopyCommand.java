@@ -80,7 +80,7 @@ final class CopyCommand extends Action {
         });
     pace.applySchema(terminal, target);
     // The source's defaults know nothing of a target that needs time to scale.
-    Traits traits = target.admin().backend().traits();
+    Traits traits = target.admin().toolkit().traits();
     long copied = 0;
     for (Job job : jobs) {
       BulkResult result =
@@ -88,7 +88,7 @@ final class CopyCommand extends Action {
               terminal,
               options ->
                   Jobs.on(source)
-                      .with(traits.embedded() ? options : options.rate(options.rateOn(traits)))
+                      .with(traits.hotSpots() ? options.rate(traits.rate(options)) : options)
                       .run(job));
       copied += result.requireComplete().count("copied");
     }

@@ -9,11 +9,9 @@ import dev.kindred.cli.input.Sink;
 import dev.kindred.cli.input.TextFile;
 import dev.kindred.cli.transfer.Loader;
 import dev.kindred.cli.transfer.Staging;
-import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.KindName;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -42,7 +40,7 @@ final class Load implements Sink, AutoCloseable {
 
   /** Creates the store's file or tables if they are missing. */
   static void prepare(Store store) {
-    store.admin().backend().prepare(store.schema(), Call.within(Duration.ofMinutes(10)));
+    store.admin().toolkit().prepare();
   }
 
   /** The types that the rows hold under a property, which fills as they are read. */

@@ -47,7 +47,7 @@ final class SchemaCommands {
 
   static void apply(Main main, Schema schema, Pace pace) {
     try (Store store = main.open(schema)) {
-      if (!store.admin().backend().traits().embedded()) {
+      if (!store.admin().toolkit().traits().fenced()) {
         main.terminal.say(
             "A change first waits until every process has seen it, by default for 30 seconds.");
       }

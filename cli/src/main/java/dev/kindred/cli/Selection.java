@@ -5,12 +5,8 @@ import dev.kindred.Query;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.cli.gql.Gql;
-import dev.kindred.spi.Backend;
-import dev.kindred.spi.Call;
 import dev.kindred.spi.KindName;
-import dev.kindred.spi.Reads;
 import dev.kindred.spi.SystemKeys;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -59,9 +55,7 @@ final class Selection {
 
   /** Every kind of every namespace, and those of Kindred's own records that can move. */
   static List<Query> everything(Store store) {
-    Backend backend = store.admin().backend();
-    Call call = Call.within(Duration.ofMinutes(10));
-    return Reads.retrying(call, () -> backend.kinds(call)).stream()
+    return store.admin().toolkit().kinds().stream()
         .filter(Selection::isPortable)
         .sorted(Comparator.comparing(KindName::namespace).thenComparing(KindName::kind))
         .map(kind -> Query.of(kind.kind()).inNamespace(kind.namespace()))

@@ -11,7 +11,6 @@ import dev.kindred.UnavailableException;
 import dev.kindred.Version;
 import dev.kindred.Versioned;
 import dev.kindred.spi.Backend;
-import dev.kindred.spi.Backoff;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Consistency;
@@ -20,19 +19,19 @@ import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
 import dev.kindred.spi.Outcome.Status;
 import dev.kindred.spi.Range;
-import dev.kindred.spi.Reads;
 import dev.kindred.spi.Row;
 import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.Traits;
+import dev.kindred.spi.support.Backoff;
+import dev.kindred.spi.support.Reads;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 
@@ -201,15 +200,7 @@ final class BackendTopic extends Topic {
   void aWritePlannedUnderAnOutdatedCatalogDoesNotLand() {
     // An embedded backend must compare revisions; on any other, the deadline does the same job.
     Catalog current = catalog();
-    Catalog outdated =
-        new Catalog(
-            current.revision() + 1,
-            current.lease(),
-            current.commitTimeout(),
-            List.of(),
-            Map.of(),
-            Set.of(),
-            current.fenced());
+    Catalog outdated = current.withEntries(List.of()).next();
     Call call = current.fenced() ? call() : Call.within(Duration.ZERO);
     List<Mutation> put = List.of(outdated.put(row(1, 1)));
     for (Supplier<Outcome> send :
@@ -314,8 +305,8 @@ final class BackendTopic extends Topic {
   }
 
   private static Catalog catalog(Store store, Backend backend) {
-    return Catalog.fromEntity(
-        store.system().get(SystemKeys.CATALOG).orElseThrow(), backend.traits().embedded());
+    return Catalog.fromEntity(store.system().get(SystemKeys.CATALOG).orElseThrow())
+        .withFence(backend.traits().fenced());
   }
 
   private static Call call() {

@@ -26,7 +26,7 @@ import dev.kindred.spi.ForwardingBackend;
 import dev.kindred.spi.Lookup;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
-import dev.kindred.spi.Reads;
+import dev.kindred.spi.support.Reads;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -24,8 +24,8 @@ import dev.kindred.spi.Catalog;
 import dev.kindred.spi.ForwardingBackend;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
-import dev.kindred.spi.Reads;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.Reads;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -151,17 +151,11 @@ final class IndexBuildsTopic extends Topic {
     Call call = Call.within(Duration.ofSeconds(30));
     Catalog catalog =
         Catalog.fromEntity(
-            Objects.requireNonNull(Reads.get(backend, SystemKeys.CATALOG, call)).value(), false);
+            Objects.requireNonNull(Reads.get(backend, SystemKeys.CATALOG, call)).value());
     Mutation missing = Catalog.EMPTY.put(item(7, 7));
     Mutation wrong = Catalog.EMPTY.put(item(1, 0));
     Mutation dangling =
-        new Mutation(
-            wrong.action(),
-            wrong.key(),
-            wrong.entity(),
-            catalog.put(item(1, 99)).entries(),
-            null,
-            wrong.bytes());
+        new Mutation.Put(item(1, 0), catalog.put(item(1, 99)).entries(), null, wrong.bytes());
     assertThat(backend.write(List.of(missing, dangling), catalog, call))
         .containsOnly(Outcome.applied());
 
@@ -179,7 +173,7 @@ final class IndexBuildsTopic extends Topic {
     Entity existing = entity(Key.of("Built", 1), "tags", "a", "rank", 1);
     backend.write(List.of(Catalog.EMPTY.put(existing)), Catalog.EMPTY, call);
     Store store = open(backend, NEW, StoreOptions.defaults());
-    if (backend.indexesNatively()) {
+    if (backend.traits().indexesNatively()) {
       store.admin().adopt(BY_RANK);
     } else {
       assertThatThrownBy(() -> store.admin().adopt(BY_RANK))
@@ -235,7 +229,7 @@ final class IndexBuildsTopic extends Topic {
         throw new StoreException("crashed");
       }
       Outcome outcome = super.commit(mutations, catalog, call);
-      Entity record = mutations.get(0).entity();
+      Entity record = mutations.get(0).stores();
       dead.set(record != null && Objects.equals(record.get("processed"), 20L));
       return outcome;
     }

@@ -10,9 +10,9 @@ import dev.kindred.Key;
 import dev.kindred.Limits;
 import dev.kindred.Query;
 import dev.kindred.Store;
-import dev.kindred.spi.Call;
 import dev.kindred.spi.ForwardingBackend;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.Traits;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -190,8 +190,9 @@ final class KeysTopic extends Topic {
             backend ->
                 new ForwardingBackend(backend) {
                   @Override
-                  public long allocateId(Key incomplete, Call call) {
-                    return collide.getAndSet(false) ? 42 : super.allocateId(incomplete, call);
+                  public Traits traits() {
+                    Traits own = super.traits();
+                    return own.ids(() -> collide.getAndSet(false) ? 42 : own.nextId());
                   }
                 });
     Entity fresh = entity(incomplete(KIND));

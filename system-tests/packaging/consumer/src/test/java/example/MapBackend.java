@@ -39,7 +39,14 @@ final class MapBackend implements Backend {
 
   @Override
   public Traits traits() {
-    return new Traits(1_000, 1_000, Long.MAX_VALUE, 1, true);
+    return Traits.defaults()
+        .lookupKeys(1_000)
+        .writeKeys(1_000)
+        .writeBytes(Long.MAX_VALUE)
+        .parallelism(1)
+        .fenced(true)
+        .roundTrips(false)
+        .hotSpots(false);
   }
 
   @Override
@@ -73,12 +80,11 @@ final class MapBackend implements Backend {
     }
     for (Mutation mutation : mutations) {
       Version version = Version.of(UUID.randomUUID().toString());
-      switch (mutation.action()) {
-        case PUT ->
-            stored.put(mutation.key(), new Stored(mutation.entity(), version, mutation.entries()));
-        case DELETE -> stored.remove(mutation.key());
-        case CHECK -> {}
-      }
+      mutation.match(
+          put -> stored.put(put.key(), new Stored(put.entity(), version, put.entries())),
+          delete -> stored.remove(delete.key()),
+          check -> null,
+          Mutation.Update::notOffered);
     }
     return Outcome.applied();
   }

@@ -39,7 +39,7 @@ class AwkwardBackendConformanceTest extends Conformance {
 
     @Override
     public Traits traits() {
-      return new Traits(10, 3, 1_000, 4, false);
+      return Traits.defaults().lookupKeys(10).writeKeys(3).writeBytes(1_000).parallelism(4);
     }
 
     @Override

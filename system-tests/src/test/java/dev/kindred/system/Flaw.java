@@ -12,11 +12,11 @@ import dev.kindred.spi.IndexEntry;
 import dev.kindred.spi.Lookup;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
-import dev.kindred.spi.Reads;
 import dev.kindred.spi.Row;
 import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.Reads;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -75,7 +75,7 @@ record Flaw(String name, String topic, UnaryOperator<Backend> decorator) {
     return inMutation(
         name,
         topic,
-        put -> put.entity() == null ? put : with(put, change.apply(put.entity()), put.entries()));
+        put -> put.stores() == null ? put : with(put, change.apply(put.stores()), put.entries()));
   }
 
   /** A flaw in how the values of one type are encoded. */
@@ -97,7 +97,7 @@ record Flaw(String name, String topic, UnaryOperator<Backend> decorator) {
     return inMutation(
         name,
         topic,
-        put -> with(put, put.entity(), change.apply(put.entries().stream()).distinct().toList()));
+        put -> with(put, put.stores(), change.apply(put.entries().stream()).distinct().toList()));
   }
 
   static Flaw inScan(String name, String topic, Scanner scanner) {
@@ -148,7 +148,8 @@ record Flaw(String name, String topic, UnaryOperator<Backend> decorator) {
   }
 
   static Mutation with(Mutation mutation, Entity entity, List<IndexEntry> entries) {
-    return new Mutation(
-        mutation.action(), mutation.key(), entity, entries, mutation.expected(), mutation.bytes());
+    return entity == null
+        ? mutation
+        : new Mutation.Put(entity, entries, mutation.expected(), mutation.bytes());
   }
 }

@@ -17,9 +17,9 @@ import dev.kindred.spi.Catalog;
 import dev.kindred.spi.ForwardingBackend;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
-import dev.kindred.spi.Reads;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.Traits;
+import dev.kindred.spi.support.Reads;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,7 +39,7 @@ class LateWriteTest {
         new ForwardingBackend(new InMemoryBackend()) {
           @Override
           public Traits traits() {
-            return super.traits().leased();
+            return super.traits().fenced(false).roundTrips(true).hotSpots(true);
           }
         };
     assertThat(indexedAfterBuild(leased)).isEqualTo(2);
@@ -60,8 +60,8 @@ class LateWriteTest {
       old.put(order(1));
     }
     Catalog stale =
-        Catalog.fromEntity(
-            Reads.get(backend, SystemKeys.CATALOG, call).value(), backend.traits().embedded());
+        Catalog.fromEntity(Reads.get(backend, SystemKeys.CATALOG, call).value())
+            .withFence(backend.traits().fenced());
     List<Mutation> write = List.of(stale.put(order(2)));
     try (Store store = Store.open(backend, Schema.of(Index.on("Order").asc("total")), OPTIONS)) {
       store

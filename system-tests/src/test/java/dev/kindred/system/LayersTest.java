@@ -4,8 +4,10 @@ import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.core.importer.Location;
@@ -145,5 +147,24 @@ class LayersTest {
         .dependOnClassesThat()
         .resideInAPackage("dev.kindred.spi..")
         .check(MAIN);
+  }
+
+  @Test
+  void theSpiUsesNoInternals() {
+    noClasses()
+        .that()
+        .resideInAPackage("dev.kindred.spi..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("dev.kindred.internal..")
+        .check(MAIN);
+  }
+
+  @Test
+  void theBackendContractStaysSmall() {
+    assertThat(MAIN.getPackage("dev.kindred.spi").getClasses())
+        .filteredOn(
+            type -> type.isTopLevelClass() && type.getModifiers().contains(JavaModifier.PUBLIC))
+        .hasSizeBetween(1, 24);
   }
 }

@@ -16,12 +16,13 @@ import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.ForwardingBackend;
 import dev.kindred.spi.IndexEntry;
+import dev.kindred.spi.KindName;
 import dev.kindred.spi.Mutation;
-import dev.kindred.spi.Mutation.Action;
 import dev.kindred.spi.Outcome;
 import dev.kindred.spi.Outcome.Status;
-import dev.kindred.spi.Reads;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.Traits;
+import dev.kindred.spi.support.Reads;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -99,11 +100,11 @@ final class WriteFlaws {
             "leaves stale index entries",
             "Indexes",
             put ->
-                put.entity() == null
+                put.stores() == null
                     ? put
                     : Flaw.with(
                         put,
-                        put.entity(),
+                        put.stores(),
                         earlier.merge(
                             put.key(),
                             put.entries(),
@@ -112,7 +113,7 @@ final class WriteFlaws {
         inMutation(
             "writes no entries under a condition",
             "Indexes",
-            put -> put.expected() == null ? put : Flaw.with(put, put.entity(), List.of())),
+            put -> put.expected() == null ? put : Flaw.with(put, put.stores(), List.of())),
         inEntries(
             "keeps one entry for each index",
             "Indexes",
@@ -141,13 +142,13 @@ final class WriteFlaws {
             "skips the version check of puts",
             "Versions",
             mutation ->
-                mutation.action() == Action.PUT && !expectsAbsence(mutation)
+                mutation instanceof Mutation.Put && !expectsAbsence(mutation)
                     ? mutation.expecting(null)
                     : mutation),
         inMutation(
             "skips the version check of deletes",
             "Versions",
-            mutation -> mutation.action() == Action.DELETE ? mutation.expecting(null) : mutation),
+            mutation -> mutation instanceof Mutation.Delete ? mutation.expecting(null) : mutation),
         inMutation(
             "lets an insert overwrite",
             "Keys",
@@ -155,12 +156,12 @@ final class WriteFlaws {
         inMutation(
             "ignores keys that were only read",
             "Concurrency",
-            mutation -> mutation.action() == Action.CHECK ? mutation.expecting(null) : mutation),
+            mutation -> !mutation.writes() ? mutation.expecting(null) : mutation),
         inMutation(
             "ignores absent keys that were only read",
             "Transactions",
             mutation ->
-                mutation.action() == Action.CHECK && expectsAbsence(mutation)
+                !mutation.writes() && expectsAbsence(mutation)
                     ? mutation.expecting(null)
                     : mutation),
         inMutation(
@@ -171,7 +172,7 @@ final class WriteFlaws {
             "skips commits that only check",
             "Transactions",
             (sound, mutations, catalog, call) ->
-                mutations.stream().allMatch(mutation -> mutation.action() == Action.CHECK)
+                mutations.stream().noneMatch(Mutation::writes)
                     ? Outcome.applied()
                     : sound.commit(mutations, catalog, call)),
         inCommit(
@@ -182,7 +183,7 @@ final class WriteFlaws {
                     mutations.stream()
                         .map(
                             mutation ->
-                                mutation.action() == Action.CHECK && !expectsAbsence(mutation)
+                                !mutation.writes() && !expectsAbsence(mutation)
                                     ? catalog
                                         .put(Reads.get(sound, mutation.key(), call).value())
                                         .expecting(mutation.expected())
@@ -198,7 +199,7 @@ final class WriteFlaws {
                     mutations.stream()
                         .map(
                             each ->
-                                each.action() == Action.CHECK
+                                !each.writes()
                                         && expectsAbsence(each)
                                         && each.key().parent().isPresent()
                                     ? catalog
@@ -320,8 +321,8 @@ final class WriteFlaws {
                 new ForwardingBackend(sound) {
                   @Override
                   public void dropIndex(Index index, Call call) {
-                    Catalog.fromEntity(Reads.get(sound, SystemKeys.CATALOG, call).value(), true)
-                        .indexes(index.kind())
+                    Catalog.fromEntity(Reads.get(sound, SystemKeys.CATALOG, call).value())
+                        .indexes(new KindName("", index.kind()))
                         .forEach(each -> sound.dropIndex(each, call));
                   }
                 }),
@@ -333,8 +334,8 @@ final class WriteFlaws {
                   private final AtomicLong last = new AtomicLong();
 
                   @Override
-                  public long allocateId(Key incomplete, Call call) {
-                    return last.incrementAndGet();
+                  public Traits traits() {
+                    return super.traits().ids(last::incrementAndGet);
                   }
                 }));
   }

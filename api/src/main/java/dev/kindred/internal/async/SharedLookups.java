@@ -6,15 +6,15 @@ import dev.kindred.Key;
 import dev.kindred.UnavailableException;
 import dev.kindred.Usage;
 import dev.kindred.Versioned;
-import dev.kindred.internal.core.Futures;
+import dev.kindred.internal.core.StoreThreads;
 import dev.kindred.spi.Backend;
-import dev.kindred.spi.Backoff;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Consistency;
 import dev.kindred.spi.ForwardingBackend;
 import dev.kindred.spi.Lookup;
-import dev.kindred.spi.Reads;
-import dev.kindred.spi.Workers;
+import dev.kindred.spi.support.Backoff;
+import dev.kindred.spi.support.Futures;
+import dev.kindred.spi.support.Reads;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -27,6 +27,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
@@ -48,14 +49,18 @@ public final class SharedLookups extends ForwardingBackend {
       Key key,
       Consistency consistency,
       Call call,
-      CompletableFuture<Optional<Versioned<Entity>>> answer) {}
+      CompletableFuture<Optional<Versioned<Entity>>> answer,
+      AtomicBoolean taken) {
+    Waiter(Key key, Consistency consistency, Call call) {
+      this(key, consistency, call, new CompletableFuture<>(), new AtomicBoolean());
+    }
+  }
 
   private final int fewCallers;
   private final AtomicInteger callers = new AtomicInteger();
   private final int lanes;
   private final int maxKeys;
-  private final AsyncPool timer;
-  private final Workers senders = new Workers();
+  private final StoreThreads threads;
 
   // Guarded by this.
   private final Deque<Waiter> queue = new ArrayDeque<>();
@@ -64,12 +69,12 @@ public final class SharedLookups extends ForwardingBackend {
   private boolean watching;
   private boolean closed;
 
-  public SharedLookups(Backend delegate, int concurrentGets, AsyncPool timer) {
+  public SharedLookups(Backend delegate, int concurrentGets, StoreThreads threads) {
     super(delegate);
     this.fewCallers = concurrentGets;
     this.lanes = (concurrentGets + 1) / 2;
     this.maxKeys = delegate.traits().lookupKeys();
-    this.timer = timer;
+    this.threads = threads;
   }
 
   @Override
@@ -81,7 +86,7 @@ public final class SharedLookups extends ForwardingBackend {
     try {
       return few && isFull()
           ? delegate().lookup(keys, consistency, call)
-          : lookup(new Waiter(keys.get(0), consistency, call, new CompletableFuture<>()));
+          : lookup(new Waiter(keys.get(0), consistency, call));
     } finally {
       callers.decrementAndGet();
     }
@@ -95,7 +100,7 @@ public final class SharedLookups extends ForwardingBackend {
         handOver(nextBatch());
       }
     }
-    return Lookup.of(await(waiter).map(found -> Map.of(waiter.key, found)).orElse(Map.of()));
+    return await(waiter);
   }
 
   private synchronized boolean isFull() {
@@ -105,9 +110,9 @@ public final class SharedLookups extends ForwardingBackend {
   /** Reads a key, with retries. The future completes on a thread that must not be held up. */
   public CompletableFuture<Optional<Versioned<Entity>>> lookupAsync(
       Key key, Consistency consistency, Call call) {
-    Waiter waiter = new Waiter(key, consistency, call, new CompletableFuture<>());
+    Waiter waiter = new Waiter(key, consistency, call);
     Future<?> expiry =
-        timer.schedule(
+        threads.schedule(
             call.remaining(),
             () -> waiter.answer.completeExceptionally(new DeadlineExceededException(null)));
     callers.incrementAndGet();
@@ -123,13 +128,24 @@ public final class SharedLookups extends ForwardingBackend {
     return waiter.answer;
   }
 
-  /** Waits on a latch, since a fork-join pool would start a thread for each wait on a future. */
-  private static Optional<Versioned<Entity>> await(Waiter waiter) {
+  /**
+   * Waits on a latch, since a fork-join pool would start a thread for each wait on a future. If no
+   * sender has taken the key after a while, all threads may be waiting like this one, so it sends
+   * the key itself.
+   */
+  private Lookup await(Waiter waiter) {
     CountDownLatch done = new CountDownLatch(1);
     var unused = waiter.answer.whenComplete((found, failure) -> done.countDown());
     try {
-      if (done.await(waiter.call.remaining().toNanos(), TimeUnit.NANOSECONDS)) {
-        return Futures.join(waiter.answer);
+      if (!done.await(
+              Math.min(10 * STALL.toNanos(), waiter.call.remaining().toNanos()),
+              TimeUnit.NANOSECONDS)
+          && !waiter.call.expired()
+          && !waiter.taken.getAndSet(true)) {
+        return delegate().lookup(List.of(waiter.key), waiter.consistency, waiter.call);
+      } else if (done.await(waiter.call.remaining().toNanos(), TimeUnit.NANOSECONDS)) {
+        return Lookup.of(
+            Futures.join(waiter.answer).map(found -> Map.of(waiter.key, found)).orElse(Map.of()));
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -140,7 +156,7 @@ public final class SharedLookups extends ForwardingBackend {
 
   private synchronized boolean takeLaneOrQueue(Waiter waiter) {
     if (closed) {
-      waiter.answer.completeExceptionally(AsyncPool.closed());
+      waiter.answer.completeExceptionally(StoreThreads.closedError());
       return false;
     } else if (busy < lanes) {
       busy++;
@@ -177,7 +193,7 @@ public final class SharedLookups extends ForwardingBackend {
     if (!watching && !queue.isEmpty()) {
       watching = true;
       long seen = batches;
-      var unused = timer.schedule(STALL, () -> handOver(relieve(seen)));
+      var unused = threads.schedule(STALL, () -> handOver(relieve(seen)));
     }
   }
 
@@ -196,10 +212,14 @@ public final class SharedLookups extends ForwardingBackend {
   /** Passes a lane to a sender, which keeps it until nobody waits. */
   private void handOver(List<Waiter> first) {
     if (!first.isEmpty()) {
-      senders.execute(
+      threads.background(
           () -> {
             for (List<Waiter> batch = first; !batch.isEmpty(); batch = nextBatch()) {
-              send(batch, true);
+              List<Waiter> own =
+                  batch.stream().filter(waiter -> !waiter.taken.getAndSet(true)).toList();
+              if (!own.isEmpty()) {
+                send(own, true);
+              }
             }
           });
     }
@@ -210,7 +230,7 @@ public final class SharedLookups extends ForwardingBackend {
     List<Key> keys = batch.stream().map(Waiter::key).distinct().toList();
     Consistency consistency = batch.get(0).consistency;
     Usage usage = new Usage();
-    Call call = Call.within(longestWait(batch), usage);
+    Call call = Call.within(longestWait(batch), usage, threads.helpers());
     Lookup answer;
     try {
       answer =
@@ -239,7 +259,7 @@ public final class SharedLookups extends ForwardingBackend {
 
   /** One unreadable entity must fail only its own readers, so such a request is sent in halves. */
   private void fail(List<Waiter> batch, boolean severalKeys, Throwable failure) {
-    if (severalKeys && !(failure instanceof UnavailableException) && !senders.isClosed()) {
+    if (severalKeys && !(failure instanceof UnavailableException) && !threads.isClosed()) {
       send(batch.subList(0, batch.size() / 2), false);
       send(batch.subList(batch.size() / 2, batch.size()), false);
     } else {
@@ -280,8 +300,8 @@ public final class SharedLookups extends ForwardingBackend {
       abandoned = List.copyOf(queue);
       queue.clear();
     }
-    abandoned.forEach(waiter -> waiter.answer.completeExceptionally(AsyncPool.closed()));
-    senders.close();
+    abandoned.forEach(waiter -> waiter.answer.completeExceptionally(StoreThreads.closedError()));
+
     super.close();
   }
 }

@@ -5,6 +5,7 @@ import dev.kindred.ConflictException;
 import dev.kindred.DeadlineExceededException;
 import dev.kindred.Index;
 import dev.kindred.Progress;
+import dev.kindred.Schema;
 import dev.kindred.StoreException;
 import dev.kindred.Usage;
 import dev.kindred.internal.core.Scope;
@@ -13,9 +14,10 @@ import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Catalog.State;
 import dev.kindred.spi.KindName;
-import dev.kindred.spi.Reads;
-import dev.kindred.spi.bulk.Pauses;
+import dev.kindred.spi.bulk.Checkpoints;
 import dev.kindred.spi.bulk.RangeRunner;
+import dev.kindred.spi.support.Pauses;
+import dev.kindred.spi.support.Reads;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -50,7 +52,7 @@ final class Changes {
     this.calls = steps;
     this.options =
         options.cancelWhen(
-            () -> scope.workers().isClosed() || (scope.timeout() != null && steps.get().expired()));
+            () -> scope.threads().isClosed() || (scope.timeout() != null && steps.get().expired()));
   }
 
   Catalog read() {
@@ -80,15 +82,15 @@ final class Changes {
 
   /** Runs a task under a name, or waits a moment if another process holds it or takes it over. */
   void exclusively(String name, String definition, Consumer<RangeRunner> task) {
-    try (RangeRunner runner = claim(name, definition)) {
+    try (RangeRunner runner = lock(name, definition)) {
       task.accept(runner);
     } catch (ConflictException heldElsewhere) {
       pause("waiting for another process to finish " + name, options.checkpointInterval());
     }
   }
 
-  RangeRunner claim(String name, String definition) {
-    return RangeRunner.claim(backend, name, definition, options, usage);
+  RangeRunner lock(String name, String definition) {
+    return new Checkpoints(backend).lock(name, definition, options, usage);
   }
 
   private void pause(String reason, Duration time) {
@@ -111,53 +113,41 @@ final class Changes {
         : new StoreException("The schema change was cancelled. Call it again to resume.");
   }
 
-  /** A call that only the view's own timeout bounds. */
-  Call longCall() {
-    return scope.timeout() == null ? Call.within(UNBOUNDED, usage) : calls.get();
+  void prepare(Schema schema) {
+    backend.prepare(schema, longCall());
   }
 
-  /** The kinds, in every namespace, whose name passes a test. It may read a whole table. */
-  List<KindName> kinds(Predicate<String> name) {
+  /** A call that only the view's own timeout bounds. */
+  Call longCall() {
+    return scope.timeout() == null
+        ? Call.within(UNBOUNDED, usage, scope.threads().helpers())
+        : calls.get();
+  }
+
+  /** The kinds, in every namespace, that pass a test. It may read a whole table. */
+  List<KindName> kinds(Predicate<KindName> wanted) {
     return Reads.retrying(calls.get(), () -> backend.kinds(longCall())).stream()
-        .filter(kind -> name.test(kind.kind()))
+        .filter(wanted)
         .toList();
   }
 
   /** The catalog with those of the indexes that are in one state moved to another. */
   static Catalog move(Catalog catalog, Collection<Index> indexes, State from, State to) {
-    return with(
-        catalog,
+    return catalog.withEntries(
         catalog.entries().stream()
             .map(
                 entry ->
                     entry.state() == from && isAmong(entry.index(), indexes)
                         ? new Catalog.Entry(entry.index(), to, entry.slot())
                         : entry)
-            .toList(),
-        catalog.guarded(),
-        catalog.shared());
+            .toList());
   }
 
   /** The catalog with those of the guarded kinds that it holds put into a state. */
   static Catalog moveGuards(Catalog catalog, Set<String> kinds, State to) {
     Map<String, State> guarded = new HashMap<>(catalog.guarded());
     kinds.forEach(kind -> guarded.replace(kind, to));
-    return with(catalog, catalog.entries(), guarded, catalog.shared());
-  }
-
-  static Catalog with(
-      Catalog catalog,
-      List<Catalog.Entry> entries,
-      Map<String, State> guarded,
-      Set<String> shared) {
-    return new Catalog(
-        catalog.revision(),
-        catalog.lease(),
-        catalog.commitTimeout(),
-        entries,
-        guarded,
-        shared,
-        catalog.fenced());
+    return catalog.withGuarded(guarded);
   }
 
   /** Those of the indexes that are in a state. */

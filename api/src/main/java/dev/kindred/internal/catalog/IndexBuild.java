@@ -8,6 +8,7 @@ import dev.kindred.IndexNotReadyException;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Catalog.State;
+import dev.kindred.spi.bulk.Checkpoints;
 import dev.kindred.spi.bulk.RangeRunner;
 import dev.kindred.spi.bulk.RangeSource;
 import java.util.List;
@@ -24,7 +25,7 @@ import java.util.stream.Collectors;
 record IndexBuild(Changes changes) {
   /** Deletes the checkpoint of a build of the index, which must not outlive its entries. */
   static void forget(Backend backend, Index index) {
-    RangeRunner.discard(backend, name(index.kind()), ids -> ids.contains(index.id()));
+    new Checkpoints(backend).discard(name(index.kind()), ids -> ids.contains(index.id()));
   }
 
   private static String name(String kind) {
@@ -42,7 +43,12 @@ record IndexBuild(Changes changes) {
           if (!indexes.isEmpty() && unfinished(seen, kind).equals(indexes)) {
             changes.settle(seen);
             RangeSource source =
-                RangeSource.of(changes.backend, changes.kinds(kind::equals), false, changes.calls);
+                RangeSource.of(
+                    changes.backend,
+                    changes.kinds(
+                        each -> each.kind().equals(kind) && !seen.indexes(each).isEmpty()),
+                    false,
+                    changes.calls);
             pass(runner, "fill " + kind, source, indexes);
             if (!seen.fenced()) {
               pass(runner, "verify " + kind, source, indexes);

@@ -6,9 +6,10 @@ import dev.kindred.Index;
 import dev.kindred.Schema;
 import dev.kindred.SchemaDiff;
 import dev.kindred.ValueType;
-import dev.kindred.internal.model.Values;
+import dev.kindred.internal.core.Declarations;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Catalog.State;
+import dev.kindred.spi.support.Values;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -35,7 +36,7 @@ final class Inventory {
     List<Declaration> undeclared = new ArrayList<>();
     for (Index index : declared.indexes()) {
       Catalog.Entry entry = catalog.entry(index).orElse(null);
-      if (entry == null || !entry.index().merge(index).equals(entry.index())) {
+      if (entry == null || !Declarations.merged(entry.index(), index).equals(entry.index())) {
         missing.add(index);
       } else if (entry.state() != State.READY) {
         unfinished.add(index);

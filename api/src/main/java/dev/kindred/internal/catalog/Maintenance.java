@@ -10,17 +10,18 @@ import dev.kindred.WriteResult;
 import dev.kindred.internal.write.Batch;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.KindName;
-import dev.kindred.spi.Reads;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.bulk.Checkpoints;
 import dev.kindred.spi.bulk.RangeRunner;
 import dev.kindred.spi.bulk.RangeSource;
+import dev.kindred.spi.support.Reads;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Bulk work that leaves the catalog as it is. */
+/** Bulk work that leaves the declarations as they are. */
 final class Maintenance {
   private Maintenance() {}
 
@@ -32,20 +33,15 @@ final class Maintenance {
             changes.kinds(kind -> !catalog.indexes(kind).isEmpty()),
             false,
             changes.calls);
-    try (RangeRunner runner = changes.claim("scrub", "")) {
+    try (RangeRunner runner = changes.lock("scrub", "")) {
       BulkResult result = runner.step("scrub", source, new Reindexer(changes, source));
       if (!result.finished()) {
         return result;
       }
-      changes.report("sweep");
       Map<String, Long> counts = new HashMap<>(result.counts());
-      counts.put(
-          "swept",
-          Reads.retrying(
-              changes.calls.get(),
-              () -> changes.backend.sweep(changes.read(), changes.longCall())));
+      counts.put("swept", sweep(changes));
       // Even after failures, the next scrub is to look at every entity again.
-      RangeRunner.discard(changes.backend, "scrub", definition -> true);
+      new Checkpoints(changes.backend).discard("scrub", definition -> true);
       return new BulkResult(true, result.processed(), counts, result.failed(), result.failures());
     }
   }
@@ -56,7 +52,7 @@ final class Maintenance {
     }
     Instant now = changes.scope.options().clock().instant();
     KindName receipts = new KindName(SystemKeys.NAMESPACE, SystemKeys.RECEIPT);
-    try (RangeRunner runner = changes.claim("receipts", age.toString())) {
+    try (RangeRunner runner = changes.lock("receipts", age.toString())) {
       return runner.lastStep(
           "delete receipts",
           RangeSource.of(changes.backend, List.of(receipts), false, changes.calls),
@@ -82,5 +78,22 @@ final class Maintenance {
             }
           });
     }
+  }
+
+  static void upgrade(Changes changes) {
+    Catalog shut =
+        changes.update(
+            now -> now.era() == Catalog.Era.RELEASED ? now.withEra(Catalog.Era.UPGRADING) : now);
+    if (shut.era() == Catalog.Era.UPGRADING) {
+      changes.settle(shut);
+      sweep(changes);
+      changes.update(now -> now.withEra(Catalog.Era.CURRENT));
+    }
+  }
+
+  private static long sweep(Changes changes) {
+    changes.report("sweep");
+    return Reads.retrying(
+        changes.calls.get(), () -> changes.backend.sweep(changes.read(), changes.longCall()));
   }
 }

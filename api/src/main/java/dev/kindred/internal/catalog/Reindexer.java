@@ -5,16 +5,15 @@ import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.Versioned;
 import dev.kindred.internal.core.CatalogLease;
-import dev.kindred.internal.core.Failures;
-import dev.kindred.spi.Backoff;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
-import dev.kindred.spi.Parts;
 import dev.kindred.spi.Traits;
 import dev.kindred.spi.bulk.RangeSource;
 import dev.kindred.spi.bulk.RangeWork;
 import dev.kindred.spi.bulk.Tally;
+import dev.kindred.spi.support.Backoff;
+import dev.kindred.spi.support.Parts;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -50,7 +49,7 @@ record Reindexer(Changes changes, RangeSource source) implements RangeWork {
           switch (outcome.status()) {
             case UNCHANGED -> {}
             case APPLIED -> rewritten++;
-            case REFUSED -> tally.fail(key, Failures.refusal(outcome));
+            case REFUSED -> tally.fail(key, outcome.refusal());
             case CONFLICT -> {
               if (conflicts.merge(key, 1, Integer::sum) < CONFLICTS) {
                 again.add(key);

@@ -25,7 +25,7 @@ final class SchemaApplier {
       throw new InvalidInputException(
           "A unique index cannot be adopted, as its values must be checked. Build it with applySchema().");
     }
-    if (!changes.backend.indexesNatively()) {
+    if (!changes.backend.traits().indexesNatively()) {
       throw new InvalidInputException(
           "This backend has no native indexes to adopt, so queries would miss entities. Build them with applySchema().");
     }
@@ -44,7 +44,7 @@ final class SchemaApplier {
   }
 
   private static void bringUp(Changes changes, Schema schema, Consumer<String> buildKind) {
-    changes.backend.prepare(schema, changes.longCall());
+    changes.prepare(schema);
     while (true) {
       Catalog seen =
           changes.update(

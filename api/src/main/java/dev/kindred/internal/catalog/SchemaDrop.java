@@ -4,7 +4,7 @@ import dev.kindred.Index;
 import dev.kindred.Schema;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Catalog.State;
-import dev.kindred.spi.Reads;
+import dev.kindred.spi.support.Reads;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -47,17 +47,14 @@ final class SchemaDrop {
   private static Catalog withoutShared(Catalog catalog, Schema schema) {
     Set<String> shared = new HashSet<>(catalog.shared());
     shared.removeAll(schema.sharedKinds());
-    return Changes.with(catalog, catalog.entries(), catalog.guarded(), shared);
+    return catalog.withShared(shared);
   }
 
   private static Catalog unwritten(Catalog catalog, Schema schema) {
     Map<String, State> guarded = new HashMap<>(catalog.guarded());
     guarded.keySet().removeAll(schema.guardedKinds());
     return Changes.move(
-        Changes.with(catalog, catalog.entries(), guarded, catalog.shared()),
-        schema.indexes(),
-        State.BUILDING,
-        State.DROPPING);
+        catalog.withGuarded(guarded), schema.indexes(), State.BUILDING, State.DROPPING);
   }
 
   /** Removes an index that is being dropped, unless another process is at it. */
@@ -89,10 +86,9 @@ final class SchemaDrop {
   }
 
   private static Catalog without(Catalog catalog, Index index) {
-    return Changes.with(
-        catalog,
-        catalog.entries().stream().filter(entry -> !entry.index().id().equals(index.id())).toList(),
-        catalog.guarded(),
-        catalog.shared());
+    return catalog.withEntries(
+        catalog.entries().stream()
+            .filter(entry -> !entry.index().id().equals(index.id()))
+            .toList());
   }
 }

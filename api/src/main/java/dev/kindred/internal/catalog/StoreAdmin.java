@@ -4,7 +4,6 @@ import dev.kindred.Admin;
 import dev.kindred.BulkOptions;
 import dev.kindred.BulkResult;
 import dev.kindred.Declaration;
-import dev.kindred.Entity;
 import dev.kindred.Index;
 import dev.kindred.IndexState;
 import dev.kindred.Progress;
@@ -12,18 +11,16 @@ import dev.kindred.Query;
 import dev.kindred.Schema;
 import dev.kindred.SchemaDiff;
 import dev.kindred.ValueType;
-import dev.kindred.Versioned;
 import dev.kindred.internal.core.Scope;
-import dev.kindred.internal.model.Text;
 import dev.kindred.internal.query.QueryRun;
-import dev.kindred.spi.Backend;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.KindName;
-import dev.kindred.spi.Reads;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.bulk.Checkpoints;
 import dev.kindred.spi.bulk.KeyRange;
-import dev.kindred.spi.bulk.RangeRunner;
 import dev.kindred.spi.bulk.RangeSource;
+import dev.kindred.spi.bulk.Toolkit;
+import dev.kindred.spi.support.Text;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -72,6 +69,11 @@ public final class StoreAdmin implements Admin {
   }
 
   @Override
+  public void upgrade(BulkOptions options) {
+    Maintenance.upgrade(new Changes(scope, options));
+  }
+
+  @Override
   public Map<Index, IndexState> status() {
     Map<Index, IndexState> states = new LinkedHashMap<>();
     catalog()
@@ -90,15 +92,14 @@ public final class StoreAdmin implements Admin {
     return Inventory.schema(catalog());
   }
 
-  /** The stored catalog. Looking must not create one, as the lease would. */
+  /** The stored catalog. Looking does not create one. */
   private Catalog catalog() {
-    Versioned<Entity> stored = Reads.get(scope.backend(), SystemKeys.CATALOG, scope.call());
-    return stored == null ? Catalog.EMPTY : Catalog.fromEntity(stored.value(), false);
+    return scope.lease().read(scope.call()).catalog();
   }
 
   @Override
   public SortedMap<String, Progress> unfinishedWork() {
-    return RangeRunner.unfinished(scope.backend());
+    return new Checkpoints(scope.backend()).unfinished();
   }
 
   @Override
@@ -137,12 +138,7 @@ public final class StoreAdmin implements Admin {
   }
 
   @Override
-  public Predicate<Entity> matcher(Query query) {
-    return QueryRun.of(scope, query)::matches;
-  }
-
-  @Override
-  public Backend backend() {
-    return scope.backend();
+  public Toolkit toolkit() {
+    return new StoreToolkit(scope);
   }
 }

@@ -1,26 +1,23 @@
 package dev.kindred.internal.core;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.kindred.Entity;
 import dev.kindred.Schema;
 import dev.kindred.StoreException;
 import dev.kindred.StoreOptions;
-import dev.kindred.Version;
-import dev.kindred.Versioned;
 import dev.kindred.spi.Backend;
-import dev.kindred.spi.Backoff;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
-import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
-import dev.kindred.spi.Reads;
 import dev.kindred.spi.SystemKeys;
-import dev.kindred.spi.Workers;
+import dev.kindred.spi.support.Reads;
+import dev.kindred.spi.support.SystemRecords;
 import java.util.HashSet;
-import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -28,8 +25,9 @@ import org.jspecify.annotations.Nullable;
  * This process's copy of the stored catalog.
  *
  * <p>No write is ever planned while the store has no catalog: the first user creates it. So whoever
- * creates it knows that nobody holds an older one, and need not wait for anyone. On an embedded
- * backend the copy never expires, as the backend itself turns away writes under a stale one.
+ * creates it knows that nobody holds an older one, and need not wait for anyone. On a fenced
+ * backend the copy never expires for writes, as the backend itself turns away those under a stale
+ * one.
  */
 public final class CatalogLease {
   /** A catalog, and the {@link System#nanoTime()} from just before it was read. */
@@ -43,35 +41,42 @@ public final class CatalogLease {
   }
 
   private final Backend backend;
+  private final SystemRecords records;
   private final Schema schema;
   private final StoreOptions options;
-  private final Workers workers;
+  private final StoreThreads threads;
   private final AtomicReference<@Nullable Held> held = new AtomicReference<>();
   private final AtomicBoolean renewing = new AtomicBoolean();
 
-  CatalogLease(Backend backend, Schema schema, StoreOptions options, Workers workers) {
+  public CatalogLease(Backend backend, Schema schema, StoreOptions options, StoreThreads threads) {
     this.backend = backend;
+    this.records = new SystemRecords(backend);
     this.schema = schema;
     this.options = options;
-    this.workers = workers;
+    this.threads = threads;
   }
 
-  /** The catalog to plan under. Late in its lease it is renewed in the background. */
+  /** The catalog to plan a write under. Late in its lease it is renewed in the background. */
   public Held current(Call call) {
     Held known = held.get();
-    if (known == null) {
+    if (known == null || known.catalog.revision() == 0) {
       return refresh(call);
-    } else if (known.catalog.fenced()) {
-      return known;
     }
-    long age = System.nanoTime() - known.readAt;
-    long lease = known.catalog.lease().toNanos();
-    if (age >= lease) {
-      return refresh(call);
-    } else if (age > lease / 4 * 3 && renewing.compareAndSet(false, true)) {
-      workers.execute(this::renew);
-    }
-    return known;
+    return known.catalog.fenced() || renewIfLate(known) ? known : refresh(call);
+  }
+
+  /** The catalog that a read must honour. A store that has none is left so. */
+  public Catalog forReading(Call call) {
+    Held known = held.get();
+    return known != null && renewIfLate(known) ? known.catalog : read(call).catalog;
+  }
+
+  /** As {@link #forReading}, or null if that would take a request. */
+  @Nullable Catalog ifHeld() {
+    Held known = held.get();
+    return known != null && System.nanoTime() - known.readAt < known.catalog.lease().toNanos()
+        ? known.catalog
+        : null;
   }
 
   /** The catalog against which to check a read that has just ended. */
@@ -83,12 +88,25 @@ public final class CatalogLease {
   /** Whether a write that was not applied can be planned again at once, under a newer catalog. */
   public boolean hasNewer(Held planned, Outcome outcome, Call call) {
     Catalog now = outcome.equals(Outcome.staleCatalog()) ? refresh(call).catalog : latest(call);
-    return now.revision() != planned.catalog.revision();
+    return !now.isSameAs(planned.catalog);
+  }
+
+  /** Returns whether the lease still holds. */
+  private boolean renewIfLate(Held known) {
+    long age = System.nanoTime() - known.readAt;
+    long lease = known.catalog.lease().toNanos();
+    if (age < lease
+        && age > lease / 4 * 3
+        && backend.traits().roundTrips()
+        && renewing.compareAndSet(false, true)) {
+      threads.background(this::renew);
+    }
+    return age < lease;
   }
 
   private void renew() {
     try {
-      refresh(Call.within(options.timeout()));
+      read(Call.within(options.timeout()));
     } catch (StoreException ignored) {
       // The first caller after the lease ends reads it again, and gets the error if it lasts.
     } finally {
@@ -96,11 +114,22 @@ public final class CatalogLease {
     }
   }
 
+  /** Reads the catalog now. That of a store which has none has the revision 0. */
+  public Held read(Call call) {
+    return readBy(() -> records.get(SystemKeys.CATALOG, call));
+  }
+
+  /** As {@link #read}, by a request of the caller's, which gives null if there is no catalog. */
+  Held readBy(Supplier<@Nullable Entity> request) {
+    Held before = held.get();
+    long readAt = System.nanoTime();
+    return hold(before, request.get(), readAt);
+  }
+
   /** Reads the catalog now, creating it from the schema if the store has none. */
   public Held refresh(Call call) {
-    long readAt = System.nanoTime();
-    Versioned<Entity> stored = Reads.get(backend, SystemKeys.CATALOG, call);
-    return stored == null ? update(UnaryOperator.identity(), call) : hold(stored.value(), readAt);
+    Held read = read(call);
+    return read.catalog.revision() > 0 ? read : update(UnaryOperator.identity(), call);
   }
 
   /**
@@ -109,69 +138,54 @@ public final class CatalogLease {
    * nothing.
    */
   public Held update(UnaryOperator<Catalog> change, Call call) {
-    for (Backoff backoff = new Backoff(call); ; ) {
-      long readAt = System.nanoTime();
-      Versioned<Entity> stored = Reads.get(backend, SystemKeys.CATALOG, call);
-      Catalog before = stored == null ? first(call) : hold(stored.value(), readAt).catalog;
-      Catalog after = change.apply(before);
-      if (stored != null && after.toEntity().equals(before.toEntity())) {
-        return new Held(before, readAt);
-      }
-      Entity next =
-          new Catalog(
-                  before.revision() + 1,
-                  after.lease(),
-                  after.commitTimeout(),
-                  after.entries(),
-                  after.guarded(),
-                  after.shared(),
-                  false)
-              .toEntity();
-      Mutation put =
-          Catalog.EMPTY.put(next).expecting(stored == null ? Version.ABSENT : stored.version());
-      readAt = System.nanoTime();
-      Outcome outcome = backend.commit(List.of(put), Catalog.EMPTY, call);
-      switch (outcome.status()) {
-        case APPLIED -> {
-          return hold(next, readAt);
-        }
-        case REFUSED -> throw Failures.refusal(outcome);
-        default -> backoff.pauseAfter(outcome.cause());
-      }
-    }
+    return readBy(
+        () ->
+            records.update(
+                SystemKeys.CATALOG,
+                stored -> {
+                  Catalog before = stored == null ? first(call) : parse(stored);
+                  Catalog after = change.apply(before);
+                  return stored != null && after.toEntity().equals(before.toEntity())
+                      ? stored
+                      : after.next().toEntity();
+                },
+                call));
   }
 
   /** The catalog of a store that has none: what covers no data yet is ready at once. */
   private Catalog first(Call call) {
-    Catalog empty =
-        new Catalog(
-            0,
-            options.catalogLease(),
-            options.commitTimeout(),
-            List.of(),
-            Map.of(),
-            Set.of(),
-            false);
     Set<String> occupied = new HashSet<>();
     if (!schema.indexes().isEmpty()) {
       Reads.retrying(call, () -> backend.kinds(call)).forEach(kind -> occupied.add(kind.kind()));
     }
     return Declarations.add(
-        empty,
+        parse(null),
         schema,
         index -> occupied.contains(index.kind()) ? Catalog.State.BUILDING : Catalog.State.READY,
         Catalog.State.READY);
   }
 
-  private Held hold(Entity stored, long readAt) {
-    Held known = held.get();
-    if (known != null && known.catalog.fenced() && !known.catalog.isStale(stored)) {
-      return known;
-    }
-    Held read = new Held(Catalog.fromEntity(stored, backend.traits().embedded()), readAt);
+  private Catalog parse(@Nullable Entity stored) {
+    return (stored == null
+            ? Catalog.EMPTY.withTimes(options.catalogLease(), options.commitTimeout())
+            : Catalog.fromEntity(stored))
+        .withFence(backend.traits().fenced());
+  }
+
+  /**
+   * Keeps what was read. It replaces what was held before the read began even if its revision is
+   * lower, as after a restore; of reads that overlap, the highest revision stays.
+   */
+  private Held hold(@Nullable Held before, @Nullable Entity stored, long readAt) {
+    boolean same = before != null && before.catalog.fenced() && !before.catalog.isStale(stored);
+    Held read = new Held(same ? requireNonNull(before).catalog : parse(stored), readAt);
     held.updateAndGet(
         other ->
-            other == null || other.catalog.revision() <= read.catalog.revision() ? read : other);
+            other == null
+                    || other.equals(before)
+                    || other.catalog.revision() <= read.catalog.revision()
+                ? read
+                : other);
     return read;
   }
 }

@@ -5,8 +5,8 @@ import dev.kindred.LimitExceededException;
 import dev.kindred.Limits;
 import dev.kindred.Schema;
 import dev.kindred.spi.Catalog;
-import dev.kindred.spi.Claims;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.Claims;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -41,7 +41,7 @@ public final class Declarations {
                   index,
                   indexState.apply(index),
                   index.isEventual() ? freeSlot(index, entries.values()) : -1)
-              : new Catalog.Entry(known.index().merge(index), known.state(), known.slot()));
+              : new Catalog.Entry(merged(known.index(), index), known.state(), known.slot()));
     }
     Map<String, Catalog.State> guarded = new HashMap<>(catalog.guarded());
     schema.guardedKinds().forEach(kind -> guarded.putIfAbsent(kind, guardState));
@@ -56,14 +56,10 @@ public final class Declarations {
                 .toList()),
         Schema.guarded(guarded.keySet().toArray(String[]::new)),
         Schema.shared(shared.toArray(String[]::new)));
-    return new Catalog(
-        catalog.revision(),
-        catalog.lease(),
-        catalog.commitTimeout(),
-        List.copyOf(entries.values()),
-        guarded,
-        shared,
-        catalog.fenced());
+    return catalog
+        .withEntries(List.copyOf(entries.values()))
+        .withGuarded(guarded)
+        .withShared(shared);
   }
 
   private static int freeSlot(Index index, Collection<Catalog.Entry> entries) {
@@ -83,5 +79,10 @@ public final class Declarations {
                         + Limits.EVENTUAL_INDEXES
                         + " eventual indexes already. Drop one before adding "
                         + index));
+  }
+
+  /** An index with all that either of two declarations of it says. */
+  public static Index merged(Index one, Index other) {
+    return Schema.of(one, other).indexes().get(0);
   }
 }

@@ -4,13 +4,11 @@ import dev.kindred.DeadlineExceededException;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.Schema;
-import dev.kindred.StoreException;
 import dev.kindred.StoreOptions;
 import dev.kindred.Usage;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.SystemKeys;
-import dev.kindred.spi.Workers;
 import java.time.Duration;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -26,50 +24,50 @@ public record Scope(
     Schema schema,
     StoreOptions options,
     CatalogLease lease,
-    Workers workers,
+    StoreThreads threads,
     @Nullable Duration timeout,
     @Nullable Usage usage,
     boolean system) {
 
-  public static Scope open(Backend backend, Schema schema, StoreOptions options) {
-    Workers workers = new Workers();
-    return new Scope(
-        backend,
-        schema,
-        options,
-        new CatalogLease(backend, schema, options, workers),
-        workers,
-        null,
-        null,
-        false);
+  public static Scope open(
+      Backend backend,
+      Schema schema,
+      StoreOptions options,
+      CatalogLease lease,
+      StoreThreads threads) {
+    return new Scope(backend, schema, options, lease, threads, null, null, false);
   }
 
   public Scope withTimeout(Duration timeout) {
-    return new Scope(backend, schema, options, lease, workers, timeout, usage, system);
+    return new Scope(backend, schema, options, lease, threads, timeout, usage, system);
   }
 
   public Scope metered(Usage usage) {
-    return new Scope(backend, schema, options, lease, workers, timeout, usage, system);
+    return new Scope(backend, schema, options, lease, threads, timeout, usage, system);
   }
 
   public Scope asSystem() {
-    return new Scope(backend, schema, options, lease, workers, timeout, usage, true);
+    return new Scope(backend, schema, options, lease, threads, timeout, usage, true);
+  }
+
+  public void checkOpen() {
+    if (threads.isClosed()) {
+      throw StoreThreads.closedError();
+    }
   }
 
   /** Starts a call of one step. */
   public Call call() {
-    if (workers.isClosed()) {
-      throw new StoreException("The store is closed");
-    }
+    checkOpen();
     if (timeout != null && (timeout.isZero() || timeout.isNegative())) {
       throw new DeadlineExceededException(null);
     }
-    return Call.within(timeout == null ? options.timeout() : timeout, usage);
+    return Call.within(timeout == null ? options.timeout() : timeout, usage, threads.helpers());
   }
 
   /** As {@link #call()}, for one lookup, which an embedded backend may answer without the clock. */
   public Call lookupCall() {
-    return timeout == null && backend.traits().embedded() && !workers.isClosed()
+    return timeout == null && !backend.traits().roundTrips() && !threads.isClosed()
         ? Call.withinFirstUse(options.timeout(), usage)
         : call();
   }

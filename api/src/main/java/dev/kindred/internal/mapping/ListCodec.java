@@ -2,7 +2,7 @@ package dev.kindred.internal.mapping;
 
 import dev.kindred.Entity;
 import dev.kindred.ValueType;
-import dev.kindred.internal.model.ValueList;
+import dev.kindred.spi.support.ValueList;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -3,8 +3,10 @@ package dev.kindred.internal.mapping;
 import dev.kindred.Entity;
 import dev.kindred.Limits;
 import dev.kindred.ValueType;
-import dev.kindred.internal.model.Text;
-import dev.kindred.internal.model.Values;
+import dev.kindred.spi.support.Access;
+import dev.kindred.spi.support.EntityLayout;
+import dev.kindred.spi.support.Text;
+import dev.kindred.spi.support.Values;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +32,7 @@ final class MapCodec extends Codec {
 
   @Override
   Object save(Object value, int depth) {
-    Entity.Builder saved = Entity.embeddedMap();
+    Entity.Builder saved = Access.MODEL.embeddedMap();
     for (Map.Entry<?, ?> entry : ((Map<?, ?>) value).entrySet()) {
       Object name = keys.saveNullable(entry.getKey(), depth);
       if (name == null) {
@@ -63,11 +65,11 @@ final class MapCodec extends Codec {
     }
     Map<Object, @Nullable Object> loaded = factory.get();
     for (int i = 0; i < entity.size(); i++) {
-      String name = entity.nameAt(i);
+      String name = EntityLayout.nameAt(entity, i);
       int before = loading.count();
       loaded.put(
           keys.load(numericKeys ? number(name) : name, loading),
-          values.loadNullable(entity.valueAt(i), loading));
+          values.loadNullable(EntityLayout.valueAt(entity, i), loading));
       loading.nest(before, "*"); // a map's keys are data, which errors leave out
     }
     return loaded;

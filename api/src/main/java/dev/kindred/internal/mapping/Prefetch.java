@@ -1,7 +1,8 @@
 package dev.kindred.internal.mapping;
 
 import dev.kindred.Entity;
-import dev.kindred.internal.model.ValueList;
+import dev.kindred.spi.support.EntityLayout;
+import dev.kindred.spi.support.ValueList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +26,7 @@ final class Prefetch {
       Entity entity = entities.get(i);
       seen += entity.key().hasName() ? entity.key().name().hashCode() : 0;
       for (int j = 0; j < entity.size(); j++) {
-        seen += withContents(entity.valueAt(j));
+        seen += withContents(EntityLayout.valueAt(entity, j));
       }
     }
     return seen;
@@ -39,7 +40,7 @@ final class Prefetch {
       }
     } else if (value instanceof Entity embedded) {
       for (int i = 0; i < embedded.size(); i++) {
-        seen += embedded.valueAt(i) instanceof String ? 1 : 0;
+        seen += EntityLayout.valueAt(embedded, i) instanceof String ? 1 : 0;
       }
     }
     return seen;

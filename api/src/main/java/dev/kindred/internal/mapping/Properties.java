@@ -1,9 +1,9 @@
 package dev.kindred.internal.mapping;
 
 import dev.kindred.Entity;
-import dev.kindred.EntityLayout;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
+import dev.kindred.spi.support.EntityLayout;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -34,14 +34,14 @@ final class Properties {
     final int[] unknown;
 
     private Binding(Entity entity, Slot[] slots, Set<String> known) {
-      layout = entity.layout();
+      layout = EntityLayout.of(entity);
       positions = new int[slots.length];
       rivals = new int[slots.length][];
       for (int i = 0; i < slots.length; i++) {
         int[] present =
             IntStream.concat(
-                    IntStream.of(entity.positionOf(slots[i].name)),
-                    slots[i].formerNames.stream().mapToInt(entity::positionOf))
+                    IntStream.of(EntityLayout.of(entity).positionOf(slots[i].name)),
+                    slots[i].formerNames.stream().mapToInt(EntityLayout.of(entity)::positionOf))
                 .filter(position -> position >= 0)
                 .toArray();
         positions[i] = present.length == 0 ? -1 : present[0];
@@ -49,7 +49,7 @@ final class Properties {
       }
       unknown =
           IntStream.range(0, entity.size())
-              .filter(i -> !known.contains(entity.nameAt(i)))
+              .filter(i -> !known.contains(EntityLayout.nameAt(entity, i)))
               .toArray();
     }
   }
@@ -141,7 +141,8 @@ final class Properties {
 
   Binding bind(Entity entity) {
     Binding binding = latest;
-    if (binding != null && (binding.layout == entity.layout() || sameNames(binding, entity))) {
+    if (binding != null
+        && (binding.layout == EntityLayout.of(entity) || sameNames(binding, entity))) {
       return binding;
     }
     binding = bindings.get(entity.names());
@@ -158,7 +159,7 @@ final class Properties {
       return false;
     }
     for (int i = 0; i < entity.size(); i++) {
-      if (!entity.nameAt(i).equals(names.get(i))) {
+      if (!EntityLayout.nameAt(entity, i).equals(names.get(i))) {
         return false;
       }
     }

@@ -8,7 +8,7 @@ import dev.kindred.Entity;
 import dev.kindred.GeoPoint;
 import dev.kindred.Key;
 import dev.kindred.ValueType;
-import dev.kindred.internal.model.Values;
+import dev.kindred.spi.support.Values;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.net.URI;

@@ -6,7 +6,8 @@ import dev.kindred.MappingException;
 import dev.kindred.MappingProfile;
 import dev.kindred.MappingProfile.Role;
 import dev.kindred.internal.mapping.Properties.Binding;
-import dev.kindred.internal.model.Values;
+import dev.kindred.spi.support.EntityLayout;
+import dev.kindred.spi.support.Values;
 import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
@@ -107,10 +108,10 @@ final class Shape {
   private Entity withUnknown(Entity entity, Entity source, Shape owner) {
     Entity.Builder merged = null;
     for (int i = 0; i < source.size(); i++) {
-      String name = source.nameAt(i);
+      String name = EntityLayout.nameAt(source, i);
       if (!properties.knows(name) && !owner.properties.knows(name) && !entity.has(name)) {
         merged = merged == null ? entity.toBuilder() : merged;
-        merged.set(name, source.valueAt(i), source.isUnindexedAt(i));
+        merged.set(name, EntityLayout.valueAt(source, i), EntityLayout.isUnindexedAt(source, i));
       }
     }
     return merged == null ? entity : merged.build();
@@ -131,8 +132,8 @@ final class Shape {
             slot.keep(
                 value,
                 slot.marked
-                    ? stored.valueAt(position)
-                    : Values.withMarkInside(stored, stored.nameAt(position)));
+                    ? EntityLayout.valueAt(stored, position)
+                    : Values.withMarkInside(stored, EntityLayout.nameAt(stored, position)));
         if (!Objects.equals(merged, value)) {
           kept = kept.toBuilder().set(slot.name, merged).build();
         }
@@ -146,11 +147,13 @@ final class Shape {
     Binding binding = properties.bind(stored);
     for (int i = 0; i < properties.slots.length; i++) {
       int position = binding.positions[i];
-      if (position >= 0 && properties.slots[i].codec.dropsFrom(stored.valueAt(position))) {
+      if (position >= 0
+          && properties.slots[i].codec.dropsFrom(EntityLayout.valueAt(stored, position))) {
         return true;
       }
     }
-    return extra == null && Arrays.stream(binding.unknown).anyMatch(i -> stored.valueAt(i) != null);
+    return extra == null
+        && Arrays.stream(binding.unknown).anyMatch(i -> EntityLayout.valueAt(stored, i) != null);
   }
 
   boolean forgets() {
@@ -175,7 +178,7 @@ final class Shape {
       Slot slot = properties.slots[i];
       if (id == null || slot == id) {
         int position = binding.positions[i];
-        Object value = position < 0 ? null : stored.valueAt(position);
+        Object value = position < 0 ? null : EntityLayout.valueAt(stored, position);
         // An absent property is written back as its default, and is still the same element.
         boolean isDefault =
             value == null
@@ -200,9 +203,9 @@ final class Shape {
       Slot slot = properties.slots[i];
       int position = binding.positions[i];
       if (position >= 0) {
-        Object stored = entity.valueAt(position);
+        Object stored = EntityLayout.valueAt(entity, position);
         for (int rival : binding.rivals[i]) {
-          stored = agree(slot, stored, entity.valueAt(rival), loading);
+          stored = agree(slot, stored, EntityLayout.valueAt(entity, rival), loading);
         }
         values[slot.index] =
             stored != null && slot.codec.isPlain(stored)
@@ -216,7 +219,9 @@ final class Shape {
       values[extra.index] = unknown(entity, binding);
     } else if (loading.strict) {
       for (int position : binding.unknown) {
-        loading.add(entity.nameAt(position), new Misfit("has no field in " + type.getSimpleName()));
+        loading.add(
+            EntityLayout.nameAt(entity, position),
+            new Misfit("has no field in " + type.getSimpleName()));
       }
     }
     if (keyFields != null) {
@@ -265,7 +270,10 @@ final class Shape {
   private static Entity unknown(Entity entity, Binding binding) {
     Entity.Builder unknown = Entity.embedded();
     for (int i : binding.unknown) {
-      unknown.set(entity.nameAt(i), entity.valueAt(i), entity.isUnindexedAt(i));
+      unknown.set(
+          EntityLayout.nameAt(entity, i),
+          EntityLayout.valueAt(entity, i),
+          EntityLayout.isUnindexedAt(entity, i));
     }
     return unknown.build();
   }

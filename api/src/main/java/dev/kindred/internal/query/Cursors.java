@@ -4,8 +4,8 @@ import dev.kindred.Cursor;
 import dev.kindred.Filter;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Sort;
-import dev.kindred.internal.model.CursorToken;
 import dev.kindred.spi.OrderedBytes;
+import dev.kindred.spi.support.CursorToken;
 import java.util.Arrays;
 import java.util.List;
 

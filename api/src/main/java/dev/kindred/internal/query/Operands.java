@@ -3,7 +3,7 @@ package dev.kindred.internal.query;
 import dev.kindred.Filter;
 import dev.kindred.InvalidQueryException;
 import dev.kindred.ValueType;
-import dev.kindred.internal.model.Values;
+import dev.kindred.spi.support.Values;
 import org.jspecify.annotations.Nullable;
 
 /** Converts a filter's operand to the known type of its property. */

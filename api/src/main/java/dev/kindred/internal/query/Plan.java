@@ -25,15 +25,15 @@ record Plan(
     this(query, branches, ordering, false, false);
   }
 
-  /** This plan as a backend reads it: see {@link Traits#interleavesTypes()}. */
+  /** This plan as a backend reads it: see {@link Traits#interleavesTypes(KindName, Call)}. */
   Plan on(Backend backend, Supplier<Call> steps) {
     KindName kind = branches.get(0).scans.get(0).kind();
     return new Plan(
         query,
         branches,
         ordering,
-        backend.interleavesTypes(kind, steps.get()),
-        backend.traits().embedded());
+        backend.traits().interleavesTypes(kind, steps.get()),
+        !backend.traits().roundTrips());
   }
 
   List<Index> indexes() {

@@ -1,13 +1,14 @@
 package dev.kindred.internal.query;
 
 import dev.kindred.Entity;
-import dev.kindred.EntityLayout;
 import dev.kindred.Filter;
 import dev.kindred.Key;
 import dev.kindred.Sort;
-import dev.kindred.internal.model.ValueList;
-import dev.kindred.internal.model.Values;
 import dev.kindred.spi.OrderedBytes;
+import dev.kindred.spi.support.Access;
+import dev.kindred.spi.support.EntityLayout;
+import dev.kindred.spi.support.ValueList;
+import dev.kindred.spi.support.Values;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -29,18 +30,18 @@ final class Projection {
 
   /** Those of the properties that the entity has. */
   Entity select(Entity whole) {
-    if (whole.layout() == wholeLayout && partLayout != null) {
+    if (EntityLayout.of(whole) == wholeLayout && partLayout != null) {
       @Nullable Object[] values = new Object[positions.length];
       for (int i = 0; i < values.length; i++) {
-        values[i] = whole.valueAt(positions[i]);
+        values[i] = EntityLayout.valueAt(whole, positions[i]);
       }
-      return partLayout.entity(whole.key(), values).asPartial();
+      return Access.MODEL.asPartial(partLayout.entity(whole.key(), values));
     }
     Entity part = build(whole);
     if (properties.stream().allMatch(whole::has)) {
-      wholeLayout = whole.layout();
-      partLayout = part.layout();
-      positions = part.names().stream().mapToInt(whole::positionOf).toArray();
+      wholeLayout = EntityLayout.of(whole);
+      partLayout = EntityLayout.of(part);
+      positions = part.names().stream().mapToInt(EntityLayout.of(whole)::positionOf).toArray();
     }
     return part;
   }
@@ -59,7 +60,7 @@ final class Projection {
         }
       }
     }
-    return part.build().asPartial();
+    return Access.MODEL.asPartial(part.build());
   }
 
   /** Whether a list lies on the path, so that even one value comes back as a list. */
@@ -93,6 +94,6 @@ final class Projection {
       Sort sort = ordering.sorts().get(i);
       values[layout.positionOf(sort.property())] = in.read(sort.descending());
     }
-    return layout.entity(key, values).asPartial();
+    return Access.MODEL.asPartial(layout.entity(key, values));
   }
 }

@@ -20,9 +20,10 @@ import dev.kindred.Versioned;
 import dev.kindred.internal.core.Scope;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
-import dev.kindred.spi.Reads;
+import dev.kindred.spi.KindName;
 import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
+import dev.kindred.spi.support.Reads;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -111,7 +112,7 @@ public final class QueryRun {
   }
 
   private Plan planWithoutIndex(Planner planner) {
-    List<Index> declared = new ArrayList<>(catalog.indexes(query.kind()));
+    List<Index> declared = new ArrayList<>(catalog.indexes(kind()));
     scope.schema().indexes().stream()
         .filter(index -> index.kind().equals(query.kind()))
         .forEach(declared::add);
@@ -134,8 +135,12 @@ public final class QueryRun {
     return requireNonNull(planner.plan(declared));
   }
 
+  private KindName kind() {
+    return new KindName(query.namespace(), query.kind());
+  }
+
   private List<Index> readyIndexes() {
-    List<Index> ready = catalog.readyIndexes(query.kind());
+    List<Index> ready = catalog.readyIndexes(kind());
     return inTransaction ? ready.stream().filter(index -> !index.isEventual()).toList() : ready;
   }
 
@@ -151,7 +156,7 @@ public final class QueryRun {
 
   private @Nullable ValueType typeOf(String property) {
     ValueType type = scope.schema().types(query.kind()).get(property);
-    return type != null ? type : catalog.types(query.kind()).get(property);
+    return type != null ? type : catalog.types(kind()).get(property);
   }
 
   private ScanResult scan(Scan scan) {

@@ -3,7 +3,7 @@ package dev.kindred.internal.schemafile;
 import dev.kindred.Index;
 import dev.kindred.InvalidInputException;
 import dev.kindred.ValueType;
-import dev.kindred.internal.model.Text;
+import dev.kindred.spi.support.Text;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Supplier;

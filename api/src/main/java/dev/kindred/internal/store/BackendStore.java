@@ -22,12 +22,15 @@ import dev.kindred.Version;
 import dev.kindred.Versioned;
 import dev.kindred.Write;
 import dev.kindred.WriteResult;
-import dev.kindred.internal.async.AsyncPool;
+import dev.kindred.internal.async.AsyncCalls;
 import dev.kindred.internal.async.PooledStore;
 import dev.kindred.internal.async.SharedLookups;
 import dev.kindred.internal.catalog.StoreAdmin;
+import dev.kindred.internal.core.CatalogLease;
 import dev.kindred.internal.core.Engine;
+import dev.kindred.internal.core.RequiredFeatures;
 import dev.kindred.internal.core.Scope;
+import dev.kindred.internal.core.StoreThreads;
 import dev.kindred.internal.mapping.ClassMapper;
 import dev.kindred.internal.mapping.StoreRepository;
 import dev.kindred.internal.query.QueryRun;
@@ -37,9 +40,7 @@ import dev.kindred.internal.write.TransactionRun;
 import dev.kindred.internal.write.UniqueValues;
 import dev.kindred.internal.write.Writes;
 import dev.kindred.spi.Backend;
-import dev.kindred.spi.Call;
 import dev.kindred.spi.Consistency;
-import dev.kindred.spi.Reads;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Collection;
@@ -56,21 +57,24 @@ import org.jspecify.annotations.Nullable;
 /** The {@link Store} over a backend: each verb handed to the part that does it. */
 public final class BackendStore implements Engine {
   private final Scope scope;
-  private final AsyncPool pool;
+  private final AsyncCalls calls;
 
-  private BackendStore(Scope scope, AsyncPool pool) {
+  private BackendStore(Scope scope, AsyncCalls calls) {
     this.scope = scope;
-    this.pool = pool;
+    this.calls = calls;
   }
 
   public static Store open(Backend backend, Schema schema, StoreOptions options) {
-    AsyncPool pool = new AsyncPool();
-    Backend checked = new UniqueValues(backend);
+    StoreThreads threads = new StoreThreads(options);
+    CatalogLease lease = new CatalogLease(backend, schema, options, threads);
+    Backend checked = new RequiredFeatures(new UniqueValues(backend), lease);
     Backend shared =
-        backend.traits().embedded()
-            ? checked
-            : new SharedLookups(checked, options.concurrentGets(), pool);
-    return new BackendStore(Scope.open(shared, schema, options), pool);
+        backend.traits().roundTrips()
+            ? new SharedLookups(checked, options.concurrentGets(), threads)
+            : checked;
+    return new BackendStore(
+        Scope.open(shared, schema, options, lease, threads),
+        new AsyncCalls(threads, options.timeout()));
   }
 
   @Override
@@ -246,9 +250,8 @@ public final class BackendStore implements Engine {
         "allocateId",
         incomplete,
         view -> {
-          Call call = view.call();
-          return incomplete.withId(
-              Reads.retrying(call, () -> view.backend().allocateId(incomplete, call)));
+          view.checkOpen();
+          return incomplete.withId(view.backend().traits().nextId());
         });
   }
 
@@ -276,7 +279,7 @@ public final class BackendStore implements Engine {
   @Override
   public <T extends @Nullable Object> CompletableFuture<T> submit(Function<Engine, T> work) {
     Supplier<Engine> stages = stages();
-    return pool.submit(() -> work.apply(stages.get()), scope.timeout(), this::propagate);
+    return calls.submit(() -> work.apply(stages.get()), scope.timeout(), this::propagate);
   }
 
   @Override
@@ -288,13 +291,14 @@ public final class BackendStore implements Engine {
               finish.apply(
                   Optional.ofNullable(((BackendStore) view).lookup(key.get(), consistency))));
     }
-    return pool.follow(
+    return calls.follow(
         () -> {
           Key wanted = scope.admit(key.get().requireComplete());
           return Observed.future(
               scope, "get", wanted, view -> shared.lookupAsync(wanted, consistency, view.call()));
         },
         finish,
+        scope.timeout(),
         this::propagate);
   }
 
@@ -304,17 +308,17 @@ public final class BackendStore implements Engine {
 
   @Override
   public Engine withTimeout(Duration timeout) {
-    return new BackendStore(scope.withTimeout(timeout), pool);
+    return new BackendStore(scope.withTimeout(timeout), calls);
   }
 
   @Override
   public Store metered(Usage usage) {
-    return new BackendStore(scope.metered(usage), pool);
+    return new BackendStore(scope.metered(usage), calls);
   }
 
   @Override
   public Store system() {
-    return new BackendStore(scope.asSystem(), pool);
+    return new BackendStore(scope.asSystem(), calls);
   }
 
   @Override
@@ -324,13 +328,7 @@ public final class BackendStore implements Engine {
 
   @Override
   public void close() {
-    pool.drain(scope.options().timeout());
-    if (scope.workers().close()) {
-      try {
-        scope.backend().close();
-      } finally {
-        pool.close();
-      }
-    }
+    calls.drain();
+    scope.threads().close(scope.backend()::close);
   }
 }

@@ -6,9 +6,9 @@ import dev.kindred.Versioned;
 import dev.kindred.internal.core.Scope;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Consistency;
-import dev.kindred.spi.Parts;
-import dev.kindred.spi.Reads;
 import dev.kindred.spi.Traits;
+import dev.kindred.spi.support.Parts;
+import dev.kindred.spi.support.Reads;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -45,7 +45,8 @@ final class Gets {
     Supplier<Call> steps = scope.steps();
     Map<Key, Versioned<Entity>> found = new ConcurrentHashMap<>(distinct.size());
     scope
-        .workers()
+        .threads()
+        .parallel()
         .forEach(
             parts,
             traits.parallelism(),

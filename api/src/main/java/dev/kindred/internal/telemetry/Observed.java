@@ -7,6 +7,7 @@ import dev.kindred.Telemetry;
 import dev.kindred.Usage;
 import dev.kindred.Write;
 import dev.kindred.internal.core.Scope;
+import dev.kindred.spi.support.Access;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -134,7 +135,8 @@ public final class Observed {
   }
 
   private static void add(Usage total, Usage usage, int sign) {
-    total.add(
+    Access.MODEL.count(
+        total,
         sign * usage.requests(),
         sign * usage.reads(),
         sign * usage.writes(),

@@ -15,7 +15,7 @@ import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Consistency;
 import dev.kindred.spi.Mutation;
-import dev.kindred.spi.Reads;
+import dev.kindred.spi.support.Reads;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -36,7 +36,7 @@ final class Attempt {
     @Nullable Change change;
 
     @Nullable Entity visible() {
-      return change == null ? read : change.mutation().entity();
+      return change == null ? read : change.mutation().stores();
     }
   }
 
@@ -99,7 +99,7 @@ final class Attempt {
 
   /** Checks a write, without buffering it. */
   Change prepare(Scope scope, Write write) {
-    return new Change(scope, write, scope.lease().current(call()).catalog(), call);
+    return new Change(scope, write, scope.lease().current(call()).catalog());
   }
 
   /** Buffers the changes, or none of them if they pass a limit. */
@@ -111,7 +111,7 @@ final class Attempt {
     for (Change change : changes) {
       while (change.generatesId()
           && (slots.containsKey(change.key()) || latest.containsKey(change.key()))) {
-        change.regenerateId(call);
+        change.regenerateId();
       }
       Slot slot = slots.get(change.key());
       Change replaced = latest.put(change.key(), change);
@@ -131,7 +131,7 @@ final class Attempt {
   }
 
   private static int bytes(@Nullable Change change) {
-    return change == null || change.mutation().entity() == null ? 0 : change.mutation().bytes();
+    return change == null || change.mutation().stores() == null ? 0 : change.mutation().bytes();
   }
 
   private static int entries(@Nullable Change change) {

@@ -12,14 +12,13 @@ import dev.kindred.UnavailableException;
 import dev.kindred.Write;
 import dev.kindred.WriteResult;
 import dev.kindred.internal.core.CatalogLease;
-import dev.kindred.internal.core.Failures;
 import dev.kindred.internal.core.Scope;
-import dev.kindred.spi.Backoff;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
 import dev.kindred.spi.Traits;
+import dev.kindred.spi.support.Backoff;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -72,27 +71,27 @@ public final class Batch {
     Map<Key, Item> byKey = new LinkedHashMap<>();
     List<Item> inOrder = new ArrayList<>(writes.size());
     for (Write write : writes) {
-      inOrder.add(add(new Change(scope, write, catalog, call), byKey, call));
+      inOrder.add(add(new Change(scope, write, catalog), byKey));
     }
     Traits traits = scope.backend().traits();
     List<List<Item>> parts =
         split(byKey.values(), traits.writeKeys(), traits.writeBytes(), Integer.MAX_VALUE);
-    int lanes = Math.max(1, traits.parallelism() / parts.size());
-    scope.workers().forEach(parts, traits.parallelism(), part -> run(part, lanes));
+    int parallelism = Math.max(1, traits.parallelism() / parts.size());
+    scope.threads().parallel().forEach(parts, traits.parallelism(), part -> run(part, parallelism));
     return inOrder.stream().map(item -> new WriteResult(item.change.key(), item.error)).toList();
   }
 
-  private static Item add(Change change, Map<Key, Item> byKey, Call call) {
+  private static Item add(Change change, Map<Key, Item> byKey) {
     Item item = byKey.get(change.key());
     while (item != null && (change.generatesId() || item.change.generatesId())) {
       Change moved = change.generatesId() ? change : item.change;
       if (moved == change) {
-        change.regenerateId(call);
+        change.regenerateId();
       } else {
         // The earlier write's generated id is one that the caller names: it takes another.
         byKey.remove(change.key());
         do {
-          moved.regenerateId(call);
+          moved.regenerateId();
         } while (moved.key().equals(change.key()) || byKey.putIfAbsent(moved.key(), item) != null);
       }
       item = byKey.get(change.key());
@@ -129,7 +128,7 @@ public final class Batch {
     return parts;
   }
 
-  private void run(List<Item> part, int lanes) {
+  private void run(List<Item> part, int parallelism) {
     attempt(
         part,
         call -> {
@@ -147,7 +146,7 @@ public final class Batch {
                                 && !ClaimPlan.isConstrained(item.change.key(), catalog))
                     .toList();
             if (plain.isEmpty()) {
-              commit(left, catalog, lanes);
+              commit(left, catalog, parallelism);
             } else {
               send(plain, held, call, backoff);
             }
@@ -195,7 +194,7 @@ public final class Batch {
       Outcome outcome = outcomes.get(i);
       switch (outcome.status()) {
         case APPLIED, UNCHANGED -> item.settle(null);
-        case REFUSED -> item.settle(Failures.refusal(outcome));
+        case REFUSED -> item.settle(outcome.refusal());
         case UNKNOWN -> item.settle(new CommitUnknownException(item.change.key(), outcome.cause()));
         case NOT_APPLIED -> unprocessed = outcome;
         case CONFLICT -> {
@@ -207,14 +206,14 @@ public final class Batch {
         }
       }
     }
-    taken.forEach(change -> change.regenerateId(call));
+    taken.forEach(change -> change.regenerateId());
     if (unprocessed != null && !scope.lease().hasNewer(held, unprocessed, call)) {
       backoff.pauseAfter(unprocessed.cause());
     }
   }
 
   /** Writes that must commit together with a guard or with claims go in small transactions. */
-  private void commit(List<Item> items, Catalog catalog, int lanes) {
+  private void commit(List<Item> items, Catalog catalog, int parallelism) {
     Map<Boolean, List<Item>> alone =
         items.stream()
             .collect(
@@ -229,7 +228,10 @@ public final class Batch {
             Limits.TRANSACTION_BYTES * 2L / 3,
             Limits.TRANSACTION_INDEX_ENTRIES)
         .forEach(this::commit);
-    scope.workers().forEach(requireNonNull(alone.get(true)), lanes, item -> commit(List.of(item)));
+    scope
+        .threads()
+        .parallel()
+        .forEach(requireNonNull(alone.get(true)), parallelism, item -> commit(List.of(item)));
   }
 
   private void commit(List<Item> together) {

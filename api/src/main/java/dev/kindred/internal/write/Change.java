@@ -11,11 +11,11 @@ import dev.kindred.ValueType;
 import dev.kindred.Version;
 import dev.kindred.Write;
 import dev.kindred.internal.core.Scope;
-import dev.kindred.internal.model.Values;
-import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
+import dev.kindred.spi.KindName;
 import dev.kindred.spi.Mutation;
-import dev.kindred.spi.Reads;
+import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.Values;
 import java.util.Map;
 
 /** A write on its way to the backend: its key completed, and its mutation planned. */
@@ -27,13 +27,14 @@ final class Change {
   private Mutation mutation;
 
   /** Checks the write, and refuses it here if it is invalid. */
-  Change(Scope scope, Write given, Catalog catalog, Call call) {
+  Change(Scope scope, Write given, Catalog catalog) {
     this.scope = scope;
     this.given = given;
     scope.admit(given.key());
     if (given.entity() != null) {
-      Map<String, ValueType> own = scope.schema().types(given.key().kind());
-      Map<String, ValueType> stored = catalog.types(given.key().kind());
+      Map<String, ValueType> own =
+          SystemKeys.isSystem(given.key()) ? Map.of() : scope.schema().types(given.key().kind());
+      Map<String, ValueType> stored = catalog.types(KindName.of(given.key()));
       checkTypes(given.entity(), own);
       // The catalog's types bind older code too, as newer code's queries rely on them.
       checkTypes(given.entity(), stored.equals(own) ? Map.of() : stored);
@@ -41,7 +42,7 @@ final class Change {
     if (generatesId() && given.expected() != null && !given.expected().isAbsent()) {
       given.key().requireComplete();
     }
-    this.write = generatesId() ? withNewId(scope, given, call) : given;
+    this.write = generatesId() ? withNewId(scope, given) : given;
     this.plannedUnder = catalog;
     this.mutation = plan(write, catalog);
   }
@@ -60,9 +61,9 @@ final class Change {
   }
 
   /** Replaces a generated id that may be taken. */
-  void regenerateId(Call call) {
+  void regenerateId() {
     if (generatesId()) {
-      write = withNewId(scope, given, call);
+      write = withNewId(scope, given);
       mutation = plan(write, plannedUnder);
     }
   }
@@ -74,7 +75,7 @@ final class Change {
 
   /** The mutation under the given catalog. */
   Mutation mutation(Catalog catalog) {
-    if (catalog.revision() != plannedUnder.revision()) {
+    if (!catalog.isSameAs(plannedUnder)) {
       mutation = plan(write, catalog);
       plannedUnder = catalog;
     }
@@ -89,11 +90,8 @@ final class Change {
             key() + " has changed since it was read. Read it again, or use a transaction.");
   }
 
-  private static Write withNewId(Scope scope, Write write, Call call) {
-    Key key =
-        write
-            .key()
-            .withId(Reads.retrying(call, () -> scope.backend().allocateId(write.key(), call)));
+  private static Write withNewId(Scope scope, Write write) {
+    Key key = write.key().withId(scope.backend().traits().nextId());
     return Write.insert(requireNonNull(write.entity()).withKey(key));
   }
 

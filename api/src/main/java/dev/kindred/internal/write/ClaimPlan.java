@@ -13,10 +13,11 @@ import dev.kindred.Versioned;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
-import dev.kindred.spi.Claims;
 import dev.kindred.spi.Consistency;
+import dev.kindred.spi.KindName;
 import dev.kindred.spi.Mutation;
-import dev.kindred.spi.Reads;
+import dev.kindred.spi.support.Claims;
+import dev.kindred.spi.support.Reads;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -64,7 +65,7 @@ final class ClaimPlan {
       }
       plan.mutations.put(
           mutation.key(), mutation.expecting(before == null ? Version.ABSENT : before.version()));
-      plan.change(mutation.key(), before == null ? null : before.value(), mutation.entity());
+      plan.change(mutation.key(), before == null ? null : before.value(), mutation.stores());
     }
     return plan.finish(false);
   }
@@ -73,28 +74,28 @@ final class ClaimPlan {
   static List<Mutation> forBuild(Mutation put, Backend backend, Catalog catalog, Call call) {
     ClaimPlan plan = new ClaimPlan(backend, catalog, call);
     plan.mutations.put(put.key(), Mutation.check(put.key(), requireNonNull(put.expected())));
-    plan.change(put.key(), null, put.entity());
+    plan.change(put.key(), null, put.stores());
     return plan.finish(true);
   }
 
   static boolean isConstrained(Mutation mutation, Catalog catalog) {
-    return mutation.action() != Mutation.Action.CHECK && isConstrained(mutation.key(), catalog);
+    return mutation.writes() && isConstrained(mutation.key(), catalog);
   }
 
   static boolean isConstrained(Key key, Catalog catalog) {
-    return !catalog.uniqueIndexes(key.kind()).isEmpty();
+    return !catalog.uniqueIndexes(KindName.of(key)).isEmpty();
   }
 
   private void change(Key key, @Nullable Entity before, @Nullable Entity after) {
-    Map<Key, Index> had = Claims.of(before, catalog.uniqueIndexes(key.kind()));
-    Map<Key, Index> needs = Claims.of(after, catalog.uniqueIndexes(key.kind()));
+    Map<Key, Index> had = Claims.of(before, catalog.uniqueIndexes(KindName.of(key)));
+    Map<Key, Index> needs = Claims.of(after, catalog.uniqueIndexes(KindName.of(key)));
     if (needs.size() > Limits.UNIQUE_VALUES) {
       throw new LimitExceededException(
           key
               + " has more than "
               + Limits.UNIQUE_VALUES
               + " values in "
-              + catalog.uniqueIndexes(key.kind())
+              + catalog.uniqueIndexes(KindName.of(key))
               + ". Give each value an entity of its own.");
     }
     had.keySet().stream()
@@ -145,7 +146,7 @@ final class ClaimPlan {
 
   private boolean isWritten(Key key) {
     Mutation mutation = mutations.get(key);
-    return mutation != null && mutation.action() != Mutation.Action.CHECK;
+    return mutation != null && mutation.writes();
   }
 
   /**
@@ -155,12 +156,12 @@ final class ClaimPlan {
   private boolean needs(Key holder, Key claim) {
     Entity entity;
     if (isWritten(holder)) {
-      entity = requireNonNull(mutations.get(holder)).entity();
+      entity = requireNonNull(mutations.get(holder)).stores();
     } else {
       Versioned<Entity> stored = Reads.get(backend, holder, call);
       entity = stored == null ? null : stored.value();
     }
-    return Claims.of(entity, catalog.uniqueIndexes(holder.kind())).containsKey(claim);
+    return Claims.of(entity, catalog.uniqueIndexes(KindName.of(holder))).containsKey(claim);
   }
 
   private Map<Key, Versioned<Entity>> read(Stream<Key> keys) {

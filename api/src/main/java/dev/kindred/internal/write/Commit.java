@@ -6,15 +6,14 @@ import dev.kindred.LimitExceededException;
 import dev.kindred.Limits;
 import dev.kindred.StoreException;
 import dev.kindred.internal.core.CatalogLease;
-import dev.kindred.internal.core.Failures;
 import dev.kindred.internal.core.Scope;
-import dev.kindred.internal.model.Text;
-import dev.kindred.spi.Backoff;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.Backoff;
+import dev.kindred.spi.support.Text;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -60,7 +59,7 @@ final class Commit {
           case CONFLICT -> {
             return unknown == null ? Result.CONFLICT : Result.CONFLICT_AFTER_LOST_REPLY;
           }
-          case REFUSED -> throw Failures.refusal(outcome);
+          case REFUSED -> throw outcome.refusal();
           case UNKNOWN -> {
             Key written = firstWritten(mutations);
             unknown = written == null ? null : new CommitUnknownException(written, outcome.cause());
@@ -84,7 +83,7 @@ final class Commit {
 
   static @Nullable Key firstWritten(List<Mutation> mutations) {
     return mutations.stream()
-        .filter(mutation -> mutation.action() != Mutation.Action.CHECK)
+        .filter(Mutation::writes)
         .map(Mutation::key)
         .min(Comparator.comparing(SystemKeys::isSystem))
         .orElse(null);
@@ -95,7 +94,7 @@ final class Commit {
     int entries = 0;
     for (int i = 0; i < mutations.size(); i++) {
       Mutation mutation = mutations.get(i);
-      bytes += mutation.action() == Mutation.Action.PUT ? mutation.bytes() : 0;
+      bytes += mutation instanceof Mutation.Put ? mutation.bytes() : 0;
       entries += mutation.entries().size();
       checkLimits(mutation.key(), i + 1, bytes, entries);
     }

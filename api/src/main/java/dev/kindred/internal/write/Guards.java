@@ -40,9 +40,9 @@ final class Guards {
     Map<Key, Mutation> all = new LinkedHashMap<>();
     mutations.forEach(mutation -> all.put(mutation.key(), mutation));
     for (Mutation mutation : mutations) {
-      Key guard = mutation.action() == Mutation.Action.CHECK ? null : of(mutation.key(), catalog);
+      Key guard = !mutation.writes() ? null : of(mutation.key(), catalog);
       Mutation known = guard == null ? null : all.get(guard);
-      if (guard != null && (known == null || known.action() == Mutation.Action.CHECK)) {
+      if (guard != null && (known == null || !known.writes())) {
         Entity nonce =
             Entity.builder(guard).setUnindexed("nonce", UUID.randomUUID().toString()).build();
         all.put(guard, catalog.put(nonce).expecting(known == null ? null : known.expected()));

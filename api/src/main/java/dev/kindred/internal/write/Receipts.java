@@ -5,8 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
-import dev.kindred.internal.model.Values;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.SystemRecords;
+import dev.kindred.spi.support.Values;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Objects;
@@ -23,8 +24,7 @@ final class Receipts {
               + " Entity or a List of those, not this "
               + requireNonNull(result).getClass().getName());
     }
-    return Entity.builder(key)
-        .setUnindexed("format", 1)
+    return SystemRecords.builder(key, 1)
         .setUnindexed("createdAt", now)
         .setUnindexed(
             "kinds",
@@ -54,6 +54,6 @@ final class Receipts {
 
   @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals", "NullAway"})
   static <T extends @Nullable Object> T result(Entity receipt) {
-    return (T) receipt.get("result");
+    return (T) SystemRecords.readable(receipt, 1).get("result");
   }
 }

@@ -6,17 +6,16 @@ import dev.kindred.DuplicateValueException;
 import dev.kindred.Index;
 import dev.kindred.StoreException;
 import dev.kindred.UnavailableException;
-import dev.kindred.internal.core.Failures;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
-import dev.kindred.spi.Claims;
 import dev.kindred.spi.ForwardingBackend;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
 import dev.kindred.spi.Row;
 import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
+import dev.kindred.spi.support.Claims;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -138,7 +137,7 @@ public final class UniqueValues extends ForwardingBackend {
     for (Outcome outcome :
         deletes.isEmpty() ? List.<Outcome>of() : delegate().write(deletes, Catalog.EMPTY, call)) {
       if (outcome.status() == Outcome.Status.REFUSED) {
-        throw Failures.refusal(outcome);
+        throw outcome.refusal();
       } else if (outcome.status() != Outcome.Status.APPLIED) {
         throw new UnavailableException(
             "Not all claims of the unique index were deleted", outcome.cause());

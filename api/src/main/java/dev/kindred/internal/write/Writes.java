@@ -18,7 +18,7 @@ public final class Writes {
   /** Applies one write atomically, and returns its key. */
   public static Key one(Scope scope, Write write) {
     Call call = scope.call();
-    Change change = new Change(scope, write, scope.lease().current(call).catalog(), call);
+    Change change = new Change(scope, write, scope.lease().current(call).catalog());
     commit(scope, List.of(change), call);
     return change.key();
   }
@@ -42,7 +42,7 @@ public final class Writes {
           if (changes.stream().noneMatch(Change::generatesId)) {
             throw first.conflict();
           }
-          changes.forEach(change -> change.regenerateId(call));
+          changes.forEach(change -> change.regenerateId());
         }
       }
     }

@@ -3,8 +3,8 @@ package dev.kindred.spi.bulk;
 import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.Progress;
-import dev.kindred.StoreException;
 import dev.kindred.spi.KindName;
+import dev.kindred.spi.support.SystemRecords;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,8 +47,7 @@ record Checkpoint(
   Entity.Builder toEntity(Key key) {
     Entity.Builder named = Entity.embedded();
     counts.forEach(named::set);
-    return Entity.builder(key)
-        .setUnindexed("format", FORMAT)
+    return SystemRecords.builder(key, FORMAT)
         .setUnindexed("step", step)
         .setUnindexed("label", label)
         .setUnindexed("lastKind", lastKind == null ? null : KeyRange.of(lastKind).toEntity())
@@ -60,10 +59,7 @@ record Checkpoint(
   }
 
   static Checkpoint fromEntity(Entity stored) {
-    if (stored.getLong("format") != FORMAT) {
-      throw new StoreException("The checkpoint " + stored.key() + " needs a newer Kindred");
-    }
-    Entity named = stored.getEntity("counts");
+    Entity named = SystemRecords.readable(stored, FORMAT).getEntity("counts");
     Map<String, Long> counts = new HashMap<>();
     named.names().forEach(name -> counts.put(name, named.getLong(name)));
     return new Checkpoint(

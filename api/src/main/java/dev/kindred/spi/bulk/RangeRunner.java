@@ -4,32 +4,29 @@ import dev.kindred.BulkOptions;
 import dev.kindred.BulkResult;
 import dev.kindred.ConflictException;
 import dev.kindred.Key;
-import dev.kindred.Progress;
 import dev.kindred.StoreException;
 import dev.kindred.Usage;
 import dev.kindred.spi.Backend;
-import dev.kindred.spi.SystemKeys;
-import dev.kindred.spi.Workers;
+import dev.kindred.spi.support.Pauses;
+import dev.kindred.spi.support.RateLimiter;
+import dev.kindred.spi.support.Workers;
 import java.util.List;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Runs named work over key ranges in parallel, in one or more steps, with a checkpoint in the
  * reserved namespace. Killed at any moment, it resumes under the same name and misses no entity
  * that was there throughout; a batch may be handled again. Batches of one range are handled side by
- * side, in any order. One process at a time holds a name. Use a runner from one thread.
+ * side, in any order. One process at a time holds a name. Get a runner from {@link
+ * Checkpoints#lock}, and use it from one thread.
  */
 public final class RangeRunner implements AutoCloseable {
   private final BulkOptions options;
   private final int workers;
   private final RateLimiter limiter;
-  private final Claim claim;
+  private final CheckpointLock lock;
   private final FailureLog failures;
   private final Workers threads = new Workers("kindred-bulk", Integer.MAX_VALUE, 0);
   private final AtomicBoolean closed = new AtomicBoolean();
@@ -37,40 +34,16 @@ public final class RangeRunner implements AutoCloseable {
   private volatile @Nullable ConflictException lost;
   private int steps;
 
-  private RangeRunner(
+  RangeRunner(
       Backend backend, Key checkpoint, String definition, BulkOptions options, Usage usage) {
     Records records = new Records(backend, usage);
     this.options = options;
-    this.workers = options.workersOn(backend.traits());
+    this.workers = backend.traits().workers(options);
     this.failures = new FailureLog(records, checkpoint);
-    this.claim = new Claim(records, checkpoint, definition, options);
-    Checkpoint start = claim.take();
+    this.lock = new CheckpointLock(records, checkpoint, definition, options);
+    Checkpoint start = lock.take();
     this.state = () -> start;
-    this.limiter = new RateLimiter(options.rateOn(backend.traits()), usage);
-  }
-
-  /**
-   * Takes a name. If its last holder died, this first waits five of its checkpoint intervals.
-   *
-   * @param backend where the checkpoint is kept, and whose traits give the options' defaults
-   * @param definition says what the work is; a checkpoint of another definition is not resumed
-   * @param usage what the source and the work count their retries in, which slow the rate
-   * @throws ConflictException if another process is running under the name
-   */
-  public static RangeRunner claim(
-      Backend backend, String name, String definition, BulkOptions options, Usage usage) {
-    return claim(backend, keyOf(name), definition, options, usage);
-  }
-
-  /**
-   * As above, with the checkpoint under a named system key of the caller's choice. The methods that
-   * take a name do not see such work.
-   */
-  public static RangeRunner claim(
-      Backend backend, Key checkpoint, String definition, BulkOptions options, Usage usage) {
-    RangeRunner runner = new RangeRunner(backend, checkpoint, definition, options, usage);
-    runner.threads.execute(runner::keepSaving);
-    return runner;
+    this.limiter = new RateLimiter(backend.traits().rate(options), usage);
   }
 
   /**
@@ -116,7 +89,7 @@ public final class RangeRunner implements AutoCloseable {
    * @throws ConflictException if another process took the name over
    */
   public void save() {
-    claim.save(state.get());
+    lock.save(state.get());
   }
 
   /** Deletes the checkpoint, so that the next run under the name starts from the beginning. */
@@ -134,7 +107,7 @@ public final class RangeRunner implements AutoCloseable {
     if (closed.compareAndSet(false, true)) {
       boolean interrupted = Thread.interrupted();
       try {
-        claim.release(checkpoint);
+        lock.release(checkpoint);
       } finally {
         threads.close();
         if (interrupted) {
@@ -142,6 +115,11 @@ public final class RangeRunner implements AutoCloseable {
         }
       }
     }
+  }
+
+  RangeRunner start() {
+    threads.execute(this::keepSaving);
+    return this;
   }
 
   private void keepSaving() {
@@ -154,43 +132,5 @@ public final class RangeRunner implements AutoCloseable {
         // A missed save costs only repeated work. If the fault lasts, the workers report it.
       }
     }
-  }
-
-  /** The last checkpoint under each name that has not finished. */
-  public static SortedMap<String, Progress> unfinished(Backend backend) {
-    SortedMap<String, Progress> found = new TreeMap<>();
-    new Records(backend, null)
-        .pages(Checkpoint.KIND, null)
-        .flatMap(List::stream)
-        .forEach(each -> found.put(each.key().name(), Checkpoint.fromEntity(each).progress(0)));
-    return found;
-  }
-
-  /** Every entity recorded as failed under a name, read as the stream is consumed. */
-  public static Stream<BulkResult.Failure> failures(Backend backend, String name) {
-    return new FailureLog(new Records(backend, null), keyOf(name)).pages().flatMap(List::stream);
-  }
-
-  /**
-   * Deletes the checkpoint and the failures under a name, if its definition passes the test. A
-   * process that is running it stops with a {@link ConflictException}.
-   */
-  public static void discard(Backend backend, String name, Predicate<String> definition) {
-    Records records = new Records(backend, null);
-    Key key = keyOf(name);
-    // The checkpoint goes first: without its failures, it would be resumed and reported complete.
-    if (records.update(
-            key,
-            stored ->
-                stored == null || definition.test(stored.getString(Claim.DEFINITION))
-                    ? null
-                    : stored)
-        == null) {
-      new FailureLog(records, key).clear();
-    }
-  }
-
-  private static Key keyOf(String name) {
-    return SystemKeys.of(Checkpoint.KIND, name);
   }
 }

@@ -2,6 +2,7 @@ package dev.kindred.spi.bulk;
 
 import dev.kindred.Key;
 import dev.kindred.spi.KindName;
+import dev.kindred.spi.support.BatchSize;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;

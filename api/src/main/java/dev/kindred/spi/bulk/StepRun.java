@@ -6,6 +6,8 @@ import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.UnavailableException;
 import dev.kindred.Versioned;
+import dev.kindred.spi.support.BatchSize;
+import dev.kindred.spi.support.RateLimiter;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;

@@ -15,7 +15,7 @@ import dev.kindred.benchmarks.WallClock;
 import dev.kindred.benchmarks.orders.Order;
 import dev.kindred.benchmarks.orders.OrderBean;
 import dev.kindred.datastore.MessageConversions;
-import dev.kindred.spi.Parts;
+import dev.kindred.spi.support.Parts;
 import dev.kindred.testing.Fault;
 import dev.kindred.testing.FaultProxy;
 import dev.kindred.testing.TestServers;

@@ -6,10 +6,8 @@ import dev.kindred.benchmarks.orders.Order;
 import dev.kindred.benchmarks.orders.OrderBean;
 import dev.kindred.dynamodb.ItemConversions;
 import dev.kindred.spi.Catalog;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
@@ -21,14 +19,8 @@ import software.amazon.awssdk.services.dynamodb.model.GetItemResponse;
 @State(Scope.Thread)
 public class ConversionBench {
   private final Catalog catalog =
-      new Catalog(
-          1,
-          Duration.ZERO,
-          Duration.ZERO,
-          List.of(new Catalog.Entry(Order.BY_STATUS.eventual(), Catalog.State.READY, 0)),
-          Map.of(),
-          Set.of(),
-          false);
+      Catalog.EMPTY.withEntries(
+          List.of(new Catalog.Entry(Order.BY_STATUS.eventual(), Catalog.State.READY, 0)));
   private final Mapper<Order> mapper = Mapper.of(Order.class);
   private final TableSchema<OrderBean> schema = TableSchema.fromBean(OrderBean.class);
   private final Order order = Order.sample(4_242);

@@ -3,7 +3,7 @@ package dev.kindred.benchmarks.dynamodb;
 import static java.util.Objects.requireNonNull;
 
 import dev.kindred.benchmarks.orders.OrderBean;
-import dev.kindred.spi.Parts;
+import dev.kindred.spi.support.Parts;
 import java.util.List;
 import java.util.UUID;
 import software.amazon.awssdk.enhanced.dynamodb.DynamoDbEnhancedClient;

@@ -10,7 +10,7 @@ import com.google.datastore.v1.QueryResultBatch;
 import com.google.datastore.v1.RunQueryRequest;
 import com.google.datastore.v1.Value;
 import com.google.protobuf.Int32Value;
-import dev.kindred.spi.Parts;
+import dev.kindred.spi.support.Parts;
 import io.grpc.ManagedChannel;
 import io.grpc.ManagedChannelBuilder;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package dev.kindred.benchmarks.jobs;
 
 import dev.kindred.benchmarks.dynamodb.LocalClient;
-import dev.kindred.spi.Parts;
+import dev.kindred.spi.support.Parts;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;

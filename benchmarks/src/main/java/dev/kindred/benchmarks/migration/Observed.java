@@ -21,7 +21,8 @@ import java.util.concurrent.locks.LockSupport;
 /** A backend whose requests are delayed and counted, those made in the background too. */
 final class Observed extends ForwardingBackend {
   /** The batch sizes of a remote store. */
-  private static final Traits REMOTE = new Traits(1_000, 500, 4_000_000, 8, false);
+  private static final Traits REMOTE =
+      Traits.defaults().lookupKeys(1_000).writeKeys(500).writeBytes(4_000_000).parallelism(8);
 
   private final Duration delay;
   private final Usage usage;
@@ -39,7 +40,7 @@ final class Observed extends ForwardingBackend {
 
   @Override
   public Traits traits() {
-    return super.traits().embedded() ? REMOTE : super.traits();
+    return super.traits().roundTrips() ? super.traits() : REMOTE;
   }
 
   @Override

@@ -6,6 +6,7 @@ import dev.kindred.Blob;
 import dev.kindred.Entity;
 import dev.kindred.GeoPoint;
 import dev.kindred.Query;
+import dev.kindred.spi.support.EntityLayout;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -59,8 +60,8 @@ final class Cells {
         out.writeStringField(Query.KEY, entity.key().toString());
       }
       for (int i = 0; i < entity.size(); i++) {
-        out.writeFieldName(entity.nameAt(i));
-        write(entity.valueAt(i), out);
+        out.writeFieldName(EntityLayout.nameAt(entity, i));
+        write(EntityLayout.valueAt(entity, i), out);
       }
       out.writeEndObject();
     } else if (value instanceof GeoPoint point) {

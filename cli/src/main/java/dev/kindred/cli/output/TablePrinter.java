@@ -2,6 +2,7 @@ package dev.kindred.cli.output;
 
 import dev.kindred.Entity;
 import dev.kindred.Query;
+import dev.kindred.spi.support.EntityLayout;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.ArrayList;
@@ -43,10 +44,10 @@ final class TablePrinter {
       cells.put(Query.KEY, Printer.harmless(entity.key().toString()));
     }
     for (int i = 0; i < entity.size(); i++) {
-      String text = Cells.text(entity.valueAt(i));
+      String text = Cells.text(EntityLayout.valueAt(entity, i));
       boolean fits = text.codePointCount(0, text.length()) <= CELL;
       cells.put(
-          entity.nameAt(i),
+          EntityLayout.nameAt(entity, i),
           Printer.harmless(
               fits ? text : text.substring(0, text.offsetByCodePoints(0, CELL - 3)) + "..."));
     }

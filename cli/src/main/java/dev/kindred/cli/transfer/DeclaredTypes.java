@@ -4,6 +4,7 @@ import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
 import dev.kindred.ValueType;
 import dev.kindred.spi.Catalog;
+import dev.kindred.spi.KindName;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -19,7 +20,7 @@ final class DeclaredTypes {
   /** The entity with its numbers converted where nothing is lost. Any other misfit is refused. */
   static Entity conform(Entity entity, Catalog catalog) {
     Entity conformed = entity;
-    for (Map.Entry<String, ValueType> typed : catalog.types(entity.key().kind()).entrySet()) {
+    for (Map.Entry<String, ValueType> typed : catalog.types(KindName.of(entity.key())).entrySet()) {
       conformed = conform(conformed, typed.getKey(), typed);
     }
     return conformed;

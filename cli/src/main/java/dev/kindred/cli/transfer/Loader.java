@@ -1,7 +1,5 @@
 package dev.kindred.cli.transfer;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.kindred.AlreadyExistsException;
 import dev.kindred.ConflictException;
 import dev.kindred.Entity;
@@ -9,18 +7,14 @@ import dev.kindred.Key;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.StoreException;
-import dev.kindred.StoreOptions;
 import dev.kindred.Write;
 import dev.kindred.WriteResult;
 import dev.kindred.cli.transfer.Staging.Staged;
-import dev.kindred.spi.Backend;
-import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.KindName;
-import dev.kindred.spi.Parts;
-import dev.kindred.spi.Reads;
 import dev.kindred.spi.SystemKeys;
-import java.time.Duration;
+import dev.kindred.spi.bulk.Toolkit;
+import dev.kindred.spi.support.Parts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +31,7 @@ public final class Loader {
 
   private final Staging staging;
   private final Store store;
-  private final Backend backend;
+  private final Toolkit toolkit;
   private final Catalog catalog;
   private long written;
   private long generated;
@@ -48,7 +42,7 @@ public final class Loader {
   public Loader(Staging staging, Store store) {
     this.staging = staging;
     this.store = store;
-    this.backend = store.admin().backend();
+    this.toolkit = store.admin().toolkit();
     this.catalog = catalogOf(store);
   }
 
@@ -59,7 +53,7 @@ public final class Loader {
         schema.indexes().stream()
             .map(index -> new Catalog.Entry(index, Catalog.State.READY, -1))
             .toList();
-    return new Catalog(0, Duration.ZERO, Duration.ZERO, entries, Map.of(), Set.of(), false);
+    return Catalog.EMPTY.withEntries(entries);
   }
 
   /** Reports the rows that the store's indexes would refuse. */
@@ -85,7 +79,7 @@ public final class Loader {
   public static Entity check(Entity entity, Catalog catalog) {
     Key key = entity.key();
     Entity keyed = key.isComplete() ? entity : entity.withKey(key.withId(1));
-    return requireNonNull(catalog.put(DeclaredTypes.conform(keyed, catalog)).entity()).withKey(key);
+    return catalog.put(DeclaredTypes.conform(keyed, catalog)).entity().withKey(key);
   }
 
   private List<Entity> entities(List<Staged> batch) {
@@ -94,8 +88,7 @@ public final class Loader {
 
   /** Reads the staged keys, but for those of kinds that the store lacks. */
   public Replaced replaced() {
-    Call listing = call();
-    Set<KindName> occupied = Reads.retrying(listing, () -> backend.kinds(listing));
+    Set<KindName> occupied = Set.copyOf(toolkit.kinds());
     long[] count = {0};
     List<Key> example = new ArrayList<>();
     if (occupied.stream().allMatch(KindName.of(SystemKeys.CATALOG)::equals)) {
@@ -128,12 +121,12 @@ public final class Loader {
    * hot spot from that, so it gets the file's order.
    */
   public void write(LongConsumer progress) {
-    boolean local = backend.traits().embedded();
+    boolean local = !toolkit.traits().hotSpots();
     staging.keyedBatches(
         local,
         batch -> {
           List<Entity> entities = entities(batch);
-          reserveIds(entities);
+          toolkit.reserveIds(entities.stream().map(Entity::key).toList());
           put(entities);
           progress.accept(written);
         });
@@ -148,19 +141,6 @@ public final class Loader {
   /** How many rows are known to have been written. */
   public long written() {
     return written;
-  }
-
-  private void reserveIds(List<Entity> entities) {
-    List<Key> keys = entities.stream().map(Entity::key).filter(Key::hasId).toList();
-    Call call = call();
-    if (!keys.isEmpty()) {
-      Reads.retrying(
-          call,
-          () -> {
-            backend.reserveIds(keys, call);
-            return keys;
-          });
-    }
   }
 
   /** Inserts under scattered ids that rise with the rows. Returns those whose id was taken. */
@@ -196,9 +176,5 @@ public final class Loader {
     List<WriteResult> results = store.write(writes);
     written += results.stream().filter(WriteResult::applied).count();
     return results;
-  }
-
-  private static Call call() {
-    return Call.within(StoreOptions.defaults().timeout());
   }
 }

@@ -9,7 +9,6 @@ import dev.kindred.UnavailableException;
 import dev.kindred.Version;
 import dev.kindred.Versioned;
 import dev.kindred.spi.Backend;
-import dev.kindred.spi.Backoff;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Consistency;
@@ -19,6 +18,7 @@ import dev.kindred.spi.Lookup;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.Backoff;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -173,7 +173,7 @@ public final class CachingBackend extends ForwardingBackend {
       List<Mutation> mutations, int answers, Call call, Function<Call, List<Outcome>> write) {
     List<Key> keys =
         mutations.stream()
-            .filter(mutation -> mutation.action() != Mutation.Action.CHECK)
+            .filter(Mutation::writes)
             .map(Mutation::key)
             .filter(key -> !SystemKeys.isSystem(key) && tier.guards(key.kind()))
             .toList();

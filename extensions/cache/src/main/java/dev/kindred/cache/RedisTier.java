@@ -2,8 +2,8 @@ package dev.kindred.cache;
 
 import dev.kindred.Key;
 import dev.kindred.StoreException;
-import dev.kindred.spi.Backoff;
 import dev.kindred.spi.Call;
+import dev.kindred.spi.support.Backoff;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;

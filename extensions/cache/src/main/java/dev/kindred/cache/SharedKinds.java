@@ -8,8 +8,8 @@ import dev.kindred.Versioned;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
-import dev.kindred.spi.Reads;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.Reads;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -60,8 +60,7 @@ final class SharedKinds {
       return last.kinds;
     }
     Versioned<Entity> stored = Reads.get(store, SystemKeys.CATALOG, call);
-    Set<String> kinds =
-        stored == null ? Set.of() : Catalog.fromEntity(stored.value(), false).shared();
+    Set<String> kinds = stored == null ? Set.of() : Catalog.fromEntity(stored.value()).shared();
     known.set(new Known(kinds, now));
     return kinds;
   }

@@ -13,7 +13,7 @@ import dev.kindred.migration.Migration;
 import dev.kindred.migration.MigrationOptions;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
-import dev.kindred.spi.Reads;
+import dev.kindred.spi.support.Reads;
 import dev.kindred.testing.TestServer;
 import dev.kindred.testing.TestServers;
 import java.time.Duration;

@@ -4,13 +4,13 @@ import dev.kindred.Entity;
 import dev.kindred.Usage;
 import dev.kindred.jobs.Job;
 import dev.kindred.jobs.JobPlan;
-import dev.kindred.spi.Backoff;
-import dev.kindred.spi.bulk.BatchSize;
 import dev.kindred.spi.bulk.KeyRange;
 import dev.kindred.spi.bulk.RangeSource;
 import dev.kindred.spi.bulk.RangeWork;
-import dev.kindred.spi.bulk.RateLimiter;
 import dev.kindred.spi.bulk.Tally;
+import dev.kindred.spi.support.Backoff;
+import dev.kindred.spi.support.BatchSize;
+import dev.kindred.spi.support.RateLimiter;
 import java.util.List;
 import java.util.function.Consumer;
 

@@ -5,7 +5,7 @@ import dev.kindred.InvalidInputException;
 import dev.kindred.Rate;
 import dev.kindred.Usage;
 import dev.kindred.spi.Traits;
-import dev.kindred.spi.bulk.RateLimiter;
+import dev.kindred.spi.support.RateLimiter;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +38,7 @@ record Lanes(String url, int count, @Nullable Rate rate) implements Serializable
 
   /** The pace of one of so many busy lanes. Its ramp starts now, so it is never ahead. */
   RateLimiter limiter(int busy, Traits traits, Usage usage) {
-    Rate total = rate != null ? rate : BulkOptions.defaults().rateOn(traits);
+    Rate total = rate != null ? rate : traits.rate(BulkOptions.defaults());
     return new RateLimiter(total.sharedBy(busy), usage);
   }
 }

@@ -7,8 +7,8 @@ import dev.kindred.Store;
 import dev.kindred.Usage;
 import dev.kindred.Write;
 import dev.kindred.WriteResult;
-import dev.kindred.spi.Parts;
-import dev.kindred.spi.bulk.RateLimiter;
+import dev.kindred.spi.support.Parts;
+import dev.kindred.spi.support.RateLimiter;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.beam.sdk.coders.KvCoder;
@@ -104,7 +104,7 @@ public final class WriteAll<T> extends PTransform<PCollection<T>, PCollection<Ke
         Usage usage = new Usage();
         Store store = stores().open(lanes.url()).metered(usage);
         paced =
-            new Paced(store, lanes.limiter(lanes.count(), store.admin().backend().traits(), usage));
+            new Paced(store, lanes.limiter(lanes.count(), store.admin().toolkit().traits(), usage));
       }
       return paced;
     }

@@ -34,7 +34,7 @@ public final class JobPlan {
     this.usage = usage;
     this.selected = selection.matcher();
     this.byValue = selection.byValue();
-    this.source = selection.source(action instanceof Action.Delete && !byValue, this::call);
+    this.source = selection.source(action instanceof Action.Delete && !byValue);
   }
 
   /** What the job reads. */
@@ -49,8 +49,8 @@ public final class JobPlan {
 
   /** The traits that set the default pace: those of a copy's target, unless that is embedded. */
   public Traits traits() {
-    Traits target = target().admin().backend().traits();
-    return target.embedded() ? store.admin().backend().traits() : target;
+    Traits target = target().admin().toolkit().traits();
+    return target.roundTrips() ? target : store.admin().toolkit().traits();
   }
 
   String definition() {
@@ -63,7 +63,7 @@ public final class JobPlan {
 
   /** As {@link #source()}, but never keys only. */
   RangeSource wholeEntities() {
-    return selection.source(false, this::call);
+    return selection.source(false);
   }
 
   /** Where the writes go. */

@@ -11,11 +11,9 @@ import dev.kindred.UnavailableException;
 import dev.kindred.Versioned;
 import dev.kindred.Write;
 import dev.kindred.WriteResult;
-import dev.kindred.spi.Backoff;
-import dev.kindred.spi.Call;
-import dev.kindred.spi.Reads;
 import dev.kindred.spi.bulk.RangeWork;
 import dev.kindred.spi.bulk.Tally;
+import dev.kindred.spi.support.Backoff;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -68,7 +66,7 @@ final class JobWork implements RangeWork {
   /** Sends the writes, and returns those that are worth another attempt. */
   private Map<Key, StoreException> write(List<Write> writes, Tally tally) {
     if (plan.action() instanceof Action.Copy) {
-      reserveIds(writes);
+      target.admin().toolkit().reserveIds(writes.stream().map(Write::key).toList());
     }
     Map<Key, StoreException> unsettled = new HashMap<>();
     for (WriteResult result : send(writes)) {
@@ -98,20 +96,6 @@ final class JobWork implements RangeWork {
                   send(writes.subList(0, half)).stream(),
                   send(writes.subList(half, writes.size())).stream())
               .toList();
-    }
-  }
-
-  /** Keeps the target's own id generator, which other clients may use, off the copied ids. */
-  private void reserveIds(List<Write> writes) {
-    List<Key> keys = writes.stream().map(Write::key).filter(Key::hasId).toList();
-    if (!keys.isEmpty()) {
-      Call call = plan.call();
-      Reads.retrying(
-          call,
-          () -> {
-            target.admin().backend().reserveIds(keys, call);
-            return keys;
-          });
     }
   }
 }

@@ -6,7 +6,7 @@ import dev.kindred.ConflictException;
 import dev.kindred.Progress;
 import dev.kindred.Store;
 import dev.kindred.Usage;
-import dev.kindred.spi.Backend;
+import dev.kindred.spi.bulk.Checkpoints;
 import dev.kindred.spi.bulk.RangeRunner;
 import java.util.HashMap;
 import java.util.Map;
@@ -62,7 +62,7 @@ public final class Jobs {
   public BulkResult run(Job job) {
     Usage cost = usage == null ? new Usage() : usage;
     JobPlan plan = job.planOn(store, cost);
-    try (RangeRunner runner = claim(checkpoint(job.name()), plan, cost)) {
+    try (RangeRunner runner = lock(checkpoint(job.name()), plan, cost)) {
       return runner.lastStep(job.name(), plan.source(), plan.work());
     }
   }
@@ -82,10 +82,10 @@ public final class Jobs {
     JobPlan plan = job.planOn(store, cost);
     String name = "dry-run:" + UUID.randomUUID();
     BulkResult seen;
-    try (RangeRunner runner = claim(name, plan, cost)) {
+    try (RangeRunner runner = lock(name, plan, cost)) {
       seen = runner.step("dry run of " + job.name(), plan.wholeEntities(), new Rehearsal(plan));
     } finally {
-      RangeRunner.discard(backend(), name, definition -> true);
+      checkpoints().discard(name, definition -> true);
     }
     Map<String, Long> counts = new HashMap<>(seen.counts());
     counts.remove(Rehearsal.UNITS);
@@ -96,7 +96,7 @@ public final class Jobs {
         cost.reads(),
         plan.action() instanceof Action.Visit ? 0 : count,
         seen.count(Rehearsal.UNITS),
-        options.rateOn(plan.traits()).timeFor(seen.processed()));
+        plan.traits().rate(options).timeFor(seen.processed()));
   }
 
   /**
@@ -104,7 +104,7 @@ public final class Jobs {
    * consistent read.
    */
   public Optional<Progress> status(String name) {
-    return Optional.ofNullable(RangeRunner.unfinished(backend()).get(checkpoint(name)));
+    return Optional.ofNullable(checkpoints().unfinished().get(checkpoint(name)));
   }
 
   /**
@@ -112,7 +112,7 @@ public final class Jobs {
    * consistent, but not a snapshot.
    */
   public Stream<BulkResult.Failure> failures(String name) {
-    return RangeRunner.failures(backend(), checkpoint(name));
+    return checkpoints().failures(checkpoint(name));
   }
 
   /**
@@ -120,17 +120,17 @@ public final class Jobs {
    * checkpoint with a {@link ConflictException}. Not atomic, and safe to repeat.
    */
   public void discard(String name) {
-    RangeRunner.discard(backend(), checkpoint(name), definition -> true);
+    checkpoints().discard(checkpoint(name), definition -> true);
   }
 
-  private RangeRunner claim(String name, JobPlan plan, Usage cost) {
+  private RangeRunner lock(String name, JobPlan plan, Usage cost) {
     BulkOptions paced =
-        options.rate(options.rateOn(plan.traits())).workers(options.workersOn(plan.traits()));
-    return RangeRunner.claim(backend(), name, plan.definition(), paced, cost);
+        options.rate(plan.traits().rate(options)).workers(plan.traits().workers(options));
+    return checkpoints().lock(name, plan.definition(), paced, cost);
   }
 
-  private Backend backend() {
-    return store.admin().backend();
+  private Checkpoints checkpoints() {
+    return store.admin().toolkit().checkpoints();
   }
 
   private static String checkpoint(String name) {

@@ -9,14 +9,12 @@ import dev.kindred.Store;
 import dev.kindred.UnavailableException;
 import dev.kindred.Version;
 import dev.kindred.Versioned;
-import dev.kindred.spi.Call;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.bulk.KeyRange;
 import dev.kindred.spi.bulk.RangeSource;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
-import java.util.function.Supplier;
 
 /**
  * The results of a query without predicates: by key ranges if it is in key order, else by cursor.
@@ -29,12 +27,12 @@ final class QuerySource implements RangeSource {
   private final boolean keysOnly;
   private final RangeSource wholeKind;
 
-  QuerySource(Store store, Query query, boolean keysOnly, Supplier<Call> calls) {
+  QuerySource(Store store, Query query, boolean keysOnly) {
     KindName kind = new KindName(query.namespace(), query.kind());
     this.store = store;
     this.query = query;
     this.keysOnly = keysOnly;
-    this.wholeKind = RangeSource.of(store.admin().backend(), List.of(kind), keysOnly, calls);
+    this.wholeKind = store.admin().toolkit().ranges(() -> List.of(kind), keysOnly);
   }
 
   @Override

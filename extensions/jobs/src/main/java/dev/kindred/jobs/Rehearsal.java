@@ -7,8 +7,6 @@ import dev.kindred.Versioned;
 import dev.kindred.Write;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Mutation;
-import dev.kindred.spi.Reads;
-import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.bulk.RangeWork;
 import dev.kindred.spi.bulk.Tally;
 import java.util.List;
@@ -25,12 +23,11 @@ final class Rehearsal implements RangeWork {
   private final Catalog catalog;
 
   Rehearsal(JobPlan plan) {
-    Versioned<Entity> stored =
-        Reads.get(plan.target().admin().backend(), SystemKeys.CATALOG, plan.call());
+
     this.plan = plan;
     this.action =
         plan.action() instanceof Action.Visit ? new Action.Visit(entity -> {}) : plan.action();
-    this.catalog = stored == null ? Catalog.EMPTY : Catalog.fromEntity(stored.value(), false);
+    this.catalog = plan.target().admin().toolkit().catalog();
   }
 
   @Override

@@ -3,7 +3,6 @@ package dev.kindred.jobs;
 import dev.kindred.Entity;
 import dev.kindred.Query;
 import dev.kindred.Store;
-import dev.kindred.spi.Call;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.bulk.RangeSource;
 import java.util.List;
@@ -19,7 +18,7 @@ sealed interface Selection {
   boolean byValue();
 
   /** What to read: all that is selected, and perhaps more. */
-  RangeSource source(boolean keysOnly, Supplier<Call> calls);
+  RangeSource source(boolean keysOnly);
 
   /** Which of the entities read are selected. */
   Predicate<Entity> matcher();
@@ -36,13 +35,13 @@ sealed interface Selection {
     }
 
     @Override
-    public RangeSource source(boolean keysOnly, Supplier<Call> calls) {
-      return new QuerySource(store, Queries.withoutPredicates(query), keysOnly, calls);
+    public RangeSource source(boolean keysOnly) {
+      return new QuerySource(store, Queries.withoutPredicates(query), keysOnly);
     }
 
     @Override
     public Predicate<Entity> matcher() {
-      return store.admin().matcher(query);
+      return store.admin().toolkit().matcher(query);
     }
   }
 
@@ -58,13 +57,13 @@ sealed interface Selection {
     }
 
     @Override
-    public RangeSource source(boolean keysOnly, Supplier<Call> calls) {
+    public RangeSource source(boolean keysOnly) {
       Supplier<List<KindName>> kinds =
           () ->
               store.admin().kinds(namespace).stream()
                   .map(kind -> new KindName(namespace, kind))
                   .toList();
-      return RangeSource.listing(store.admin().backend(), kinds, keysOnly, calls);
+      return store.admin().toolkit().ranges(kinds, keysOnly);
     }
 
     @Override

@@ -54,7 +54,7 @@ class PaceTest {
 
     @Override
     public Traits traits() {
-      return super.traits().leased();
+      return super.traits().fenced(false).roundTrips(true).hotSpots(true);
     }
 
     @Override

@@ -6,8 +6,8 @@ import dev.kindred.Entity;
 import dev.kindred.Versioned;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
-import dev.kindred.spi.Reads;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.Reads;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +22,7 @@ final class Catalogs {
   }
 
   static Catalog read(@Nullable Versioned<Entity> stored) {
-    return stored == null ? Catalog.EMPTY : Catalog.fromEntity(stored.value(), false);
+    return Catalog.fromLookup(stored);
   }
 
   Catalog atLeast(long revision, Call call) {

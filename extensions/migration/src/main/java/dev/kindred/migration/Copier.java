@@ -5,18 +5,18 @@ import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.Version;
 import dev.kindred.Versioned;
-import dev.kindred.spi.Backoff;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.OrderedBytes;
-import dev.kindred.spi.Parts;
 import dev.kindred.spi.Range;
-import dev.kindred.spi.Reads;
 import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
 import dev.kindred.spi.SystemKeys;
-import dev.kindred.spi.Workers;
+import dev.kindred.spi.support.Backoff;
+import dev.kindred.spi.support.Parts;
+import dev.kindred.spi.support.Reads;
+import dev.kindred.spi.support.Workers;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -62,9 +62,11 @@ final class Copier {
    * it was read has a marker, and that sync comes later or stamps first.
    */
   void backfill(List<Entity> entities, Catalog catalog, Workers helpers) {
-    List<Mutation> puts = entities.stream().map(catalog::put).toList();
+    List<Mutation> puts = entities.stream().<Mutation>map(catalog::put).toList();
     reserveIds(puts.stream().map(Mutation::key).toList(), call());
-    helpers.forEach(Chunks.ofCommits(puts, KEYS_PER_COMMIT), chunk -> putUnstamped(chunk, catalog));
+    helpers
+        .parallel()
+        .forEach(Chunks.ofCommits(puts, KEYS_PER_COMMIT), chunk -> putUnstamped(chunk, catalog));
   }
 
   private void putUnstamped(List<Mutation> puts, Catalog catalog) {

@@ -52,7 +52,7 @@ final class Ending {
         Side.TARGET,
         SystemKeys.CATALOG,
         copy ->
-            original.revision() > (copy == null ? 0 : Catalog.fromEntity(copy, false).revision())
+            original.revision() > (copy == null ? 0 : Catalog.fromEntity(copy).revision())
                 ? original.toEntity()
                 : copy,
         move.call());

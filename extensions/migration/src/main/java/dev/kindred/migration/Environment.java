@@ -1,7 +1,7 @@
 package dev.kindred.migration;
 
 import dev.kindred.spi.Backend;
-import dev.kindred.spi.Backoff;
+import dev.kindred.spi.support.Backoff;
 import java.time.Duration;
 import java.util.Random;
 import java.util.UUID;

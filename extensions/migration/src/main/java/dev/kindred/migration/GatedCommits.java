@@ -84,8 +84,8 @@ final class GatedCommits {
       Call call) {
     boolean rewrite =
         writes
-            && backend.rewritesToCheck()
-            && all.stream().noneMatch(mutation -> mutation.action() == Mutation.Action.CHECK)
+            && backend.traits().rewritesToCheck()
+            && all.stream().allMatch(Mutation::writes)
             && stores.environment().nanoTime() - rewriteFrom >= 0
             && rewrites.tryAcquire();
     try {

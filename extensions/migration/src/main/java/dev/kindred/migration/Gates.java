@@ -1,8 +1,8 @@
 package dev.kindred.migration;
 
 import dev.kindred.migration.Gate.Role;
-import dev.kindred.spi.Backoff;
 import dev.kindred.spi.Call;
+import dev.kindred.spi.support.Backoff;
 import java.time.Duration;
 import java.util.List;
 

@@ -12,10 +12,10 @@ import dev.kindred.spi.KindName;
 import dev.kindred.spi.Lookup;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
-import dev.kindred.spi.Reads;
 import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
 import dev.kindred.spi.Traits;
+import dev.kindred.spi.support.Reads;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.OptionalLong;
@@ -50,13 +50,15 @@ public final class MigratingBackend implements Backend {
     Traits target = stores.target().traits();
     this.stores = stores;
     this.traits =
-        new Traits(
-                Math.min(source.lookupKeys(), target.lookupKeys()),
-                Math.min(source.writeKeys(), target.writeKeys()),
-                Math.min(source.writeBytes(), target.writeBytes()),
-                Math.max(source.parallelism(), target.parallelism()),
-                source.embedded())
-            .leased();
+        Traits.defaults()
+            .lookupKeys(Math.min(source.lookupKeys(), target.lookupKeys()))
+            .writeKeys(Math.min(source.writeKeys(), target.writeKeys()))
+            .writeBytes(Math.min(source.writeBytes(), target.writeBytes()))
+            .parallelism(Math.max(source.parallelism(), target.parallelism()))
+            // An index that needs no build on the primary would still need one on the mirror.
+            .indexesNatively(source.indexesNatively() && target.indexesNatively())
+            .interleavesTypes(this::interleavesTypes)
+            .ids(source::nextId);
     this.router = new Router(stores);
     this.mirror = new MirrorWorker(stores, router, mirrorThread);
     this.reads = new RoutedReads(stores, router, mirror::read);
@@ -72,13 +74,13 @@ public final class MigratingBackend implements Backend {
     return traits;
   }
 
-  @Override
-  public boolean interleavesTypes(KindName kind, Call call) {
-    boolean source = stores.source().interleavesTypes(kind, call);
-    return source == stores.target().interleavesTypes(kind, call)
+  private boolean interleavesTypes(KindName kind, Call call) {
+    boolean source = stores.source().traits().interleavesTypes(kind, call);
+    return source == stores.target().traits().interleavesTypes(kind, call)
         ? source
         : Reads.retrying(
-            call, () -> reads.ask(kind, backend -> backend.interleavesTypes(kind, call), call));
+            call,
+            () -> reads.ask(kind, backend -> backend.traits().interleavesTypes(kind, call), call));
   }
 
   /** Prepares each side that is a primary. A cutover prepares the mirror before it promotes it. */
@@ -139,22 +141,10 @@ public final class MigratingBackend implements Backend {
   }
 
   @Override
-  public long allocateId(Key incomplete, Call call) {
-    return reads.ask(
-        KindName.of(incomplete), backend -> backend.allocateId(incomplete, call), call);
-  }
-
-  @Override
   public void reserveIds(List<Key> keys, Call call) {
     keys.stream()
         .collect(Collectors.groupingBy(key -> router.route(KindName.of(key), call).side()))
         .forEach((side, own) -> stores.on(side).reserveIds(own, call));
-  }
-
-  /** An index that needs no build on the primary would still need one on the mirror. */
-  @Override
-  public boolean indexesNatively() {
-    return stores.source().indexesNatively() && stores.target().indexesNatively();
   }
 
   @Override

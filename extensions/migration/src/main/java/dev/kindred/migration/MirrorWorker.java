@@ -3,7 +3,7 @@ package dev.kindred.migration;
 import dev.kindred.Key;
 import dev.kindred.StoreException;
 import dev.kindred.spi.Call;
-import dev.kindred.spi.Parts;
+import dev.kindred.spi.support.Parts;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -14,8 +14,8 @@ import dev.kindred.spi.Catalog;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
-import dev.kindred.spi.Parts;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.Parts;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -93,7 +93,7 @@ final class RoutedWrites {
           return Outcome.conflict();
         }
         all.add(own);
-        if (own.action() != Mutation.Action.CHECK) {
+        if (own.writes()) {
           written.add(own.key());
         }
       }
@@ -120,7 +120,7 @@ final class RoutedWrites {
    * it to turn stale writes away.
    */
   private Catalog fenced(Side side, Catalog catalog, Call call) {
-    if (catalog.revision() == 0 || !stores.on(side).traits().embedded()) {
+    if (catalog.revision() == 0 || !stores.on(side).traits().fenced()) {
       return catalog;
     }
     Route home = router.route(KindName.of(SystemKeys.CATALOG), call);
@@ -128,8 +128,8 @@ final class RoutedWrites {
       return catalog;
     }
     Catalog known = lastFenced;
-    if (known.revision() != catalog.revision()) {
-      known = Catalog.fromEntity(catalog.toEntity(), true);
+    if (!known.isSameAs(catalog)) {
+      known = catalog.withFence(true);
       lastFenced = known;
     }
     return known;
@@ -196,8 +196,8 @@ final class RoutedWrites {
       return router.route(kind, call);
     }
     Entity receipt =
-        mutation.entity() != null || Version.ABSENT.equals(mutation.expected())
-            ? mutation.entity()
+        mutation.stores() != null || Version.ABSENT.equals(mutation.expected())
+            ? mutation.stores()
             : Records.value(reads.lookup(List.of(mutation.key()), call).get(mutation.key()));
     return receipt == null ? null : router.route(plan -> plan.groupOf(receipt), call);
   }

@@ -2,6 +2,7 @@ package dev.kindred.migration;
 
 import dev.kindred.Version;
 import dev.kindred.spi.Mutation;
+import dev.kindred.spi.support.Access;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +19,7 @@ enum Side {
 
   /** This side's version as the application sees it. */
   Version tagged(Version own) {
-    return this == SOURCE || own.isAbsent() ? own : Version.of(TAG + own.token(), own);
+    return this == SOURCE || own.isAbsent() ? own : Access.MODEL.hinted(TAG + own.token(), own);
   }
 
   /** The mutation as this side takes it, or null if it expects a version of the other side. */
@@ -32,7 +33,7 @@ enum Side {
       return this == SOURCE && !tagged ? mutation : null;
     }
     return mutation.expecting(
-        expected.hint() instanceof Version own
+        Access.MODEL.hint(expected) instanceof Version own
             ? own
             : Version.of(expected.token().substring(TAG.length())));
   }

@@ -2,24 +2,21 @@ package dev.kindred.migration;
 
 import dev.kindred.Entity;
 import dev.kindred.Key;
-import dev.kindred.StoreException;
 import dev.kindred.Versioned;
 import dev.kindred.spi.Backend;
-import dev.kindred.spi.Backoff;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Consistency;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
-import dev.kindred.spi.Parts;
-import dev.kindred.spi.Reads;
 import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
-import java.util.ArrayList;
+import dev.kindred.spi.support.Backoff;
+import dev.kindred.spi.support.Reads;
+import dev.kindred.spi.support.SystemRecords;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
@@ -69,7 +66,7 @@ record Stores(Backend source, Backend target, Environment environment) {
       Outcome outcome = on(side).commit(mutations, catalog, call);
       if (outcome.status() == Outcome.Status.CONFLICT) {
         return false;
-      } else if (isApplied(outcome)) {
+      } else if (outcome.appliedOrThrow()) {
         return true;
       }
       environment.backOff(backoff, outcome.cause());
@@ -78,34 +75,11 @@ record Stores(Backend source, Backend target, Environment environment) {
 
   /** Deletes keys that nobody writes any more. */
   void delete(Side side, List<Key> keys, Catalog catalog, Call call) {
-    Backoff backoff = new Backoff(call);
-    for (List<Key> left : Parts.of(keys, on(side).traits().writeKeys())) {
-      while (!left.isEmpty()) {
-        List<Outcome> outcomes =
-            on(side).write(left.stream().map(Mutation::delete).toList(), catalog, call);
-        List<Key> again = new ArrayList<>();
-        Throwable cause = null;
-        for (int i = 0; i < left.size(); i++) {
-          if (!isApplied(outcomes.get(i))) {
-            again.add(left.get(i));
-            cause = outcomes.get(i).cause();
-          }
-        }
-        if (!again.isEmpty()) {
-          environment.backOff(backoff, cause);
-        }
-        left = again;
-      }
-    }
+    records(side).writeAll(keys.stream().map(Mutation::delete).toList(), catalog, () -> call);
   }
 
-  private static boolean isApplied(Outcome outcome) {
-    if (outcome.status() == Outcome.Status.REFUSED) {
-      throw outcome.cause() instanceof StoreException error
-          ? error
-          : new StoreException("The store refused a write", outcome.cause());
-    }
-    return outcome.status() == Outcome.Status.APPLIED;
+  private SystemRecords records(Side side) {
+    return new SystemRecords(on(side), environment::backOff);
   }
 
   /**
@@ -113,17 +87,7 @@ record Stores(Backend source, Backend target, Environment environment) {
    * also on its own result.
    */
   @Nullable Entity update(Side side, Key key, UnaryOperator<@Nullable Entity> change, Call call) {
-    for (Backoff backoff = new Backoff(call); ; environment.backOff(backoff, null)) {
-      Versioned<Entity> stored = get(side, key, call);
-      Entity next = change.apply(Records.value(stored));
-      if (Objects.equals(next, Records.value(stored))) {
-        return next;
-      }
-      Mutation write = next == null ? Mutation.delete(key) : Catalog.EMPTY.put(next);
-      if (commit(side, List.of(write.expecting(Records.version(stored))), Catalog.EMPTY, call)) {
-        return next;
-      }
-    }
+    return records(side).update(key, change, call);
   }
 
   void close() {

@@ -6,9 +6,10 @@ import dev.kindred.Entity;
 import dev.kindred.Versioned;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.Traits;
-import dev.kindred.spi.Workers;
+import dev.kindred.spi.bulk.Checkpoints;
 import dev.kindred.spi.bulk.RangeRunner;
 import dev.kindred.spi.bulk.RangeSource;
+import dev.kindred.spi.support.Workers;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -29,19 +30,19 @@ final class Walk implements AutoCloseable {
   Walk(Coordinator coordinator, Group group, String step, String run) {
     Stores stores = coordinator.stores();
     Traits traits =
-        (stores.source().traits().embedded() ? stores.target() : stores.source()).traits();
+        (stores.source().traits().roundTrips() ? stores.source() : stores.target()).traits();
     BulkOptions options = coordinator.options().bulk();
     this.coordinator = coordinator;
     this.step = step;
-    this.helpers = new Workers("kindred-bulk", options.workersOn(traits) - 1, 0);
+    this.helpers = new Workers("kindred-bulk", traits.workers(options) - 1, 0);
     try {
       this.runner =
-          RangeRunner.claim(
-              stores.environment().checkpoints(stores),
-              Records.key("Checkpoint", step + " " + group.name()),
-              group.id() + " " + run,
-              options.workers(options.workersOn(traits)).rate(options.rateOn(traits)),
-              coordinator.usage());
+          new Checkpoints(stores.environment().checkpoints(stores))
+              .lock(
+                  Records.key("Checkpoint", step + " " + group.name()),
+                  group.id() + " " + run,
+                  options.workers(traits.workers(options)).rate(traits.rate(options)),
+                  coordinator.usage());
     } catch (ConflictException e) {
       throw group.refuse(step, "another process is doing so");
     }

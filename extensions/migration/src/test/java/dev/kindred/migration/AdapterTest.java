@@ -29,6 +29,7 @@ import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
 import dev.kindred.spi.StoreModule;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.Traits;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -208,19 +209,19 @@ class AdapterTest extends TwoStores {
   @Test
   void aGateIsReadInsteadOfRewrittenForAWhileAfterContention() {
     prepareAll();
-    List<Mutation.Action> gateTests = new ArrayList<>();
+    List<Class<?>> gateTests = new ArrayList<>();
     Backend contended =
         new ForwardingBackend(sourceBackend) {
           @Override
-          public boolean rewritesToCheck() {
-            return true;
+          public Traits traits() {
+            return super.traits().rewritesToCheck(true);
           }
 
           @Override
           public Outcome commit(List<Mutation> mutations, Catalog catalog, Call call) {
             mutations.stream()
                 .filter(mutation -> mutation.key().kind().endsWith("Gate"))
-                .forEach(mutation -> gateTests.add(mutation.action()));
+                .forEach(mutation -> gateTests.add(mutation.getClass()));
             return gateTests.size() == 1
                 ? Outcome.notApplied(null)
                 : super.commit(mutations, catalog, call);
@@ -236,7 +237,7 @@ class AdapterTest extends TwoStores {
     writer.put(item(K, 3));
     assertThat(gateTests)
         .containsExactly(
-            Mutation.Action.PUT, Mutation.Action.CHECK, Mutation.Action.CHECK, Mutation.Action.PUT);
+            Mutation.Put.class, Mutation.Check.class, Mutation.Check.class, Mutation.Put.class);
   }
 
   @Test
@@ -255,7 +256,7 @@ class AdapterTest extends TwoStores {
         };
     MigratingBackend adapter =
         new MigratingBackend(new Stores(stalling, targetBackend, clock), false);
-    List<Mutation> puts = items(2).stream().map(Catalog.EMPTY::put).toList();
+    List<Mutation> puts = items(2).stream().<Mutation>map(Catalog.EMPTY::put).toList();
     assertThat(adapter.commit(puts, Catalog.EMPTY, Call.within(Duration.ofMinutes(1))))
         .isEqualTo(Outcome.applied());
     adapter.mirror().round();

@@ -6,7 +6,7 @@ import dev.kindred.Key;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.TransactionOptions;
-import dev.kindred.spi.Parts;
+import dev.kindred.spi.support.Parts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -15,9 +15,7 @@ import dev.kindred.Versioned;
 import dev.kindred.inmemory.InMemoryBackend;
 import dev.kindred.migration.Gate.Role;
 import dev.kindred.spi.Backend;
-import dev.kindred.spi.Call;
 import dev.kindred.spi.Outcome;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -215,7 +213,7 @@ class HistoriesTest extends TwoStores {
     CompletableFuture<Void> cutOver = new CompletableFuture<>();
     TransactionOptions patient = TransactionOptions.defaults().maxAttempts(1_000);
     app.toSource.stall(
-        mutation -> item(K, 51).equals(mutation.entity()),
+        mutation -> item(K, 51).equals(mutation.stores()),
         () -> {
           stalled.countDown();
           cutOver.join();
@@ -261,10 +259,7 @@ class HistoriesTest extends TwoStores {
 
   @Test
   void generatedIdsSpareThoseCopied() {
-    Key next =
-        Key.of(
-            "Item",
-            new InMemoryBackend(2).allocateId(Key.incomplete("Item"), Call.within(Duration.ZERO)));
+    Key next = Key.of("Item", new InMemoryBackend(2).traits().nextId());
     Key three = Key.of("Item", 3);
     store.put(item(three, 3));
     prepareAll();

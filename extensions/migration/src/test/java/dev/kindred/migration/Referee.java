@@ -7,8 +7,8 @@ import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Consistency;
 import dev.kindred.spi.Mutation;
-import dev.kindred.spi.Reads;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.Reads;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -40,7 +40,7 @@ final class Referee {
     boolean wentBack = false;
     for (Mutation mutation : mutations) {
       Key key = mutation.key();
-      Entity entity = mutation.entity();
+      Entity entity = mutation.stores();
       fingerprint = 31 * fingerprint + key.toString().hashCode() + side.name().hashCode();
       if (entity != null && key.kind().equals(Records.PREFIX + "Gate")) {
         gates
@@ -48,9 +48,7 @@ final class Referee {
             .put(side, entity.getString("role"));
         long epoch = entity.getLong("epoch");
         wentBack |= epochs.merge(List.of(side, key), epoch, Math::max) > epoch;
-      } else if (byApplication
-          && !SystemKeys.isSystem(key)
-          && mutation.action() != Mutation.Action.CHECK) {
+      } else if (byApplication && !SystemKeys.isSystem(key) && mutation.writes()) {
         history(key).add(Optional.ofNullable(entity));
       }
     }

@@ -2,7 +2,7 @@ package dev.kindred.migration;
 
 import dev.kindred.inmemory.InMemoryBackend;
 import dev.kindred.spi.Backend;
-import dev.kindred.spi.Backoff;
+import dev.kindred.spi.support.Backoff;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.PriorityQueue;

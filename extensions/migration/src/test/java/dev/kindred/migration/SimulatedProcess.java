@@ -14,10 +14,10 @@ import dev.kindred.spi.KindName;
 import dev.kindred.spi.Lookup;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
-import dev.kindred.spi.Parts;
 import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.Parts;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -99,7 +99,7 @@ final class SimulatedProcess {
   private List<Mutation> sabotaged(List<Mutation> mutations, boolean copy) {
     List<Mutation> left = new ArrayList<>();
     for (Mutation mutation : mutations) {
-      boolean check = mutation.action() == Mutation.Action.CHECK;
+      boolean check = !mutation.writes();
       boolean unconditional =
           switch (sabotage) {
             case NONE -> false;

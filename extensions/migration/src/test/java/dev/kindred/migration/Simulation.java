@@ -22,8 +22,8 @@ import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
-import dev.kindred.spi.Reads;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.Reads;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -87,7 +87,7 @@ final class Simulation {
       List<Entity> items =
           LongStream.rangeClosed(1, ITEMS).mapToObj(id -> item(Key.of("Item", id))).toList();
       store.putAll(items);
-      referee.landed(Side.SOURCE, items.stream().map(Catalog.EMPTY::put).toList(), true);
+      referee.landed(Side.SOURCE, items.stream().<Mutation>map(Catalog.EMPTY::put).toList(), true);
       catalog =
           Catalogs.read(
               Reads.get(backends.get(Side.SOURCE), SystemKeys.CATALOG, Call.within(TICK)));

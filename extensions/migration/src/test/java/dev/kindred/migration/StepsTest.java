@@ -255,7 +255,7 @@ class StepsTest extends TwoStores {
     Key big = Key.of("Item", "big");
     Entity foreign = Entity.builder(big).set("text", "x".repeat(2_000)).build();
     sourceBackend.commit(
-        List.of(new Mutation(Mutation.Action.PUT, big, foreign, List.of(), null, 0)),
+        List.of(new Mutation.Put(foreign, List.of(), null, 0)),
         Catalog.EMPTY,
         Call.within(Duration.ofMinutes(1)));
     KindGroup items = KindGroup.of("items", "Item");

@@ -35,12 +35,12 @@ final class Tap extends ForwardingBackend {
   }
 
   static Predicate<Mutation> writing(Key key) {
-    return mutation -> mutation.action() != Mutation.Action.CHECK && mutation.key().equals(key);
+    return mutation -> mutation.writes() && mutation.key().equals(key);
   }
 
   static Predicate<Mutation> settingGate(Gate.Role role) {
     return mutation ->
-        mutation.entity() != null && role.name().equals(mutation.entity().get("role"));
+        mutation.stores() != null && role.name().equals(mutation.stores().get("role"));
   }
 
   /** Hands the next commit that has such a mutation to the action, unsent. */

@@ -2,7 +2,7 @@ package dev.kindred.patterns;
 
 import dev.kindred.Entity;
 import dev.kindred.Key;
-import dev.kindred.StoreException;
+import dev.kindred.spi.support.SystemRecords;
 
 /** The format number that tasks, schedules and counters carry. */
 final class StoredFormat {
@@ -11,16 +11,11 @@ final class StoredFormat {
   private StoredFormat() {}
 
   static Entity.Builder newRecord(Key key) {
-    return Entity.builder(key).setUnindexed("format", NUMBER);
+    return SystemRecords.builder(key, NUMBER);
   }
 
   /** The record, unless a later release wrote it. */
   static Entity readable(Entity stored) {
-    long format = stored.getLong("format");
-    if (format != NUMBER) {
-      throw new StoreException(
-          stored.key() + " has format " + format + ", which needs a newer Kindred");
-    }
-    return stored;
+    return SystemRecords.readable(stored, NUMBER);
   }
 }

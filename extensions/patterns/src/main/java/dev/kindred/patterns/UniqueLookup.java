@@ -12,7 +12,7 @@ import dev.kindred.Query;
 import dev.kindred.Store;
 import dev.kindred.Transaction;
 import dev.kindred.ValueType;
-import dev.kindred.spi.Claims;
+import dev.kindred.spi.support.Claims;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -73,7 +73,7 @@ public final class UniqueLookup {
         .get(Claims.key(index, namespace, typed))
         .map(Claims::holder)
         .flatMap(tx::get)
-        .filter(store.admin().matcher(query));
+        .filter(store.admin().toolkit().matcher(query));
   }
 
   /**

@@ -7,7 +7,8 @@ import dev.kindred.ConflictException;
 import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.UnavailableException;
-import dev.kindred.internal.model.Text;
+import dev.kindred.spi.support.Pauses;
+import dev.kindred.spi.support.Text;
 import java.time.Duration;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * still for five intervals may take over; no clocks are compared. A holder that was only stalled
  * finds that out at its next save.
  */
-final class Claim {
+final class CheckpointLock {
   static final String DEFINITION = "definition";
   private static final String OWNER = "owner";
   private static final String INTERVAL = "intervalMillis";
@@ -30,14 +31,14 @@ final class Claim {
   private final String owner = UUID.randomUUID().toString();
   private long saves;
 
-  Claim(Records records, Key key, String definition, BulkOptions options) {
+  CheckpointLock(Records records, Key key, String definition, BulkOptions options) {
     this.records = records;
     this.key = key;
     this.definition = definition;
     this.options = options;
   }
 
-  /** Takes the claim, and returns the checkpoint from which to go on. */
+  /** Takes the lock, and returns the checkpoint from which to go on. */
   Checkpoint take() {
     Entity stored = takeUnlessHeld(null);
     if (!isMine(stored)) {
@@ -86,7 +87,7 @@ final class Claim {
     return held;
   }
 
-  /** Stores the checkpoint; a {@link ConflictException} says that the claim is lost. */
+  /** Stores the checkpoint; a {@link ConflictException} says that the lock is lost. */
   synchronized void save(Checkpoint checkpoint) {
     saves++;
     Entity next = record(checkpoint, owner);
@@ -101,7 +102,7 @@ final class Claim {
         });
   }
 
-  /** Gives up the claim, if it is still held, leaving the checkpoint or, with null, none. */
+  /** Gives up the lock, if it is still held, leaving the checkpoint or, with null, none. */
   synchronized void release(@Nullable Checkpoint checkpoint) {
     Entity next = checkpoint == null ? null : record(checkpoint, "");
     records.update(key, stored -> isMine(stored) ? next : stored);

@@ -1,4 +1,4 @@
-package dev.kindred.spi.bulk;
+package dev.kindred.spi.support;
 
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;

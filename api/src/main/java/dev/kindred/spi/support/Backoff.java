@@ -1,8 +1,9 @@
-package dev.kindred.spi;
+package dev.kindred.spi.support;
 
 import dev.kindred.DeadlineExceededException;
 import dev.kindred.StoreException;
 import dev.kindred.UnavailableException;
+import dev.kindred.spi.Call;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;

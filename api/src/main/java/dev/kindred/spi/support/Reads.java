@@ -1,9 +1,13 @@
-package dev.kindred.spi;
+package dev.kindred.spi.support;
 
 import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.UnavailableException;
 import dev.kindred.Versioned;
+import dev.kindred.spi.Backend;
+import dev.kindred.spi.Call;
+import dev.kindred.spi.Consistency;
+import dev.kindred.spi.Lookup;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,22 +1,15 @@
-package dev.kindred.spi;
+package dev.kindred.spi.support;
 
-import dev.kindred.internal.core.Futures;
-import java.util.ArrayList;
+import dev.kindred.spi.Call;
 import java.util.Collections;
-import java.util.List;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.function.IntConsumer;
 
 /**
  * Daemon threads that start when needed, and end when idle or closed. A task for which there is no
@@ -27,11 +20,6 @@ public final class Workers implements Executor {
       Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
   private final ThreadPoolExecutor pool;
   private final AtomicBoolean closed = new AtomicBoolean();
-
-  /** Any number of threads. */
-  public Workers() {
-    this("kindred-worker", Integer.MAX_VALUE, 0);
-  }
 
   /**
    * Threads of the given name.
@@ -65,47 +53,14 @@ public final class Workers implements Executor {
     pool.execute(task);
   }
 
-  /**
-   * Runs the action on each item, on this thread and up to {@code parallelism - 1} others. After a
-   * failure no further item starts; the failure is thrown once those running have ended.
-   */
-  public <T> void forEach(List<T> items, int parallelism, Consumer<T> action) {
-    run(items.size(), parallelism, i -> action.accept(items.get(i)));
+  /** Parallel work on these threads. */
+  public Parallel parallel() {
+    return new Parallel(this);
   }
 
-  /** As above, on all items at once. */
-  public <T> void forEach(List<T> items, Consumer<T> action) {
-    forEach(items, items.size(), action);
-  }
-
-  /** As {@link #forEach(List, Consumer)}, and returns the results in the order of the items. */
-  public <T, R> List<R> map(List<T> items, Function<T, R> function) {
-    List<R> results = new ArrayList<>(Collections.nCopies(items.size(), null));
-    run(items.size(), items.size(), i -> results.set(i, function.apply(items.get(i))));
-    return results;
-  }
-
-  private void run(int count, int parallelism, IntConsumer action) {
-    if (count == 1) {
-      action.accept(0);
-      return;
-    }
-    AtomicInteger next = new AtomicInteger();
-    Runnable drain =
-        () -> {
-          try {
-            for (int i = next.getAndIncrement(); i < count; i = next.getAndIncrement()) {
-              action.accept(i);
-            }
-          } finally {
-            next.set(count);
-          }
-        };
-    CompletableFuture<?>[] lanes = new CompletableFuture<?>[Math.min(parallelism, count)];
-    for (int i = lanes.length - 1; i >= 0; i--) {
-      lanes[i] = CompletableFuture.runAsync(drain, i == 0 ? Runnable::run : this);
-    }
-    Futures.join(CompletableFuture.allOf(lanes));
+  /** Parallel work for a call: on the threads of the store that made it, or else on these. */
+  public Parallel in(Call call) {
+    return new Parallel(call.helpers().orElse(this));
   }
 
   public boolean isClosed() {

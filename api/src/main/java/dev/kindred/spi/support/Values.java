@@ -1,4 +1,4 @@
-package dev.kindred.internal.model;
+package dev.kindred.spi.support;
 
 import dev.kindred.Blob;
 import dev.kindred.Entity;
@@ -103,8 +103,8 @@ public final class Values {
    */
   public static @Nullable Object indexed(Entity entity, String path) {
     if (path.indexOf('.') < 0) {
-      int position = entity.positionOf(path);
-      Object value = position < 0 ? NO_VALUES : entity.valueAt(position);
+      int position = EntityLayout.of(entity).positionOf(path);
+      Object value = position < 0 ? NO_VALUES : EntityLayout.valueAt(entity, position);
       if (position < 0 && path.equals(Query.KEY)) {
         return entity.key();
       } else if (value instanceof ValueList list
@@ -148,7 +148,7 @@ public final class Values {
       if (position < 0) {
         continue;
       }
-      Object value = entity.valueAt(position);
+      Object value = EntityLayout.valueAt(entity, position);
       if (end == path.length() && value instanceof ValueList list) {
         found.addAll(start, list);
       } else if (end == path.length()) {
@@ -174,10 +174,11 @@ public final class Values {
   /** The position of the property that a piece of a path names. Few names need no substring. */
   public static int positionOf(Entity entity, String path, int from, int end) {
     if (entity.size() > FEW_NAMES) {
-      return entity.positionOf(path.substring(from, end));
+      return EntityLayout.of(entity).positionOf(path.substring(from, end));
     }
     for (int i = 0; i < entity.size(); i++) {
-      if (entity.nameAt(i).length() == end - from && path.startsWith(entity.nameAt(i), from)) {
+      if (EntityLayout.nameAt(entity, i).length() == end - from
+          && path.startsWith(EntityLayout.nameAt(entity, i), from)) {
         return i;
       }
     }

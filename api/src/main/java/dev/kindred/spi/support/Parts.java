@@ -1,4 +1,4 @@
-package dev.kindred.spi;
+package dev.kindred.spi.support;
 
 import java.util.ArrayList;
 import java.util.List;

@@ -1,4 +1,4 @@
-package dev.kindred.spi.bulk;
+package dev.kindred.spi.support;
 
 import dev.kindred.Rate;
 import dev.kindred.Usage;

@@ -1,4 +1,4 @@
-package dev.kindred.internal.model;
+package dev.kindred.spi.support;
 
 import java.util.AbstractList;
 import java.util.RandomAccess;

@@ -1,10 +1,9 @@
-package dev.kindred.spi.bulk;
+package dev.kindred.spi.support;
 
 import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Limits;
 import dev.kindred.Versioned;
-import dev.kindred.internal.model.EntityCheck;
 import java.util.List;
 
 /**
@@ -42,12 +41,12 @@ public final class BatchSize {
     }
   }
 
-  void shrink() {
+  public void shrink() {
     size = Math.max(1, size / 2);
   }
 
   /** The same size, for a range split off. */
-  BatchSize copy() {
+  public BatchSize copy() {
     BatchSize copy = new BatchSize(most);
     copy.size = size;
     return copy;

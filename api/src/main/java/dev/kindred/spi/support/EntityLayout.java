@@ -1,7 +1,8 @@
-package dev.kindred;
+package dev.kindred.spi.support;
 
-import dev.kindred.internal.model.Text;
-import dev.kindred.internal.model.Values;
+import dev.kindred.Entity;
+import dev.kindred.InvalidInputException;
+import dev.kindred.Key;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
@@ -16,16 +17,17 @@ import org.jspecify.annotations.Nullable;
  * Immutable.
  */
 public final class EntityLayout {
-  static final EntityLayout EMPTY = new EntityLayout(new String[0], new boolean[0], false);
-  static final EntityLayout EMPTY_MAP = new EntityLayout(new String[0], new boolean[0], true);
+  public static final EntityLayout EMPTY = new EntityLayout(new String[0], new boolean[0], false);
+  public static final EntityLayout EMPTY_MAP =
+      new EntityLayout(new String[0], new boolean[0], true);
 
   private static final int MAX_SHARED_NAMES = 64;
 
   /** Recent layouts by the hash of their names. Threads race on it harmlessly. */
   private static final @Nullable EntityLayout[] RECENT = new EntityLayout[256];
 
-  final String[] names;
-  final boolean[] unindexed;
+  private final String[] names;
+  private final boolean[] unindexed;
 
   /** Whether the names are the keys of a map, and so the user's data. */
   private final boolean mapKeys;
@@ -39,10 +41,46 @@ public final class EntityLayout {
     this.mapKeys = mapKeys;
   }
 
+  public static String nameAt(Entity entity, int position) {
+    return of(entity).names[position];
+  }
+
+  public static @Nullable Object valueAt(Entity entity, int position) {
+    return Access.MODEL.valueAt(entity, position);
+  }
+
+  public static boolean isUnindexedAt(Entity entity, int position) {
+    return of(entity).unindexed[position];
+  }
+
+  public String name(int position) {
+    return names[position];
+  }
+
+  public boolean isUnindexed(int position) {
+    return unindexed[position];
+  }
+
+  /** Whether another has the same names and marks. */
+  public boolean isSameAs(EntityLayout other) {
+    return Arrays.equals(names, other.names) && Arrays.equals(unindexed, other.unindexed);
+  }
+
+  public EntityLayout withoutMarks() {
+    return changed(names, new boolean[names.length]);
+  }
+
+  public EntityLayout withoutMark(int position) {
+    boolean[] marks = unindexed.clone();
+    marks[position] = false;
+    return changed(names, marks);
+  }
+
   /**
-   * This layout with other sorted names and marks. Entities of one shape mostly share the result.
+   * This layout with other sorted names and marks, whose arrays it takes over. Entities of one
+   * shape mostly share the result.
    */
-  EntityLayout changed(String[] names, boolean[] unindexed) {
+  public EntityLayout changed(String[] names, boolean[] unindexed) {
     if (mapKeys || names.length > MAX_SHARED_NAMES) {
       return new EntityLayout(names, unindexed, mapKeys);
     }
@@ -62,6 +100,11 @@ public final class EntityLayout {
     return mapKeys ? "*" : name;
   }
 
+  /** The layout of an entity. Entities made from one layout give the same instance. */
+  public static EntityLayout of(Entity entity) {
+    return Access.MODEL.layout(entity);
+  }
+
   /** The layout of the given properties, of which those in {@code unindexed} are marked. */
   public static EntityLayout of(Collection<String> names, Set<String> unindexed) {
     names.forEach(EntityLayout::checkName);
@@ -73,7 +116,7 @@ public final class EntityLayout {
     return EMPTY.changed(sorted, marks);
   }
 
-  static void checkName(String name) {
+  public static void checkName(String name) {
     Text.checkName("property name", name);
     if (Text.isReserved(name)) {
       throw Text.reserved("property name", name);
@@ -128,6 +171,6 @@ public final class EntityLayout {
     for (int i = 0; i < held.length; i++) {
       held[i] = Values.normalize(values[i], names[i]);
     }
-    return Entity.create(key, this, held, false);
+    return Access.MODEL.entity(key, this, held);
   }
 }

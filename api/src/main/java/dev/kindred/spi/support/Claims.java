@@ -1,10 +1,13 @@
-package dev.kindred.spi;
+package dev.kindred.spi.support;
 
 import dev.kindred.Entity;
 import dev.kindred.Index;
 import dev.kindred.Key;
 import dev.kindred.Limits;
-import dev.kindred.internal.model.Values;
+import dev.kindred.spi.KindName;
+import dev.kindred.spi.OrderedBytes;
+import dev.kindred.spi.Range;
+import dev.kindred.spi.SystemKeys;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
@@ -82,8 +85,7 @@ public final class Claims {
 
   /** A claim. Its nonce gives it a new version on every backend, even if the holder is the same. */
   public static Entity create(Key claim, Key holder) {
-    return Entity.builder(claim)
-        .setUnindexed("format", 1)
+    return SystemRecords.builder(claim, 1)
         .setUnindexed("holder", holder)
         .setUnindexed("nonce", ThreadLocalRandom.current().nextLong())
         .build();
@@ -91,6 +93,6 @@ public final class Claims {
 
   /** The entity that a claim names. */
   public static Key holder(Entity claim) {
-    return claim.getKey("holder");
+    return SystemRecords.readable(claim, 1).getKey("holder");
   }
 }

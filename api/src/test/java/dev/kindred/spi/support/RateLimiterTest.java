@@ -1,4 +1,4 @@
-package dev.kindred.spi.bulk;
+package dev.kindred.spi.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -19,7 +19,7 @@ class RateLimiterTest {
   private long run(RateLimiter limiter, int seconds, boolean throttled) {
     long entities = 0;
     for (long end = now + seconds * 1_000_000_000L; now < end; entities += 10) {
-      usage.add(0, 0, 0, throttled ? 1 : 0);
+      Access.MODEL.count(usage, 0, 0, 0, throttled ? 1 : 0);
       now += Math.max(limiter.reserve(10), 1_000_000);
     }
     return entities;
@@ -55,11 +55,11 @@ class RateLimiterTest {
   void strayRetriesAreNotThrottling() {
     RateLimiter limiter = limiter(Rate.unlimited());
     for (int i = 0; i < 3; i++) {
-      usage.add(5, 0, 0, 1);
+      Access.MODEL.count(usage, 5, 0, 0, 1);
       assertThat(run(limiter, 5, false)).isEqualTo(50_000);
     }
     for (int i = 0; i < 10; i++) {
-      usage.add(1_000, 0, 0, 5);
+      Access.MODEL.count(usage, 1_000, 0, 0, 5);
       assertThat(run(limiter, 1, false)).isEqualTo(10_000);
     }
   }
@@ -70,7 +70,7 @@ class RateLimiterTest {
     for (int i = 0; i < 100; i++) {
       now += Math.max(limiter.reserve(10), 1_000_000);
     }
-    usage.add(10, 0, 0, 10);
+    Access.MODEL.count(usage, 10, 0, 0, 10);
     assertThat(limiter.perSecond()).isBetween(6_900.0, 7_100.0);
   }
 }

@@ -1,4 +1,4 @@
-package dev.kindred.internal.model;
+package dev.kindred.spi.support;
 
 import dev.kindred.InvalidInputException;
 import dev.kindred.LimitExceededException;

@@ -1,4 +1,4 @@
-package dev.kindred.internal.model;
+package dev.kindred.spi.support;
 
 import dev.kindred.Blob;
 import dev.kindred.Entity;
@@ -68,14 +68,15 @@ public final class EntityCheck {
 
   private void properties(Entity owner, boolean covered, int depth) {
     // Names that take much of the limit count one by one, so that an error names the right one.
-    boolean longNames = owner.layout().byteSize() > Limits.NAME_BYTES;
-    bytes += longNames ? 0 : owner.layout().byteSize();
+    boolean longNames = EntityLayout.of(owner).byteSize() > Limits.NAME_BYTES;
+    bytes += longNames ? 0 : EntityLayout.of(owner).byteSize();
     for (int i = 0; i < owner.size(); i++) {
-      bytes += longNames ? Text.utf8Length(owner.nameAt(i)) + 1 : 0;
+      bytes += longNames ? Text.utf8Length(EntityLayout.nameAt(owner, i)) + 1 : 0;
       try {
-        value(owner.valueAt(i), covered || owner.isUnindexedAt(i), depth);
+        value(
+            EntityLayout.valueAt(owner, i), covered || EntityLayout.isUnindexedAt(owner, i), depth);
       } catch (Refusal refusal) {
-        refusal.path.addFirst(owner.layout().describe(owner.nameAt(i)));
+        refusal.path.addFirst(EntityLayout.of(owner).describe(EntityLayout.nameAt(owner, i)));
         throw refusal;
       }
     }

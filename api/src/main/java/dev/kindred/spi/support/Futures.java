@@ -1,4 +1,4 @@
-package dev.kindred.internal.core;
+package dev.kindred.spi.support;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;

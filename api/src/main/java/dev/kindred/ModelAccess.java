@@ -1,0 +1,48 @@
+package dev.kindred;
+
+import dev.kindred.spi.support.Access;
+import dev.kindred.spi.support.EntityLayout;
+import org.jspecify.annotations.Nullable;
+
+/** Hands this package's hidden members to {@link Access#MODEL}. */
+final class ModelAccess implements Access {
+  @Override
+  public EntityLayout layout(Entity entity) {
+    return entity.layout();
+  }
+
+  @Override
+  public @Nullable Object valueAt(Entity entity, int position) {
+    return entity.valueAt(position);
+  }
+
+  @Override
+  public Entity entity(@Nullable Key key, EntityLayout layout, @Nullable Object[] values) {
+    return Entity.create(key, layout, values, false);
+  }
+
+  @Override
+  public Entity asPartial(Entity entity) {
+    return entity.asPartial();
+  }
+
+  @Override
+  public Entity.Builder embeddedMap() {
+    return Entity.embeddedMap();
+  }
+
+  @Override
+  public Version hinted(String token, Object hint) {
+    return new Version(token, hint);
+  }
+
+  @Override
+  public @Nullable Object hint(Version version) {
+    return version.hint();
+  }
+
+  @Override
+  public void count(Usage usage, long requests, long reads, long writes, long retries) {
+    usage.add(requests, reads, writes, retries);
+  }
+}

@@ -1,0 +1,85 @@
+package dev.kindred.internal.catalog;
+
+import dev.kindred.BulkOptions;
+import dev.kindred.Entity;
+import dev.kindred.Key;
+import dev.kindred.Query;
+import dev.kindred.Store;
+import dev.kindred.internal.core.Scope;
+import dev.kindred.internal.query.QueryRun;
+import dev.kindred.spi.Call;
+import dev.kindred.spi.Catalog;
+import dev.kindred.spi.KindName;
+import dev.kindred.spi.Traits;
+import dev.kindred.spi.bulk.Checkpoints;
+import dev.kindred.spi.bulk.RangeSource;
+import dev.kindred.spi.bulk.Toolkit;
+import dev.kindred.spi.support.Reads;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/** The {@link Toolkit} of one view of a store. */
+record StoreToolkit(Scope scope) implements Toolkit {
+  @Override
+  public Traits traits() {
+    return scope.backend().traits();
+  }
+
+  @Override
+  public void prepare() {
+    changes().prepare(scope.schema());
+  }
+
+  @Override
+  public Catalog catalog() {
+    return scope.lease().read(scope.call()).catalog();
+  }
+
+  @Override
+  public Predicate<Entity> matcher(Query query) {
+    return QueryRun.of(scope, query)::matches;
+  }
+
+  @Override
+  public void reserveIds(Collection<Key> keys) {
+    List<Key> ids = keys.stream().filter(Key::hasId).toList();
+    if (!ids.isEmpty()) {
+      Call call = scope.call();
+      Reads.retrying(
+          call,
+          () -> {
+            scope.backend().reserveIds(ids, call);
+            return ids;
+          });
+    }
+  }
+
+  @Override
+  public List<KindName> kinds() {
+    return changes().kinds(kind -> true);
+  }
+
+  @Override
+  public RangeSource ranges(Supplier<List<KindName>> kinds, boolean keysOnly) {
+    return RangeSource.listing(scope.backend(), kinds, keysOnly, scope::call);
+  }
+
+  @Override
+  public Checkpoints checkpoints() {
+    return new Checkpoints(scope.backend());
+  }
+
+  @Override
+  public Optional<Store> snapshot() {
+    Call call = scope.call();
+    return Reads.retrying(call, () -> scope.backend().snapshot(call))
+        .map(view -> Store.open(view, scope.schema(), scope.options()));
+  }
+
+  private Changes changes() {
+    return new Changes(scope, BulkOptions.defaults());
+  }
+}

@@ -1,0 +1,160 @@
+package dev.kindred.internal.core;
+
+import dev.kindred.Entity;
+import dev.kindred.FeatureRequiredException;
+import dev.kindred.Key;
+import dev.kindred.StoreException;
+import dev.kindred.Versioned;
+import dev.kindred.spi.Backend;
+import dev.kindred.spi.Call;
+import dev.kindred.spi.Catalog;
+import dev.kindred.spi.Consistency;
+import dev.kindred.spi.ForwardingBackend;
+import dev.kindred.spi.KindName;
+import dev.kindred.spi.Lookup;
+import dev.kindred.spi.Mutation;
+import dev.kindred.spi.Outcome;
+import dev.kindred.spi.Scan;
+import dev.kindred.spi.ScanResult;
+import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.Reads;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Refuses the reads and writes that a {@link Catalog.Feature} covers, unless this process honours
+ * it. It sits under every path of the store, bulk work included.
+ */
+public final class RequiredFeatures extends ForwardingBackend {
+  private final CatalogLease lease;
+
+  public RequiredFeatures(Backend backend, CatalogLease lease) {
+    super(backend);
+    this.lease = lease;
+  }
+
+  @Override
+  public Lookup lookup(List<Key> keys, Consistency consistency, Call call) {
+    Catalog catalog = lease.ifHeld();
+    if (catalog == null && keys.stream().allMatch(SystemKeys::isStoreLocal)) {
+      return delegate().lookup(keys, consistency, call);
+    }
+    Lookup answer;
+    if (catalog == null
+        && keys.size() < traits().lookupKeys()
+        && !keys.contains(SystemKeys.CATALOG)) {
+      Map<Key, Versioned<Entity>> found = new HashMap<>();
+      catalog = lease.readBy(() -> lookupWithCatalog(keys, consistency, call, found)).catalog();
+      answer = Lookup.of(found);
+    } else {
+      catalog = catalog == null ? lease.forReading(call) : catalog;
+      answer = delegate().lookup(keys, consistency, call);
+    }
+    if (!catalog.features().isEmpty()) {
+      admitRead(keys.stream().map(KindName::of).distinct().toList(), catalog, call);
+    }
+    return answer;
+  }
+
+  /** Fetches the catalog in the same request as the keys, so that it costs no round trip. */
+  private @Nullable Entity lookupWithCatalog(
+      List<Key> keys, Consistency consistency, Call call, Map<Key, Versioned<Entity>> found) {
+    List<Key> all = new ArrayList<>(keys);
+    all.add(SystemKeys.CATALOG);
+    found.putAll(Reads.lookup(delegate(), all, consistency, call));
+    Versioned<Entity> stored = found.remove(SystemKeys.CATALOG);
+    return stored == null ? null : stored.value();
+  }
+
+  @Override
+  public ScanResult scan(Scan scan, Call call) {
+    admitRead(List.of(scan.kind()), lease.forReading(call), call);
+    return delegate().scan(scan, call);
+  }
+
+  @Override
+  public OptionalLong count(Scan scan, Call call) {
+    admitRead(List.of(scan.kind()), lease.forReading(call), call);
+    return delegate().count(scan, call);
+  }
+
+  /**
+   * Only a catalog that has just been read refuses, so that a feature's end takes effect at once.
+   */
+  private void admitRead(List<KindName> kinds, Catalog catalog, Call call) {
+    if (refusal(kinds, catalog, true) != null) {
+      StoreException refusal = refusal(kinds, lease.read(call).catalog(), true);
+      if (refusal != null) {
+        throw refusal;
+      }
+    }
+  }
+
+  @Override
+  public Outcome commit(List<Mutation> mutations, Catalog catalog, Call call) {
+    Outcome refused = refuse(mutations, catalog, call);
+    return refused != null ? refused : delegate().commit(mutations, catalog, call);
+  }
+
+  @Override
+  public List<Outcome> write(List<Mutation> mutations, Catalog catalog, Call call) {
+    Outcome refused = refuse(mutations, catalog, call);
+    return refused != null
+        ? Collections.nCopies(mutations.size(), refused)
+        : delegate().write(mutations, catalog, call);
+  }
+
+  @Override
+  public List<Outcome> reindex(List<Mutation> mutations, Catalog catalog, Call call) {
+    Outcome refused = refuse(mutations, catalog, call);
+    return refused != null
+        ? Collections.nCopies(mutations.size(), refused)
+        : delegate().reindex(mutations, catalog, call);
+  }
+
+  /** The answer to mutations that may not be sent; null if they may. */
+  private @Nullable Outcome refuse(List<Mutation> mutations, Catalog catalog, Call call) {
+    if (catalog.features().isEmpty()) {
+      return null;
+    }
+    StoreException refusal =
+        refusal(
+            mutations.stream()
+                .filter(Mutation::writes)
+                .map(each -> KindName.of(each.key()))
+                .distinct()
+                .toList(),
+            catalog,
+            false);
+    if (refusal == null) {
+      return null;
+    }
+    return lease.read(call).catalog().isSameAs(catalog)
+        ? Outcome.refused(refusal)
+        : Outcome.staleCatalog();
+  }
+
+  private @Nullable StoreException refusal(List<KindName> kinds, Catalog catalog, boolean reading) {
+    for (Catalog.Feature feature : catalog.features()) {
+      if ((feature.reads() || !reading) && !traits().honours(feature.name())) {
+        for (KindName kind : kinds) {
+          if (feature.covers(kind)) {
+            return new FeatureRequiredException(
+                feature.name(),
+                "This process may not "
+                    + (reading ? "read " : "write ")
+                    + kind.kind()
+                    + ". "
+                    + feature.wayOut());
+          }
+        }
+      }
+    }
+    return null;
+  }
+}

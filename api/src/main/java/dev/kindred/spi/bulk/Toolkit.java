@@ -1,0 +1,62 @@
+package dev.kindred.spi.bulk;
+
+import dev.kindred.Entity;
+import dev.kindred.Key;
+import dev.kindred.Query;
+import dev.kindred.Store;
+import dev.kindred.spi.Catalog;
+import dev.kindred.spi.KindName;
+import dev.kindred.spi.Traits;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/**
+ * What extensions and tools need of a store beyond its verbs; see {@link
+ * dev.kindred.Admin#toolkit()}. Calls have the timeout and the meter of the view that it came from,
+ * and are retried. Thread-safe.
+ */
+public interface Toolkit {
+  /** Those of the backend, which also give the default pace of bulk work. */
+  Traits traits();
+
+  /** Creates the backend's missing tables, and leaves the catalog alone. */
+  void prepare();
+
+  /**
+   * The stored catalog now; its revision is 0 if there is none. {@link Catalog#put} validates an
+   * entity.
+   */
+  Catalog catalog();
+
+  /**
+   * Tests whether an entity is a result of the query, its limit and offset aside. The query is
+   * planned now, and fails as it would when run.
+   */
+  Predicate<Entity> matcher(Query query);
+
+  /**
+   * Keeps the server's own id generator, which other clients may use, off those of the keys that
+   * have an id.
+   */
+  void reserveIds(Collection<Key> keys);
+
+  /**
+   * Every kind that holds an entity, the reserved namespace included. It may name emptied ones, and
+   * read a whole table.
+   */
+  List<KindName> kinds();
+
+  /** Whole kinds in key order; see {@link RangeSource#listing}. */
+  RangeSource ranges(Supplier<List<KindName>> kinds, boolean keysOnly);
+
+  /** The checkpoints of the store's bulk work. */
+  Checkpoints checkpoints();
+
+  /**
+   * A store that reads everything as it is now, if the backend has snapshots. Close it after use.
+   */
+  Optional<Store> snapshot();
+}

@@ -1,0 +1,52 @@
+package dev.kindred.spi.support;
+
+import dev.kindred.Entity;
+import dev.kindred.Key;
+import dev.kindred.Usage;
+import dev.kindred.Version;
+import java.lang.reflect.Constructor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The members of the users' types that only backends and the library need. They are kept here so
+ * that they do not stand among those that users call.
+ */
+public interface Access {
+  /** The one implementation, which lives beside those types. */
+  Access MODEL = load();
+
+  EntityLayout layout(Entity entity);
+
+  @Nullable Object valueAt(Entity entity, int position);
+
+  /** Takes over an array of normalized values. */
+  Entity entity(@Nullable Key key, EntityLayout layout, @Nullable Object[] values);
+
+  /** The entity, marked as holding only some of what is stored. */
+  Entity asPartial(Entity entity);
+
+  /**
+   * As {@link Entity#embedded()}, for names that are data: the errors of a write leave them out.
+   */
+  Entity.Builder embeddedMap();
+
+  /** A version that carries what the read learnt, to save a later write a read. */
+  Version hinted(String token, Object hint);
+
+  /** What was given to {@link #hinted}. It is no part of a version's equality. */
+  @Nullable Object hint(Version version);
+
+  /** Adds to the counts. */
+  void count(Usage usage, long requests, long reads, long writes, long retries);
+
+  private static Access load() {
+    try {
+      Constructor<?> constructor =
+          Class.forName("dev.kindred.ModelAccess").getDeclaredConstructor();
+      constructor.setAccessible(true);
+      return (Access) constructor.newInstance();
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("kindred-api is incomplete", e);
+    }
+  }
+}
