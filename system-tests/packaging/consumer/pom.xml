@@ -30,5 +30,10 @@
       <artifactId>kindred-conformance-tests</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.kindred</groupId>
+      <artifactId>kindred-testing</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -27,7 +27,7 @@ record Jvm(String classPath, Path folder) {
     List<String> arguments =
         new ArrayList<>(
             List.of("-proc:none", "-encoding", "UTF-8", "-cp", jars, "-d", classes.toString()));
-    for (String name : List.of("Steps", "Sample", "Invoice")) {
+    for (String name : List.of("Steps", "Sample", "Invoice", "Contest")) {
       arguments.add("src/test/java/dev/kindred/system/release/" + name + ".java");
     }
     assertThat(

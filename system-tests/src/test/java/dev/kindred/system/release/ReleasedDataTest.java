@@ -1,6 +1,13 @@
 package dev.kindred.system.release;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.kindred.Entity;
+import dev.kindred.Key;
+import dev.kindred.Query;
 import dev.kindred.Store;
+import dev.kindred.migration.Migration;
+import dev.kindred.migration.Phase;
 import dev.kindred.system.Backends;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,7 +41,17 @@ class ReleasedDataTest {
   @OnReleasedBackends
   void aMoveGoesOn(Backends backend) throws Exception {
     String target = load(backend, "target");
-    Steps.finishMove(load(backend, "source"), target);
+    String source = load(backend, "source");
+    try (Migration move = Migration.open(source, target);
+        Store store = Steps.open(Steps.adapter(source, target), 0)) {
+      assertThat(move.status("all").phase()).isEqualTo(Phase.DUAL_WRITE);
+      store.put(Entity.builder(Key.of("Late", 2)).build());
+      move.backfill("all");
+      assertThat(move.verify("all").examples()).isEmpty();
+      move.cutover("all");
+      assertThat(store.count(Query.of("Late"))).isEqualTo(2);
+      move.finish("all");
+    }
     try (Store store = Steps.open(target, 2)) {
       Sample.check(store, Steps.load(CURSORS));
     }

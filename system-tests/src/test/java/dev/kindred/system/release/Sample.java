@@ -188,7 +188,7 @@ final class Sample {
       assertThat(store.get(entity.key()).map(Sample::withoutTokens))
           .contains(withoutTokens(entity));
     }
-    assertThat(store.admin().status()).containsOnlyKeys(SCHEMA.indexes());
+    assertThat(store.admin().status()).containsKeys(SCHEMA.indexes().toArray(Index[]::new));
     assertThat(store.admin().status().values()).containsOnly(IndexState.READY);
     assertThat(store.admin().namespaces()).contains("", "shop");
     assertThat(store.admin().kinds("")).contains("Booking", "Document", "Invoice", "Order", "User");

@@ -1,19 +1,16 @@
 package dev.kindred.system.release;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.kindred.BulkOptions;
 import dev.kindred.Entity;
 import dev.kindred.Key;
-import dev.kindred.Query;
 import dev.kindred.Rate;
 import dev.kindred.Store;
 import dev.kindred.migration.KindGroup;
 import dev.kindred.migration.Migration;
 import dev.kindred.migration.MigrationOptions;
-import dev.kindred.migration.Phase;
 import java.io.IOException;
 import java.io.Reader;
 import java.net.URLEncoder;
@@ -21,18 +18,31 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Properties;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 
 /** What a process of either release can be told to do. It uses only the released user API. */
 final class Steps {
   private Steps() {}
 
   public static void main(String[] args) throws IOException {
+    Logger.getLogger("").setLevel(Level.WARNING);
     String url = args[1];
     switch (args[0]) {
       case "write" -> {
         try (Store store = open(url, 0)) {
           save(Sample.write(store), Path.of(args[2]));
           Sample.interruptJob(store);
+        }
+      }
+      case "check" -> {
+        try (Store store = open(url, 2)) {
+          Sample.check(store, load(Path.of(args[2])));
+        }
+      }
+      case "play" -> {
+        try (Store store = open(url, 0)) {
+          Contest.play(store, "released", round -> {});
         }
       }
       case "begin-move" -> beginMove(url, args[2]);
@@ -59,7 +69,7 @@ final class Steps {
     return cursors;
   }
 
-  private static void save(Properties cursors, Path file) throws IOException {
+  static void save(Properties cursors, Path file) throws IOException {
     Files.write(file, cursors.entrySet().stream().map(Object::toString).sorted().toList());
   }
 
@@ -81,19 +91,5 @@ final class Steps {
     Store store = open(adapter(source, target), 0);
     store.put(Entity.builder(Key.of("Late", 1)).build());
     Runtime.getRuntime().halt(0);
-  }
-
-  /** Takes up what {@link #beginMove} left, and ends on the target alone. */
-  static void finishMove(String source, String target) {
-    try (Migration move = Migration.open(source, target);
-        Store store = open(adapter(source, target), 0)) {
-      assertThat(move.status("all").phase()).isEqualTo(Phase.DUAL_WRITE);
-      store.put(Entity.builder(Key.of("Late", 2)).build());
-      move.backfill("all");
-      assertThat(move.verify("all").examples()).isEmpty();
-      move.cutover("all");
-      assertThat(store.count(Query.of("Late"))).isEqualTo(2);
-      move.finish("all");
-    }
   }
 }
