@@ -4,6 +4,7 @@ import dev.kindred.Index;
 import dev.kindred.Key;
 import dev.kindred.Schema;
 import dev.kindred.Version;
+import dev.kindred.inmemory.Timeline.Snapshot;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
@@ -16,7 +17,6 @@ import dev.kindred.spi.Mutation;
 import dev.kindred.spi.OrderedBytes;
 import dev.kindred.spi.Outcome;
 import dev.kindred.spi.Range;
-import dev.kindred.spi.Row;
 import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
 import dev.kindred.spi.SystemKeys;
@@ -24,6 +24,7 @@ import dev.kindred.spi.Traits;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Random;
 import java.util.Set;
@@ -77,10 +78,12 @@ public final class InMemoryBackend implements Backend {
 
   @Override
   public Lookup lookup(List<Key> keys, Consistency consistency, Call call) {
-    call.count(1, keys.size(), 0);
     if (keys.size() != 1) {
-      return Lookup.of(tables.getAll(keys));
+      try (Snapshot now = tables.open()) {
+        return tables.lookup(keys, now, call);
+      }
     }
+    call.count(1, 1, 0);
     Stored stored = tables.get(keys.get(0));
     return Lookup.of(stored == null ? Map.of() : Map.of(keys.get(0), stored.versioned()));
   }
@@ -195,21 +198,28 @@ public final class InMemoryBackend implements Backend {
 
   @Override
   public ScanResult scan(Scan scan, Call call) {
-    List<Row> rows = tables.scan(scan);
-    call.count(1, rows.size(), 0);
-    return ScanResult.upToLimit(rows, scan);
+    try (Snapshot now = tables.open()) {
+      return tables.scan(scan, now, call);
+    }
   }
 
   @Override
   public OptionalLong count(Scan scan, Call call) {
-    OptionalLong count = tables.count(scan);
-    call.count(count.isPresent() ? 1 : 0, 0, 0);
-    return count;
+    try (Snapshot now = tables.open()) {
+      return tables.count(scan, now, call);
+    }
   }
 
   @Override
   public Set<KindName> kinds(Call call) {
-    return tables.orderings.kinds();
+    try (Snapshot now = tables.open()) {
+      return tables.orderings.kinds(now);
+    }
+  }
+
+  @Override
+  public Optional<Backend> snapshot(Call call) {
+    return Optional.of(new SnapshotView(this, tables));
   }
 
   @Override
@@ -228,7 +238,7 @@ public final class InMemoryBackend implements Backend {
     for (KindName kind : kinds(call)) {
       if (kind.kind().equals(index.kind())) {
         Scan all = Scan.ofKeys(kind, Range.ALL).batch(null, Integer.MAX_VALUE);
-        tables.scan(all).forEach(row -> dropEntries(row.entity().key(), index));
+        scan(all, call).rows().forEach(row -> dropEntries(row.entity().key(), index));
       }
     }
   }

@@ -81,9 +81,9 @@ final class Orderings {
     return orEmpty(cell == null ? null : cell.at(snapshot));
   }
 
-  Set<KindName> kinds() {
+  Set<KindName> kinds(Snapshot snapshot) {
     return kinds.entrySet().stream()
-        .filter(kind -> timeline.read(kind.getValue()) != null)
+        .filter(kind -> kind.getValue().at(snapshot) != null)
         .map(Map.Entry::getKey)
         .collect(Collectors.toUnmodifiableSet());
   }

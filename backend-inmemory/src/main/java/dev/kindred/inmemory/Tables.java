@@ -9,10 +9,13 @@ import dev.kindred.Versioned;
 import dev.kindred.inmemory.Orderings.Ordering;
 import dev.kindred.inmemory.Timeline.Cell;
 import dev.kindred.inmemory.Timeline.Snapshot;
+import dev.kindred.spi.Call;
 import dev.kindred.spi.EntryChanges;
 import dev.kindred.spi.IndexEntry;
+import dev.kindred.spi.Lookup;
 import dev.kindred.spi.Row;
 import dev.kindred.spi.Scan;
+import dev.kindred.spi.ScanResult;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -51,51 +54,52 @@ final class Tables {
     return cell == null ? null : timeline.read(cell);
   }
 
-  /** The entities under the keys, all at one instant. */
-  Map<Key, Versioned<Entity>> getAll(List<Key> keys) {
-    Map<Key, Versioned<Entity>> found = new HashMap<>(keys.size() * 2);
-    try (Snapshot snapshot = timeline.open()) {
-      @Nullable Stored[] newest = shortcuts.findAll(keys);
-      for (int i = 0; i < newest.length; i++) {
-        Key key = keys.get(i);
-        Stored stored = newest[i];
-        if (stored == null || !snapshot.holds(stored)) {
-          Cell<Stored> cell = entities.get(key);
-          stored = cell == null ? null : cell.at(snapshot);
-        }
-        if (stored != null) {
-          found.put(key, stored.versioned());
-        }
-      }
-    }
-    return found;
+  /** Opens the latest snapshot, which the caller must close. */
+  Snapshot open() {
+    return timeline.open();
   }
 
-  /** The rows of a scan, all at one instant. */
-  List<Row> scan(Scan scan) {
-    try (Snapshot snapshot = timeline.open()) {
-      Ordering ordering = orderings.of(scan, snapshot);
-      byte[][] positions = new byte[Math.min(scan.limit(), ordering.tree.size())][];
-      Object[] cells = new Object[positions.length];
-      // In short passes the processor waits for the cache misses of many rows at once.
-      Stored[] found = new Stored[read(ordering.tree, scan, positions, cells)];
-      for (int i = 0; i < found.length; i++) {
-        @SuppressWarnings("unchecked")
-        Cell<Stored> cell = (Cell<Stored>) cells[i];
-        found[i] = requireNonNull(cell.at(snapshot));
+  Lookup lookup(List<Key> keys, Snapshot snapshot, Call call) {
+    call.count(1, keys.size(), 0);
+    Map<Key, Versioned<Entity>> found = new HashMap<>(keys.size() * 2);
+    @Nullable Stored[] newest = shortcuts.findAll(keys);
+    for (int i = 0; i < newest.length; i++) {
+      Key key = keys.get(i);
+      Stored stored = newest[i];
+      if (stored == null || !snapshot.holds(stored)) {
+        Cell<Stored> cell = entities.get(key);
+        stored = cell == null ? null : cell.at(snapshot);
       }
-      List<Row> rows = new ArrayList<>(found.length);
-      for (int i = 0; i < found.length; i++) {
-        Stored stored = found[i];
-        rows.add(
-            new Row(
-                stored.entity,
-                stored.version,
-                positions[i],
-                stored.shared == 0 || ordering.shared == 0));
+      if (stored != null) {
+        found.put(key, stored.versioned());
       }
-      return rows;
     }
+    return Lookup.of(found);
+  }
+
+  ScanResult scan(Scan scan, Snapshot snapshot, Call call) {
+    Ordering ordering = orderings.of(scan, snapshot);
+    byte[][] positions = new byte[Math.min(scan.limit(), ordering.tree.size())][];
+    Object[] cells = new Object[positions.length];
+    // In short passes the processor waits for the cache misses of many rows at once.
+    Stored[] found = new Stored[read(ordering.tree, scan, positions, cells)];
+    for (int i = 0; i < found.length; i++) {
+      @SuppressWarnings("unchecked")
+      Cell<Stored> cell = (Cell<Stored>) cells[i];
+      found[i] = requireNonNull(cell.at(snapshot));
+    }
+    List<Row> rows = new ArrayList<>(found.length);
+    for (int i = 0; i < found.length; i++) {
+      Stored stored = found[i];
+      rows.add(
+          new Row(
+              stored.entity,
+              stored.version,
+              positions[i],
+              stored.shared == 0 || ordering.shared == 0));
+    }
+    call.count(1, rows.size(), 0);
+    return ScanResult.upToLimit(rows, scan);
   }
 
   /** Fills the arrays from the start of a scan, and returns with how many rows. */
@@ -116,13 +120,13 @@ final class Tables {
   }
 
   /** The number of entities in a scan's range, unless one of them may be there several times. */
-  OptionalLong count(Scan scan) {
-    try (Snapshot snapshot = timeline.open()) {
-      Ordering ordering = orderings.of(scan, snapshot);
-      return ordering.shared == 0
-          ? OptionalLong.of(ordering.tree.count(scan.lower(), scan.upper()))
-          : OptionalLong.empty();
+  OptionalLong count(Scan scan, Snapshot snapshot, Call call) {
+    Ordering ordering = orderings.of(scan, snapshot);
+    if (ordering.shared > 0) {
+      return OptionalLong.empty();
     }
+    call.count(1, 0, 0);
+    return OptionalLong.of(ordering.tree.count(scan.lower(), scan.upper()));
   }
 
   void put(Entity entity, Version version, List<IndexEntry> entries) {

@@ -68,6 +68,12 @@ final class Timeline {
       return revision.isPublishedBy(commit);
     }
 
+    /** Opens this open snapshot once more. */
+    Snapshot again() {
+      readers.incrementAndGet();
+      return this;
+    }
+
     @Override
     public void close() {
       readers.decrementAndGet();

@@ -13,6 +13,7 @@ import dev.kindred.Query;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.ValueType;
+import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.KindName;
 import java.time.Clock;
@@ -33,6 +34,15 @@ import org.junit.jupiter.params.provider.ValueSource;
 class InMemoryBackendTest {
   private static final Schema SCHEMA = Schema.of(Index.on("Account").asc("balance"));
   private static final Call CALL = Call.within(Duration.ofHours(1));
+
+  @Test
+  void aClosedSnapshotCannotBeRead() {
+    Call call = Call.within(Duration.ofMinutes(1));
+    Backend snapshot = new InMemoryBackend().snapshot(call).orElseThrow();
+    assertThat(snapshot.kinds(call)).isEmpty();
+    snapshot.close();
+    assertThatThrownBy(() -> snapshot.kinds(call)).hasMessageContaining("closed");
+  }
 
   @Test
   void aTransactionCannotCommitAQueryWhoseGuardWasDroppedMeanwhile() {

@@ -6,9 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.Version;
+import dev.kindred.spi.Call;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.Range;
 import dev.kindred.spi.Scan;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -44,7 +46,13 @@ class TablesTest {
     assertThat(tables.get(B)).isNull();
 
     tables.publish(() -> put(B, "3"));
-    assertThat(tables.scan(Scan.ofKeys(KindName.of(A), Range.ALL)))
+    assertThat(
+            tables
+                .scan(
+                    Scan.ofKeys(KindName.of(A), Range.ALL),
+                    tables.open(),
+                    Call.within(Duration.ofMinutes(1)))
+                .rows())
         .extracting(row -> row.version().token())
         .containsExactly("1", "3");
   }

@@ -17,7 +17,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.sqlite.SQLiteErrorCode;
 
 /** Lends out connections to one file, runs SQL transactions, and classifies SQLite's errors. */
-final class Database {
+class Database {
   interface Work<T> {
     T run(Session session) throws SQLException;
   }
@@ -91,9 +91,43 @@ final class Database {
     }
   }
 
-  /** Runs reads on one snapshot, beside any writer. */
-  <T> T snapshot(Call call, Work<T> work) {
+  /** Runs reads that all see one state, beside any writer. */
+  <T> T readTogether(Call call, Work<T> work) {
     return read(call, session -> transaction(session, "BEGIN", work));
+  }
+
+  /** The file as it is now, for reading until that is closed. */
+  Database snapshot(Call call) {
+    Database snapshot = new Snapshot(file);
+    // A transaction takes its state at its first read.
+    snapshot.read(call, session -> session.update("BEGIN") + session.number("PRAGMA user_version"));
+    return snapshot;
+  }
+
+  /** One connection in one open transaction, on which readers take turns. */
+  private static final class Snapshot extends Database {
+    Snapshot(Path file) {
+      super(file);
+    }
+
+    @Override
+    synchronized <T> T read(Call call, Work<T> work) {
+      return super.read(
+          call,
+          session -> {
+            try {
+              return work.run(session);
+            } catch (SQLException | RuntimeException | Error e) {
+              close(); // The connection is given up, and a new one would see a later state.
+              throw e;
+            }
+          });
+    }
+
+    @Override
+    <T> T readTogether(Call call, Work<T> work) {
+      return read(call, work);
+    }
   }
 
   /** Runs work as the file's only writer, and returns once it is on disk. */

@@ -18,6 +18,7 @@ import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.Traits;
+import dev.kindred.spi.support.ReadOnlyBackend;
 import dev.kindred.spi.support.Reads;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -26,6 +27,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 
@@ -49,7 +51,11 @@ public final class SqliteBackend implements Backend {
 
   /** A backend on the file, which is not touched before the first call. */
   public SqliteBackend(Path file) {
-    this.database = new Database(file);
+    this(new Database(file));
+  }
+
+  private SqliteBackend(Database database) {
+    this.database = database;
   }
 
   @Override
@@ -76,7 +82,7 @@ public final class SqliteBackend implements Backend {
           call.count(0, keys.size(), 0);
           return Lookup.of(found);
         };
-    return keys.size() == 1 ? database.read(call, work) : database.snapshot(call, work);
+    return keys.size() == 1 ? database.read(call, work) : database.readTogether(call, work);
   }
 
   @Override
@@ -113,7 +119,7 @@ public final class SqliteBackend implements Backend {
           return outcomes;
         };
     try {
-      return onlyChecks ? database.snapshot(call, work) : database.write(call, work);
+      return onlyChecks ? database.readTogether(call, work) : database.write(call, work);
     } catch (UnavailableException e) {
       return Collections.nCopies(groups.size(), Outcome.notApplied(e));
     } catch (Database.UncertainCommit e) {
@@ -152,7 +158,7 @@ public final class SqliteBackend implements Backend {
   public ScanResult scan(Scan scan, Call call) {
     ScanResult result =
         scan.isDistinct()
-            ? database.snapshot(call, session -> Scans.distinct(session, scan))
+            ? database.readTogether(call, session -> Scans.distinct(session, scan))
             : database.read(call, session -> Scans.scan(session, scan));
     call.count(0, result.rows().size(), 0);
     return result;
@@ -165,7 +171,12 @@ public final class SqliteBackend implements Backend {
 
   @Override
   public Set<KindName> kinds(Call call) {
-    return database.snapshot(call, Scans::kinds);
+    return database.readTogether(call, Scans::kinds);
+  }
+
+  @Override
+  public Optional<Backend> snapshot(Call call) {
+    return Optional.of(new ReadOnlyBackend(new SqliteBackend(database.snapshot(call))));
   }
 
   @Override

@@ -182,6 +182,17 @@ class SqliteBackendTest {
   }
 
   @Test
+  void aSnapshotHoldsTheFileOnlyUntilItIsClosed() {
+    createWith(List.of(NOTE));
+    try (Store store = open();
+        Store snapshot = store.admin().toolkit().snapshot().orElseThrow()) {
+      store.delete(NOTE.key());
+      assertThat(snapshot.get(NOTE.key())).contains(NOTE);
+    }
+    assertThat(folder.toFile().list()).containsExactly("notes.db");
+  }
+
+  @Test
   void anIndexBuildKeepsTheVersionsOfEntities() {
     createWith(List.of(NOTE));
     Schema newer = Schema.of(SCHEMA, Index.on("Note").desc("rank"));

@@ -28,6 +28,7 @@ final class Topics {
           AsyncTopic::new,
           TelemetryTopic::new,
           BackendTopic::new,
+          SnapshotsTopic::new,
           InventoryTopic::new,
           IndexBuildsTopic::new,
           FaultsTopic::new,
