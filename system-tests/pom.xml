@@ -65,6 +65,11 @@
     </dependency>
     <dependency>
       <groupId>dev.kindred</groupId>
+      <artifactId>kindred-jobs-beam</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.kindred</groupId>
       <artifactId>kindred-cache</artifactId>
       <scope>test</scope>
     </dependency>
@@ -82,6 +87,12 @@
       <groupId>dev.kindred</groupId>
       <artifactId>kindred-cli</artifactId>
       <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.googlecode.objectify</groupId>
+      <artifactId>objectify</artifactId>
+      <version>6.1.3</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -9,7 +9,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.core.importer.Location;
 import com.tngtech.archunit.core.importer.Locations;
 import java.io.IOException;
@@ -50,7 +49,7 @@ class LayersTest {
       throw new UncheckedIOException(e);
     }
     return new ClassFileImporter()
-        .withImportOption(new ImportOption.DoNotIncludeTests())
+        .withImportOption(location -> !location.contains("/dev/kindred/system/"))
         .importLocations(locations);
   }
 
@@ -100,10 +99,10 @@ class LayersTest {
 
   @ParameterizedTest
   @FieldSource("BACKENDS")
-  void noOtherModuleUsesABackend(String backend) {
+  void onlyTheCommandLineUsesABackend(String backend) {
     noClasses()
         .that()
-        .resideOutsideOfPackage(backend)
+        .resideOutsideOfPackages(backend, "dev.kindred.cli..")
         .should()
         .dependOnClassesThat()
         .resideInAPackage(backend)
@@ -163,6 +162,7 @@ class LayersTest {
   @Test
   void theBackendContractStaysSmall() {
     assertThat(MAIN.getPackage("dev.kindred.spi").getClasses())
+        .filteredOn(type -> !type.isArray())
         .filteredOn(
             type -> type.isTopLevelClass() && type.getModifiers().contains(JavaModifier.PUBLIC))
         .hasSizeBetween(1, 24);

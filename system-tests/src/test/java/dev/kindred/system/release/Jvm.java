@@ -2,6 +2,7 @@ package dev.kindred.system.release;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -23,18 +24,29 @@ record Jvm(String classPath, Path folder) {
    */
   static Jvm released(Path folder) throws IOException {
     String jars = Files.readString(Path.of(System.getProperty("release.classpath"))).strip();
+    return new Jvm(jars, folder)
+        .compiling(
+            Stream.of("Steps", "Sample", "Invoice", "Contest", "PublicApi")
+                .map(name -> Path.of("src/test/java/dev/kindred/system/release", name + ".java"))
+                .toList());
+  }
+
+  /** Compiles sources against this class path, and puts the result in front of it. */
+  Jvm compiling(List<Path> sources) throws IOException {
     Path classes = Files.createTempDirectory(folder, "classes");
-    List<String> arguments =
-        new ArrayList<>(
-            List.of("-proc:none", "-encoding", "UTF-8", "-cp", jars, "-d", classes.toString()));
-    for (String name : List.of("Steps", "Sample", "Invoice", "Contest")) {
-      arguments.add("src/test/java/dev/kindred/system/release/" + name + ".java");
-    }
-    assertThat(
-            ToolProvider.getSystemJavaCompiler()
-                .run(null, null, null, arguments.toArray(String[]::new)))
-        .isZero();
-    return new Jvm(classes + File.pathSeparator + jars, folder);
+    javac(sources, "-cp", classPath, "-d", classes.toString());
+    return new Jvm(classes + File.pathSeparator + classPath, folder);
+  }
+
+  static void javac(List<Path> sources, String... options) {
+    List<String> arguments = new ArrayList<>(List.of("-proc:none", "-encoding", "UTF-8"));
+    arguments.addAll(List.of(options));
+    sources.forEach(source -> arguments.add(source.toString()));
+    ByteArrayOutputStream errors = new ByteArrayOutputStream();
+    int status =
+        ToolProvider.getSystemJavaCompiler()
+            .run(null, null, errors, arguments.toArray(String[]::new));
+    assertThat(status).withFailMessage("%s", errors).isZero();
   }
 
   /** A process, and the file that takes its output. */
@@ -81,9 +93,11 @@ record Jvm(String classPath, Path folder) {
     run("dev.kindred.cli.Main", arguments);
   }
 
-  private void run(String mainClass, Object... arguments) throws IOException, InterruptedException {
+  /** Runs a program that must succeed, and returns its output. */
+  String run(String mainClass, Object... arguments) throws IOException, InterruptedException {
     try (Running running = start(mainClass, arguments)) {
       running.succeeds();
+      return running.output();
     }
   }
 }

@@ -23,7 +23,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
  */
 @Execution(ExecutionMode.CONCURRENT)
 class ReleasedDataTest {
-  private static final Path SAMPLES = Path.of("src/test/samples/39bf578");
+  static final Path SAMPLES = Path.of("src/test/samples/39bf578");
   private static final Path CURSORS = SAMPLES.resolve("cursors.properties");
   private static final Path BACKUP = SAMPLES.resolve("backup.jsonl.gz");
 
@@ -33,6 +33,15 @@ class ReleasedDataTest {
   void aStoreOpens(Backends backend) throws Exception {
     try (Store store = Steps.open(load(backend, "store"), 2)) {
       store.applySchema();
+      Sample.checkJobResumes(store);
+      Sample.check(store, Steps.load(CURSORS));
+    }
+  }
+
+  @OnReleasedBackends
+  void aStoreIsWholeAfterItsUpgrade(Backends backend) throws Exception {
+    try (Store store = Steps.open(load(backend, "store"), 2)) {
+      store.admin().upgrade();
       Sample.checkJobResumes(store);
       Sample.check(store, Steps.load(CURSORS));
     }

@@ -12,6 +12,7 @@ import dev.kindred.migration.Migration;
 import dev.kindred.system.Backends;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
 import java.util.function.IntConsumer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -20,6 +21,8 @@ import org.junit.jupiter.api.io.TempDir;
 /** A process of the first release and one of today's share a store. See {@code side-by-side}. */
 @EnabledIfSystemProperty(named = "release.classpath", matches = ".+")
 class SideBySideTest {
+  private static final Query TICKS = Query.of("Tick");
+
   @TempDir Path folder;
 
   private Jvm released;
@@ -90,6 +93,49 @@ class SideBySideTest {
     try (Store store = Steps.open(url, 2)) {
       Sample.check(store, Steps.load(cursors));
     }
+  }
+
+  @OnReleasedBackends
+  void anUpgradeShutsTheReleaseOut(Backends backend) throws Exception {
+    String url = releasedSample(backend);
+    try (Store store = Steps.open(url, 2)) {
+      shutsOut(url, store, store.admin()::upgrade);
+      Sample.check(store, Steps.load(cursors));
+    }
+  }
+
+  @OnReleasedBackends
+  void theReleaseRefusesANewStore(Backends backend) throws Exception {
+    String url = backend.emptyUrl(folder);
+    try (Store store = Steps.open(url, 0)) {
+      store.applySchema();
+      try (Jvm.Running writer = released.start(Steps.class.getName(), "write-until-refused", url)) {
+        assertThat(acknowledgedUntilRefused(writer)).isZero();
+      }
+      assertThat(store.count(TICKS)).isZero();
+    }
+  }
+
+  /**
+   * A released process writes until the change, keeps all that it wrote, and adds nothing after.
+   */
+  private void shutsOut(String url, Store store, Runnable change) throws Exception {
+    try (Jvm.Running writer = released.start(Steps.class.getName(), "write-until-refused", url)) {
+      while (!writer.output().contains("acknowledged")) {
+        assertThat(writer.process().waitFor(50, TimeUnit.MILLISECONDS))
+            .withFailMessage("%s", writer.output())
+            .isFalse();
+      }
+      change.run();
+      long stored = store.count(TICKS);
+      assertThat(acknowledgedUntilRefused(writer)).isEqualTo(stored).isEqualTo(store.count(TICKS));
+    }
+  }
+
+  private static long acknowledgedUntilRefused(Jvm.Running writer) throws Exception {
+    assertThat(writer.exitCode()).isNotZero();
+    assertThat(writer.output()).contains("needs a newer Kindred");
+    return writer.output().lines().filter(line -> line.startsWith("acknowledged")).count();
   }
 
   private String releasedSample(Backends backend) throws Exception {

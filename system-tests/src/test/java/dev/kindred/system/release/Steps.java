@@ -45,6 +45,14 @@ final class Steps {
           Contest.play(store, "released", round -> {});
         }
       }
+      case "write-until-refused" -> {
+        try (Store store = open(url, 0)) {
+          for (long id = 1; ; id++) {
+            store.put(Entity.builder(Key.of("Tick", id)).build());
+            System.out.println("acknowledged " + id);
+          }
+        }
+      }
       case "begin-move" -> beginMove(url, args[2]);
       default -> throw new IllegalArgumentException(args[0]);
     }
