@@ -66,8 +66,9 @@ public interface Backend extends AutoCloseable {
   }
 
   /**
-   * Returns a row for each entry in the scan's range, in the order of their positions, up to its
-   * limit. It sees every write acknowledged before it, unless the index is eventual.
+   * Returns a row for each entry in the scan's range, in the order of their positions, until the
+   * scan {@linkplain Scan#isFull is full}. It sees every write acknowledged before it, unless the
+   * index is eventual.
    */
   ScanResult scan(Scan scan, Call call);
 

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ArrayRecordComponent")
 record ByteRange(byte[] lower, byte[] upper) {
   /** The positions after a prefix whose first value is in the range. */
-  static ByteRange ofValues(byte[] prefix, boolean descending, Range range) {
+  static ByteRange ofValues(byte[] prefix, boolean descending, Range.Bounds range) {
     Range.Bound first = descending ? range.upper() : range.lower();
     Range.Bound last = descending ? range.lower() : range.upper();
     if (first == null && last == null) {
@@ -39,7 +39,7 @@ record ByteRange(byte[] lower, byte[] upper) {
   }
 
   /** The positions after a prefix whose key is under the ancestor and in the range. */
-  static ByteRange ofKeys(byte[] prefix, @Nullable Key ancestor, Range range) {
+  static ByteRange ofKeys(byte[] prefix, @Nullable Key ancestor, Range.Bounds range) {
     byte[] lower = ancestor == null ? prefix : after(prefix).writePath(ancestor).toByteArray();
     byte[] upper = OrderedBytes.pastPrefix(lower);
     if (range.lower() != null) {

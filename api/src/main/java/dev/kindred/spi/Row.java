@@ -2,6 +2,7 @@ package dev.kindred.spi;
 
 import dev.kindred.Entity;
 import dev.kindred.Version;
+import dev.kindred.spi.support.Values;
 
 /**
  * An entity found by a scan.
@@ -13,4 +14,9 @@ import dev.kindred.Version;
  *     Any other row is checked against the entity's values, and dropped if it does not match.
  */
 @SuppressWarnings("ArrayRecordComponent")
-public record Row(Entity entity, Version version, byte[] position, boolean sole) {}
+public record Row(Entity entity, Version version, byte[] position, boolean sole) {
+  /** Roughly how much memory the entity's values take, for {@link Scan#isFull}. */
+  public int bytes() {
+    return Values.weight(entity);
+  }
+}

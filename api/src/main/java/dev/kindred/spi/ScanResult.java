@@ -1,5 +1,7 @@
 package dev.kindred.spi;
 
+import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -22,10 +24,22 @@ public record ScanResult(List<Row> rows, byte @Nullable [] resumeAfter) {
     return new ScanResult(rows, position);
   }
 
-  /** For a backend that stops only at the scan's limit or at the end of its range. */
-  public static ScanResult upToLimit(List<Row> rows, Scan scan) {
-    return rows.size() < scan.limit()
-        ? end(rows)
-        : stoppedAt(rows, rows.get(rows.size() - 1).position());
+  /** Stopped at the last of the rows, of which there is at least one. */
+  public static ScanResult stoppedAfter(List<Row> rows) {
+    return stoppedAt(rows, rows.get(rows.size() - 1).position());
+  }
+
+  /** Takes rows, which are in the scan's order, until the scan is full or they end. */
+  public static ScanResult collect(Iterator<Row> inOrder, Scan scan) {
+    List<Row> rows = new ArrayList<>();
+    for (long bytes = 0; !scan.isFull(rows.size(), bytes); ) {
+      if (!inOrder.hasNext()) {
+        return end(rows);
+      }
+      Row row = inOrder.next();
+      rows.add(row);
+      bytes += row.bytes();
+    }
+    return stoppedAfter(rows);
   }
 }

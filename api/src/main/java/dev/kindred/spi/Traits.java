@@ -27,6 +27,7 @@ public final class Traits {
     boolean indexesNatively;
     boolean rewritesToCheck;
     boolean patches;
+    boolean mergesRanges;
     BiPredicate<KindName, Call> interleaves = (kind, call) -> false;
     LongSupplier ids = Ids::next;
     Set<String> features = Set.of();
@@ -167,6 +168,18 @@ public final class Traits {
 
   public boolean patches() {
     return state.patches;
+  }
+
+  /**
+   * Whether the backend's scans and counts keep to {@link Range#merged()}. If not, the Store merges
+   * the ranges itself.
+   */
+  public Traits mergesRanges(boolean does) {
+    return with(copy -> copy.mergesRanges = does);
+  }
+
+  public boolean mergesRanges() {
+    return state.mergesRanges;
   }
 
   /**

@@ -140,7 +140,7 @@ public final class DatastoreBackend implements Backend {
 
   @Override
   public OptionalLong count(Scan scan, Call call) {
-    if (!aggregates || !ScanRun.isExact(scan) || scan.resumes()) {
+    if (!aggregates || !ScanRun.isExact(scan) || scan.after() != null) {
       return OptionalLong.empty();
     }
     Segment range = Segment.of(scan, new NativeOrder(scan).columns());
@@ -149,7 +149,7 @@ public final class DatastoreBackend implements Backend {
     }
     try {
       var query = range.query(new EntityEncoder(rpc.database())).clearOrder().build();
-      return OptionalLong.of(rpc.count(scan.kind().namespace(), query, call));
+      return OptionalLong.of(rpc.count(scan.range().kind().namespace(), query, call));
     } catch (RpcFailure failure) {
       if (!failure.is(Code.UNIMPLEMENTED)) {
         throw failure.ofRead();

@@ -24,10 +24,10 @@ final class LongRuns {
 
   private static int hash(Scan scan, byte[][] place, int depth) {
     return Objects.hash(
-        scan.kind(),
-        scan.index(),
-        scan.ancestor(),
-        scan.fixed(),
+        scan.range().kind(),
+        scan.range().index(),
+        scan.range().ancestor(),
+        scan.range().fixed(),
         Arrays.deepHashCode(Arrays.copyOf(place, depth)));
   }
 }

@@ -24,13 +24,13 @@ final class NativeOrder implements Comparator<byte[][]> {
 
   NativeOrder(Scan scan) {
     this.scan = scan;
-    for (Sort sort : scan.sorts()) {
-      columns.add(new Sort(sort.property(), sort.descending() != scan.reverse()));
+    for (Sort sort : scan.range().sorts()) {
+      columns.add(new Sort(sort.property(), sort.descending() != scan.isBackward()));
       if (sort.property().equals(Query.KEY)) {
         return;
       }
     }
-    columns.add(new Sort(Query.KEY, scan.reverse()));
+    columns.add(new Sort(Query.KEY, scan.isBackward()));
   }
 
   /** The sorts in the direction of reading, up to and including the key. */
@@ -45,10 +45,10 @@ final class NativeOrder implements Comparator<byte[][]> {
 
   /** The place of one of the positions of the entity with the given key. */
   byte[][] place(byte[] position, Key key) {
-    OrderedBytes.Reader in = new OrderedBytes.Reader(position, scan.prefix().length);
+    OrderedBytes.Reader in = new OrderedBytes.Reader(position, scan.range().prefix().length);
     byte[][] place = new byte[columns.size()][];
     for (int i = 0; i < place.length - 1; i++) {
-      place[i] = rank(in.read(scan.sorts().get(i).descending()));
+      place[i] = rank(in.read(scan.range().sorts().get(i).descending()));
     }
     place[place.length - 1] = rank(key);
     return place;

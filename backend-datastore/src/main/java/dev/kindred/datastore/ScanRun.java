@@ -48,7 +48,7 @@ final class ScanRun {
   private final EntityDecoder decoder;
   private final NativeOrder order;
   private final Scan whole;
-  private final Scan anyType;
+  private final Range anyType;
   private final boolean keysOnly;
 
   /** The cursor's leading columns; none at the start of the range. */
@@ -59,6 +59,7 @@ final class ScanRun {
   /** The first rows in the server's order: one more than the limit, to tell that there are more. */
   private final NavigableMap<byte[][], List<Row>> found;
 
+  private long bytes;
   private boolean outOfOrder;
   private boolean metHighCharacters;
 
@@ -71,15 +72,17 @@ final class ScanRun {
     this.decoder = new EntityDecoder(rpc.database());
     this.order = new NativeOrder(scan);
     this.whole = scan.batch(null, 1);
-    this.anyType = Scan.of(scan.kind(), scan.index(), scan.ancestor(), scan.fixed(), Range.ALL);
-    this.keysOnly = scan.keysOnly() && isExact(scan);
+    Range range = scan.range();
+    this.anyType =
+        range.index() == null
+            ? Range.ofKeys(range.kind(), range.ancestor(), Range.Bounds.NONE)
+            : Range.of(
+                range.kind(), range.index(), range.ancestor(), range.fixed(), Range.Bounds.NONE);
+    this.keysOnly = scan.isKeysOnly() && isExact(scan);
     this.found = new TreeMap<>(order);
-    if (scan.resumes()) {
-      Scan.Position after = scan.after().orElseThrow();
-      List<@Nullable Object> values = new ArrayList<>(after.values());
-      if (after.key() != null) {
-        values.add(after.key());
-      }
+    byte[] after = scan.after();
+    if (after != null) {
+      List<@Nullable Object> values = range.valuesAt(after);
       cursor.addAll(values.subList(0, Math.min(values.size(), order.columns().size())));
     }
     this.cursorPlace = cursor.stream().map(NativeOrder::rank).toArray(byte[][]::new);
@@ -87,9 +90,9 @@ final class ScanRun {
 
   /** Whether the native query gives just the scan's entities, once each, so none need be read. */
   static boolean isExact(Scan scan) {
-    for (int i = 0; i < scan.fixed().size(); i++) {
-      Object value = scan.fixed().get(i);
-      var index = requireNonNull(scan.index());
+    for (int i = 0; i < scan.range().fixed().size(); i++) {
+      Object value = scan.range().fixed().get(i);
+      var index = requireNonNull(scan.range().index());
       boolean matchesOnlyItself =
           value instanceof Boolean
               || value instanceof Key
@@ -100,12 +103,12 @@ final class ScanRun {
         return false;
       }
     }
-    return scan.sorts().isEmpty();
+    return scan.range().sorts().isEmpty();
   }
 
   ScanResult read() throws RpcFailure {
     boolean exhausted = readInOrder();
-    Stream.of(scan.range().lower(), scan.range().upper())
+    Stream.of(scan.range().bounds().lower(), scan.range().bounds().upper())
         .forEach(bound -> noteCharacters(bound == null ? null : bound.value()));
     cursor.forEach(this::noteCharacters);
     if ((metHighCharacters && server.isDatastoreEmulator(call))
@@ -122,7 +125,8 @@ final class ScanRun {
    * wants one element of a list to meet both an equality and a range.
    */
   private void readUnordered() throws RpcFailure {
-    Segment all = Segment.of(anyType, order.columns());
+    Segment all =
+        Segment.of(scan.isBackward() ? anyType.scan().backward() : anyType.scan(), order.columns());
     Pager pager = pager(all);
     found.clear();
     Set<Key> seen = new HashSet<>();
@@ -138,11 +142,11 @@ final class ScanRun {
   }
 
   private boolean sortsByFixedProperty() {
-    var index = scan.index();
+    var index = scan.range().index();
     return index != null
-        && scan.sorts().stream()
+        && scan.range().sorts().stream()
             .map(Sort::property)
-            .anyMatch(index.properties().subList(0, scan.fixed().size())::contains);
+            .anyMatch(index.properties().subList(0, scan.range().fixed().size())::contains);
   }
 
   private void noteCharacters(@Nullable Object value) {
@@ -212,6 +216,7 @@ final class ScanRun {
       for (EntityResult result : results) {
         Versioned<Entity> entity = decoder.result(result);
         last = entity.value();
+        bytes += result.getSerializedSize();
         if (seen.add(last.key())) {
           reached = admit(entity, segment, reached);
         }
@@ -226,7 +231,7 @@ final class ScanRun {
           return Progress.STUCK_IN_TIES;
         }
         settled = found.headMap(reached, true).size();
-        if (settled >= scan.limit() || (onList && settled > 0)) {
+        if (settled >= scan.limit() || ((onList || scan.isFull(0, bytes)) && settled > 0)) {
           found.tailMap(reached, false).clear();
           return Progress.STOPPED;
         }
@@ -242,7 +247,9 @@ final class ScanRun {
   private Pager pager(Segment segment) {
     Query.Builder query = segment.query(new EntityEncoder(rpc.database()));
     return new Pager(
-        rpc, scan.kind().namespace(), keysOnly ? query.addProjection(Queries.KEYS_ONLY) : query);
+        rpc,
+        scan.range().kind().namespace(),
+        keysOnly ? query.addProjection(Queries.KEYS_ONLY) : query);
   }
 
   /** Queues the entries of an entity, and returns the place that the server has reached with it. */
@@ -254,7 +261,7 @@ final class ScanRun {
         keysOnly
             ? List.of(
                 new OrderedBytes()
-                    .writeRaw(scan.prefix(), 0, scan.prefix().length)
+                    .writeRaw(scan.range().prefix(), 0, scan.range().prefix().length)
                     .writePath(entity.key())
                     .toByteArray())
             : anyType.positions(entity);
@@ -289,13 +296,14 @@ final class ScanRun {
     List<Row> rows = new ArrayList<>(found.size());
     found.values().forEach(rows::addAll);
     Comparator<Row> byPosition = Comparator.comparing(Row::position, scan.order());
-    if (exhausted && rows.size() < scan.limit() && cursor.isEmpty()) {
+    int fitting = ScanResult.collect(rows.iterator(), scan).rows().size();
+    if (exhausted && rows.size() == fitting && fitting < scan.limit() && cursor.isEmpty()) {
       // The whole range is here and no batch follows, so the server's order does not matter.
       rows.sort(byPosition);
       return ScanResult.end(rows);
     }
-    boolean last = exhausted && rows.size() <= scan.limit();
-    rows = rows.subList(0, Math.min(rows.size(), scan.limit()));
+    boolean last = exhausted && rows.size() == fitting;
+    rows = rows.subList(0, fitting);
     for (int i = 0; i < rows.size(); i++) {
       outOfOrder |=
           i == 0
@@ -305,15 +313,13 @@ final class ScanRun {
     if (outOfOrder) {
       throw new StoreException(
           "Datastore orders the "
-              + scan.kind().kind()
+              + scan.range().kind().kind()
               + " entities by "
               + order.columns().stream().map(Sort::property).toList()
               + " differently from Kindred, so that reading on would miss some. Store values of one type in these properties, or filter on a range, which selects one type.");
     }
     noteLongRuns();
-    return last
-        ? ScanResult.end(rows)
-        : ScanResult.stoppedAt(rows, rows.get(rows.size() - 1).position());
+    return last ? ScanResult.end(rows) : ScanResult.stoppedAfter(rows);
   }
 
   /** The next batch will resume near the last row, so note the runs of ties that reach it. */

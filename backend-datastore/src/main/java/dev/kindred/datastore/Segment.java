@@ -63,7 +63,7 @@ final class Segment {
   /** The whole range of a scan. An open end is closed at the end of the type where it has one. */
   static Segment of(Scan scan, List<Sort> columns) {
     Segment range = ofRange(scan, columns);
-    Key ancestor = scan.ancestor();
+    Key ancestor = scan.range().ancestor();
     if (ancestor == null || !boundsAncestor(scan)) {
       return range;
     }
@@ -77,8 +77,11 @@ final class Segment {
 
   /** Descending key order under an ancestor needs an index of its own, unless it is a key range. */
   private static boolean boundsAncestor(Scan scan) {
-    Index index = scan.index();
-    return scan.reverse() && scan.sorts().isEmpty() && index != null && !index.hasAncestor();
+    Index index = scan.range().index();
+    return scan.isBackward()
+        && scan.range().sorts().isEmpty()
+        && index != null
+        && !index.hasAncestor();
   }
 
   /**
@@ -98,8 +101,8 @@ final class Segment {
   }
 
   private static Segment ofRange(Scan scan, List<Sort> columns) {
-    Range.Bound lower = scan.range().lower();
-    Range.Bound upper = scan.range().upper();
+    Range.Bound lower = scan.range().bounds().lower();
+    Range.Bound upper = scan.range().bounds().upper();
     if (lower == null && upper == null) {
       return new Segment(scan, columns, List.of(), null, null);
     }
@@ -139,7 +142,7 @@ final class Segment {
 
   /** Whether nothing can match. Datastore refuses some such queries. */
   boolean isEmpty() {
-    return scan.fixed().stream().anyMatch(Segment::isTooLong)
+    return scan.range().fixed().stream().anyMatch(Segment::isTooLong)
         || (upper != null && !upper.inclusive && upper.value == null)
         || (lower != null
             && upper != null
@@ -159,12 +162,12 @@ final class Segment {
   /** The query. It always sorts by the key last, as servers differ on the order of ties. */
   Query.Builder query(EntityEncoder encoder) {
     List<Filter> filters = new ArrayList<>();
-    if (scan.ancestor() != null && !boundsAncestor(scan)) {
-      filters.add(Queries.filter(KEY, HAS_ANCESTOR, encoder.value(scan.ancestor(), false)));
+    if (scan.range().ancestor() != null && !boundsAncestor(scan)) {
+      filters.add(Queries.filter(KEY, HAS_ANCESTOR, encoder.value(scan.range().ancestor(), false)));
     }
     List<String> fixed = new ArrayList<>();
-    for (Object value : scan.fixed()) {
-      String property = requireNonNull(scan.index()).properties().get(fixed.size());
+    for (Object value : scan.range().fixed()) {
+      String property = requireNonNull(scan.range().index()).properties().get(fixed.size());
       filters.add(Queries.filter(property, EQUAL, encoder.value(value, false)));
       fixed.add(property);
     }
@@ -193,7 +196,7 @@ final class Segment {
               upper.inclusive ? LESS_THAN_OR_EQUAL : LESS_THAN,
               encoder.value(upper.value, false)));
     }
-    Query.Builder query = Queries.of(scan.kind().kind(), filters);
+    Query.Builder query = Queries.of(scan.range().kind().kind(), filters);
     columns
         .subList(equal.size(), columns.size())
         .forEach(sort -> query.addOrder(Queries.order(sort)));

@@ -39,7 +39,7 @@ final class ConfinedStorage implements Storage {
     Call call = Call.within(Duration.ofMinutes(10));
     try (Backend backend = open()) {
       for (KindName kind : Reads.retrying(call, () -> backend.kinds(call))) {
-        Scan keys = Scan.ofKeys(kind, Range.ALL).reading(false, true).batch(null, 500);
+        Scan keys = Range.ofKeys(kind).scan().keysOnly().batch(null, 500);
         Supplier<List<Row>> next =
             () -> Reads.retrying(call, () -> backend.scan(keys, call)).rows();
         for (List<Row> rows = next.get(); !rows.isEmpty(); rows = next.get()) {

@@ -100,7 +100,13 @@ class MixedTypesTest {
   void aScanThatInsistsOnKindredsOrderFailsRatherThanSkip() {
     given(micros(1), 2, 3);
     Scan scan =
-        Scan.of(new KindName("", "Row"), Index.on("Row").asc("v"), null, List.of(), Range.ALL);
+        Range.of(
+                new KindName("", "Row"),
+                Index.on("Row").asc("v"),
+                null,
+                List.of(),
+                Range.Bounds.NONE)
+            .scan();
     try (Backend backend = Backend.open(fixture.url())) {
       Call call = Call.within(Duration.ofSeconds(30));
       assertThat(backend.scan(scan, call).rows())

@@ -45,7 +45,7 @@ final class PartitionReader {
             .tableName(table.name())
             .indexName(gsi == null ? null : gsi.name())
             .consistentRead(gsi == null)
-            .scanIndexForward(!source.scan().reverse());
+            .scanIndexForward(!source.scan().isBackward());
     if (source.isProjected()) {
       request
           .projectionExpression(range.nameAll(source.projection()))

@@ -1,5 +1,7 @@
 package dev.kindred.dynamodb;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.kindred.Entity;
 import dev.kindred.Index;
 import dev.kindred.Key;
@@ -26,6 +28,9 @@ final class RangeScanner {
   /** Rows asked for beyond the limit, since a replaced one may not be gone yet. */
   private static final int SPARE_ROWS = 4;
 
+  /** As many entities as one request reads. */
+  private static final int FIRST_OWNERS = 100;
+
   private final Table table;
   private final EntityReader reader;
   private final Workers workers;
@@ -37,11 +42,12 @@ final class RangeScanner {
   }
 
   ScanResult scan(Scan scan, Call call) {
-    Index index = scan.index();
+    Index index = scan.range().index();
     Source source =
         index == null
             ? Source.ofKeys(scan)
-            : Source.ofIndex(scan, index, index.isEventual() ? Gsi.ALL.get(scan.slot()) : null);
+            : Source.ofIndex(
+                scan, index, index.isEventual() ? Gsi.ALL.get(scan.range().slot()) : null);
     if (source.lower().compareTo(source.upper()) > 0) {
       return ScanResult.end(List.of());
     }
@@ -56,18 +62,59 @@ final class RangeScanner {
 
     List<Source.Hit> hits = new ArrayList<>();
     byte[] last = null;
-    while (hits.size() < limit) {
+    for (long bytes = 0; hits.size() < limit && !scan.isFull(hits.size(), bytes); ) {
       Source.Hit next = takeFirst(partitions, scan.order(), limit - hits.size() + spare, call);
       if (next == null) {
         break;
       } else if (last == null || scan.order().compare(last, next.position()) < 0) {
         hits.add(next);
+        bytes += source.hasRows() ? 0 : bytes(next.item(), scan);
         last = next.position();
       }
     }
+    Map<Key, Item> owners = new HashMap<>();
+    int fitting = source.hasRows() ? readOwners(hits, owners, scan, call) : hits.size();
+    boolean more =
+        fitting < hits.size() || partitions.stream().anyMatch(PartitionReader::mayHaveMore);
     return new ScanResult(
-        rows(source, hits, call),
-        partitions.stream().anyMatch(PartitionReader::mayHaveMore) ? last : null);
+        rows(source, hits.subList(0, fitting), owners, call),
+        more && fitting > 0 ? hits.get(fitting - 1).position() : null);
+  }
+
+  /**
+   * Reads the items of the entities that the hits name, and returns how many hits fit in the scan.
+   * A row does not tell the size of its entity, so the first items decide how many are asked for
+   * next.
+   */
+  private int readOwners(List<Source.Hit> hits, Map<Key, Item> owners, Scan scan, Call call) {
+    long bytes = 0;
+    long largest = 0;
+    int taken = 0;
+    for (; taken < hits.size() && !scan.isFull(taken, bytes); taken++) {
+      Key key = hits.get(taken).key();
+      if (!owners.containsKey(key)) {
+        int end = taken + 1;
+        while (end < hits.size()
+            && (taken == 0
+                ? end < FIRST_OWNERS
+                : !scan.isFull(0, bytes + largest * (end - taken)))) {
+          end++;
+        }
+        owners.putAll(
+            reader.items(hits.subList(taken, end).stream().map(Source.Hit::key).toList(), call));
+      }
+      long size = bytes(requireNonNull(owners.get(key)), scan);
+      largest = Math.max(largest, size);
+      bytes += size;
+    }
+    return taken;
+  }
+
+  /** The bytes of an entity's item, and of its chunks if they may have to be read. */
+  private static long bytes(Item entity, Scan scan) {
+    boolean bare = scan.isKeysOnly() && scan.range().sorts().isEmpty();
+    return Capacity.size(entity)
+        + (entity.has(Item.CHUNKED) && !bare ? entity.number(Item.CHUNKED) : 0);
   }
 
   /** How many hits to ask each partition for, so that one seldom runs out before the limit. */
@@ -90,11 +137,7 @@ final class RangeScanner {
     return holder == null ? null : holder.take();
   }
 
-  private List<Row> rows(Source source, List<Source.Hit> hits, Call call) {
-    Map<Key, Item> owners =
-        source.hasRows()
-            ? reader.items(hits.stream().map(Source.Hit::key).toList(), call)
-            : Map.of();
+  private List<Row> rows(Source source, List<Source.Hit> hits, Map<Key, Item> owners, Call call) {
     record Match(Source.Hit hit, Item entity, boolean sole) {}
     List<Match> matches = new ArrayList<>();
     Map<Key, Map<String, Listing>> listings = new HashMap<>();
@@ -114,7 +157,7 @@ final class RangeScanner {
         sole = listing.sole();
       }
       matches.add(new Match(hit, entity, sole));
-      if (!sole || !source.scan().keysOnly()) {
+      if (!sole || !source.scan().isKeysOnly()) {
         toLoad.put(hit.key(), entity);
       }
     }

@@ -27,7 +27,7 @@ record Source(Scan scan, @Nullable Gsi gsi, List<String> partitions, String lowe
             .mapToObj(
                 shard ->
                     Addresses.indexPartition(
-                        index, scan.kind().namespace(), shard, scan.partition()))
+                        index, scan.range().kind().namespace(), shard, scan.range().partition()))
             .toList();
     return new Source(
         scan,
@@ -38,23 +38,23 @@ record Source(Scan scan, @Nullable Gsi gsi, List<String> partitions, String lowe
   }
 
   static Source ofKeys(Scan scan) {
-    Key ancestor = scan.ancestor();
+    Key ancestor = scan.range().ancestor();
     List<String> lowers = new ArrayList<>(List.of(""));
     List<String> uppers = new ArrayList<>(List.of(SortKeys.LAST));
     if (ancestor != null) {
       lowers.add(SortKeys.ofKey(ancestor));
       uppers.add(SortKeys.ofKey(ancestor) + " " + SortKeys.LAST);
     }
-    if (scan.range().lower() != null) {
-      lowers.add(SortKeys.ofKey((Key) scan.range().lower().value()));
+    if (scan.range().bounds().lower() != null) {
+      lowers.add(SortKeys.ofKey((Key) scan.range().bounds().lower().value()));
     }
-    if (scan.range().upper() != null) {
-      uppers.add(SortKeys.ofKey((Key) scan.range().upper().value()));
+    if (scan.range().bounds().upper() != null) {
+      uppers.add(SortKeys.ofKey((Key) scan.range().bounds().upper().value()));
     }
-    Key after = scan.after().map(Scan.Position::key).orElse(null);
+    byte[] after = scan.after();
     if (after != null) {
       // The space leads past the key, but not past its children.
-      (scan.reverse() ? uppers : lowers).add(SortKeys.ofKey(after) + " ");
+      lowers.add(SortKeys.ofKey(scan.range().keyAt(after)) + " ");
     }
     IntStream shards =
         ancestor == null
@@ -66,19 +66,20 @@ record Source(Scan scan, @Nullable Gsi gsi, List<String> partitions, String lowe
         shards
             .mapToObj(
                 shard ->
-                    Addresses.entityPartition(scan.kind().namespace(), scan.kind().kind(), shard))
+                    Addresses.entityPartition(
+                        scan.range().kind().namespace(), scan.range().kind().kind(), shard))
             .toList(),
         SortKeys.lowerBound(Collections.max(lowers)),
         SortKeys.upperBound(Collections.min(uppers)));
   }
 
   boolean hasRows() {
-    return gsi == null && scan.index() != null;
+    return gsi == null && scan.range().index() != null;
   }
 
   /** Whether the items are entities' own, and only their {@link #projection()} is needed. */
   boolean isProjected() {
-    return scan.keysOnly() && !hasRows();
+    return scan.isKeysOnly() && !hasRows();
   }
 
   /** The attributes that make a hit. */
@@ -104,8 +105,8 @@ record Source(Scan scan, @Nullable Gsi gsi, List<String> partitions, String lowe
     Key key =
         item.has(Item.KEY)
             ? item.owner()
-            : SortKeys.toKey(scan.kind().namespace(), item.require(Item.SORT).s());
-    byte[] position = scan.index() == null ? OrderedBytes.path(key) : position(item);
+            : SortKeys.toKey(scan.range().kind().namespace(), item.require(Item.SORT).s());
+    byte[] position = scan.range().index() == null ? OrderedBytes.path(key) : position(item);
     return scan.includes(position) ? new Hit(position, key, item) : null;
   }
 

@@ -193,7 +193,8 @@ final class Simulation {
 
   /** The keys with a tag. Each row must be of an entity that matches at that very position. */
   private static List<Key> query(Backend backend, String tag) {
-    Scan scan = Scan.of(new KindName("", "Indexed"), BY_TAG, null, List.of(tag), Range.ALL);
+    Scan scan =
+        Range.of(new KindName("", "Indexed"), BY_TAG, null, List.of(tag), Range.Bounds.NONE).scan();
     List<Key> found = new ArrayList<>();
     byte[] after = null;
     do {
@@ -201,7 +202,7 @@ final class Simulation {
       for (Row row : result.rows()) {
         // The Store checks the other rows by value.
         if (row.sole()) {
-          assertThat(scan.positions(row.entity())).containsExactly(row.position());
+          assertThat(scan.range().positions(row.entity())).containsExactly(row.position());
         }
         found.add(row.entity().key());
       }

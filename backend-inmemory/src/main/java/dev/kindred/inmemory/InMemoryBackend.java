@@ -237,8 +237,16 @@ public final class InMemoryBackend implements Backend {
   public void dropIndex(Index index, Call call) {
     for (KindName kind : kinds(call)) {
       if (kind.kind().equals(index.kind())) {
-        Scan all = Scan.ofKeys(kind, Range.ALL).batch(null, Integer.MAX_VALUE);
-        scan(all, call).rows().forEach(row -> dropEntries(row.entity().key(), index));
+        ScanResult batch = null;
+        do {
+          batch =
+              scan(
+                  Range.ofKeys(kind)
+                      .scan()
+                      .batch(batch == null ? null : batch.resumeAfter(), 1_000),
+                  call);
+          batch.rows().forEach(row -> dropEntries(row.entity().key(), index));
+        } while (batch.resumeAfter() != null);
       }
     }
   }

@@ -73,11 +73,13 @@ final class Orderings {
 
   /** The ordering that a scan reads. */
   Ordering of(Scan scan, Snapshot snapshot) {
-    Index index = scan.index();
+    Index index = scan.range().index();
     Cell<Ordering> cell =
         index == null
-            ? kinds.get(scan.kind())
-            : partitions.get(new Partition(scan.kind().namespace(), index.id(), scan.partition()));
+            ? kinds.get(scan.range().kind())
+            : partitions.get(
+                new Partition(
+                    scan.range().kind().namespace(), index.id(), scan.range().partition()));
     return orEmpty(cell == null ? null : cell.at(snapshot));
   }
 

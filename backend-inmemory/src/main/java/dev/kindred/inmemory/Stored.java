@@ -7,6 +7,7 @@ import dev.kindred.Versioned;
 import dev.kindred.inmemory.Timeline.Cell;
 import dev.kindred.inmemory.Timeline.Revision;
 import dev.kindred.spi.IndexEntry;
+import dev.kindred.spi.support.Values;
 import java.util.List;
 
 /** One state of an entity. */
@@ -20,6 +21,9 @@ final class Stored extends Revision {
   /** How many of the entries are not {@link IndexEntry#sole()}. */
   final int shared;
 
+  /** Zero until a scan asks. Threads that race work out the same number. */
+  private int bytes;
+
   Stored(Cell<Stored> cell, Entity entity, Version version, List<IndexEntry> entries, int shared) {
     this.cell = cell;
     this.key = entity.key();
@@ -31,5 +35,12 @@ final class Stored extends Revision {
 
   Versioned<Entity> versioned() {
     return new Versioned<>(entity, version);
+  }
+
+  int bytes() {
+    if (bytes == 0) {
+      bytes = Values.weight(entity);
+    }
+    return bytes;
   }
 }

@@ -89,8 +89,10 @@ final class Tables {
       found[i] = requireNonNull(cell.at(snapshot));
     }
     List<Row> rows = new ArrayList<>(found.length);
-    for (int i = 0; i < found.length; i++) {
+    long bytes = 0;
+    for (int i = 0; i < found.length && !scan.isFull(i, bytes); i++) {
       Stored stored = found[i];
+      bytes += stored.bytes();
       rows.add(
           new Row(
               stored.entity,
@@ -99,14 +101,14 @@ final class Tables {
               stored.shared == 0 || ordering.shared == 0));
     }
     call.count(1, rows.size(), 0);
-    return ScanResult.upToLimit(rows, scan);
+    return scan.isFull(rows.size(), bytes) ? ScanResult.stoppedAfter(rows) : ScanResult.end(rows);
   }
 
   /** Fills the arrays from the start of a scan, and returns with how many rows. */
   private static int read(Tree<?> tree, Scan scan, byte[][] positions, Object[] cells) {
     if (!scan.isDistinct()) {
       return tree.read(
-          scan.lower(), scan.upper(), scan.reverse(), positions, cells, 0, cells.length);
+          scan.lower(), scan.upper(), scan.isBackward(), positions, cells, 0, cells.length);
     }
     byte[] upper = scan.upper();
     byte[] from = scan.lower();

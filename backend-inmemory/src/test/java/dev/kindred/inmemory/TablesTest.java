@@ -9,7 +9,6 @@ import dev.kindred.Version;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.Range;
-import dev.kindred.spi.Scan;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -49,7 +48,7 @@ class TablesTest {
     assertThat(
             tables
                 .scan(
-                    Scan.ofKeys(KindName.of(A), Range.ALL),
+                    Range.ofKeys(KindName.of(A)).scan(),
                     tables.open(),
                     Call.within(Duration.ofMinutes(1)))
                 .rows())

@@ -32,9 +32,6 @@ final class Reader {
 
   private static final List<String> KEY = ENTITY.subList(0, 2);
 
-  /** A scan stops once it holds this much JSON. */
-  private static final long SCAN_CHARS = 32 << 20;
-
   private static final int KIND_BATCH = 200;
 
   private final Connection connection;
@@ -67,11 +64,11 @@ final class Reader {
     return connection.read(
         call,
         tx ->
-            scan.index() == null
+            scan.range().index() == null
                 ? tx.read(
                     Layout.ENTITIES,
                     keyRange(scan),
-                    scan.keysOnly() ? KEY : ENTITY,
+                    scan.isKeysOnly() ? KEY : ENTITY,
                     Options.limit(scan.limit()))
                 : tx.executeQuery(ScanSql.rows(scan)),
         rows -> collect(rows, scan, call));
@@ -79,7 +76,8 @@ final class Reader {
 
   private static KeySet keyRange(Scan scan) {
     return KeySet.range(
-        KeyRange.closedOpen(bound(scan.kind(), scan.lower()), bound(scan.kind(), scan.upper())));
+        KeyRange.closedOpen(
+            bound(scan.range().kind(), scan.lower()), bound(scan.range().kind(), scan.upper())));
   }
 
   /** Cutting a bound just past the longest path leaves it between the same rows. */
@@ -94,13 +92,13 @@ final class Reader {
   private static ScanResult collect(ResultSet found, Scan scan, Call call) {
     List<Row> rows = new ArrayList<>();
     long chars = 0;
-    boolean indexed = scan.index() != null;
-    while (chars < SCAN_CHARS && found.next()) {
+    boolean indexed = scan.range().index() != null;
+    while (!scan.isFull(rows.size(), chars) && found.next()) {
       byte[] path = found.getBytes(1).toByteArray();
-      Key key = OrderedBytes.key(scan.kind().namespace(), path);
+      Key key = OrderedBytes.key(scan.range().kind().namespace(), path);
       byte[] position = indexed ? Bytes.concat(found.getBytes(5).toByteArray(), path) : path;
       boolean sole = !indexed || found.getBoolean(6);
-      if (sole && scan.keysOnly()) {
+      if (sole && scan.isKeysOnly()) {
         rows.add(new Row(Entity.builder(key).build(), Version.ABSENT, position, true));
       } else {
         String json = Bodies.json(found, 3, key);
@@ -110,9 +108,7 @@ final class Reader {
       }
     }
     call.count(0, rows.size(), 0);
-    return chars < SCAN_CHARS
-        ? ScanResult.upToLimit(rows, scan)
-        : ScanResult.stoppedAt(rows, rows.get(rows.size() - 1).position());
+    return scan.isFull(rows.size(), chars) ? ScanResult.stoppedAfter(rows) : ScanResult.end(rows);
   }
 
   long count(Scan scan, Call call) {

@@ -52,9 +52,9 @@ final class ScanSql {
   /** The rows of an index scan: the columns of {@link Reader#ENTITY}, then Sort and Sole. */
   static Statement rows(Scan scan) {
     ScanSql out = new ScanSql(scan);
-    String order = scan.reverse() ? " DESC" : "";
+    String order = scan.isBackward() ? " DESC" : "";
     String entries = out.entries(" ORDER BY Entry" + order + ", Path" + order + " LIMIT @limit");
-    if (requireNonNull(scan.index()).shardCount() > 1) {
+    if (requireNonNull(scan.range().index()).shardCount() > 1) {
       entries =
           "SELECT * FROM ("
               + entries
@@ -69,9 +69,9 @@ final class ScanSql {
         "SELECT @namespace, i.Path, e.Version, e.Body, e.PackedBody, i.Sort, i.Sole FROM ("
             + entries
             + ") AS i "
-            + (scan.keysOnly() ? "LEFT JOIN" : "JOIN")
+            + (scan.isKeysOnly() ? "LEFT JOIN" : "JOIN")
             + "@{JOIN_METHOD=APPLY_JOIN} Entities AS e ON "
-            + (scan.keysOnly() ? "NOT i.Sole AND " : "")
+            + (scan.isKeysOnly() ? "NOT i.Sole AND " : "")
             + "e.Kind = @kind AND e.Namespace = @namespace AND e.Path = i.Path"
             + (" ORDER BY i.Sort" + order + ", i.Path" + order));
   }
@@ -79,7 +79,7 @@ final class ScanSql {
   /** The number of entities in the range of any scan. */
   static Statement count(Scan scan) {
     ScanSql out = new ScanSql(scan);
-    if (scan.index() != null) {
+    if (scan.range().index() != null) {
       return out.sql.append("SELECT COUNT(DISTINCT Path) FROM (" + out.entries("") + ")").build();
     }
     return out.inKind(
@@ -89,19 +89,20 @@ final class ScanSql {
   }
 
   private Statement inKind(String text) {
-    sql.bind("kind").to(Layout.kind(scan.kind().kind()));
-    sql.bind("namespace").to(scan.kind().namespace());
+    sql.bind("kind").to(Layout.kind(scan.range().kind().kind()));
+    sql.bind("namespace").to(scan.range().kind().namespace());
     return sql.append(text).build();
   }
 
   /** The entries in range, one select for each shard, in ranges that Spanner can seek. */
   private String entries(String limit) {
-    Index index = requireNonNull(scan.index());
+    Index index = requireNonNull(scan.range().index());
     Bound lower = Bound.of(scan.lower(), index);
     Bound upper = Bound.of(scan.upper(), index);
     StringJoiner shards = new StringJoiner(" UNION ALL ");
     for (int shard = 0; shard < index.shardCount(); shard++) {
-      byte[] bucket = Layout.bucket(index, scan.kind().namespace(), scan.partition(), shard);
+      byte[] bucket =
+          Layout.bucket(index, scan.range().kind().namespace(), scan.range().partition(), shard);
       sql.bind("sortAt").to(bucket.length + 1L);
       shards.add(
           "(SELECT SUBSTR(Entry, @sortAt) AS Sort, Path, Sole"

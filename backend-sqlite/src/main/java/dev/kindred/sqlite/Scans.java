@@ -19,7 +19,7 @@ import java.util.Set;
 
 /** The SQL that reads ranges. */
 final class Scans {
-  private static final int SCAN_BYTES = 8 << 20;
+
   private static final String KEY_RANGE =
       " WHERE namespace = ? AND kind = ? AND path >= ? AND path < ?";
   private static final String INDEX_RANGE =
@@ -34,13 +34,13 @@ final class Scans {
     Map<String, Entity> decoded = new HashMap<>();
     try (ResultSet row = session.query(select(scan), bounds(scan))) {
       for (long bytes = 0; row.next(); ) {
-        if (rows.size() == scan.limit() || bytes > SCAN_BYTES) {
-          return ScanResult.stoppedAt(rows, rows.get(rows.size() - 1).position());
+        if (scan.isFull(rows.size(), bytes)) {
+          return ScanResult.stoppedAfter(rows);
         }
         byte[] position = row.getBytes(1);
         boolean sole = row.getBoolean(2);
-        if (sole && scan.keysOnly()) {
-          Entity key = Entity.builder(scan.keyAt(position)).build();
+        if (sole && scan.isKeysOnly()) {
+          Entity key = Entity.builder(scan.range().keyAt(position)).build();
           rows.add(new Row(key, Version.ABSENT, position, true));
           continue;
         }
@@ -65,14 +65,17 @@ final class Scans {
   /** Seeks past each run of equal values, up to a row that needs its body; then it reads on. */
   static ScanResult distinct(Session session, Scan scan) throws SQLException {
     List<Row> rows = new ArrayList<>();
-    for (Scan rest = scan.limitedTo(1); !rest.isEmpty(); ) {
+    for (Scan rest = scan.batch(scan.after(), 1); !rest.isEmpty(); ) {
       ScanResult part = scan(session, rest);
       rows.addAll(part.rows());
       byte[] last = part.resumeAfter();
       if (last == null || rows.size() == scan.limit() || rest.limit() > 1) {
         return new ScanResult(rows, last);
       }
-      boolean bare = part.rows().get(0).sole() && scan.keysOnly();
+      boolean bare = part.rows().get(0).sole() && scan.isKeysOnly();
+      if (!bare && scan.isFull(rows.size(), part.rows().get(0).bytes())) {
+        return new ScanResult(rows, last);
+      }
       rest = rest.batch(scan.pastRepeats(last), bare ? 1 : scan.limit() - rows.size());
     }
     return ScanResult.end(rows);
@@ -81,25 +84,25 @@ final class Scans {
   /** Each form reads one of SQLite's indexes in order, and a body only if the scan needs it. */
   private static String select(Scan scan) {
     String select;
-    if (scan.index() == null) {
+    if (scan.range().index() == null) {
       select =
-          scan.keysOnly()
+          scan.isKeysOnly()
               ? "SELECT path, TRUE FROM entities" + KEY_RANGE
               : "SELECT path, TRUE, version, body FROM entities" + KEY_RANGE;
     } else {
       select =
-          scan.keysOnly()
+          scan.isKeysOnly()
               ? "SELECT position, sole, version, body FROM entries LEFT JOIN entities ON id = iif(sole, NULL, entity)"
                   + INDEX_RANGE
               : "SELECT position, sole, version, body FROM entries CROSS JOIN entities ON id = entity"
                   + INDEX_RANGE;
     }
-    return select + (scan.reverse() ? " ORDER BY 1 DESC" : " ORDER BY 1");
+    return select + (scan.isBackward() ? " ORDER BY 1 DESC" : " ORDER BY 1");
   }
 
   static long count(Session session, Scan scan) throws SQLException {
     return session.number(
-        scan.index() == null
+        scan.range().index() == null
             ? "SELECT count(*) FROM entities" + KEY_RANGE
             : "SELECT count(*) FILTER (WHERE sole) + count(DISTINCT entity) FILTER (WHERE NOT sole) FROM entries"
                 + INDEX_RANGE,
@@ -127,10 +130,12 @@ final class Scans {
   }
 
   private static Object[] bounds(Scan scan) {
-    Index index = scan.index();
-    String namespace = scan.kind().namespace();
+    Index index = scan.range().index();
+    String namespace = scan.range().kind().namespace();
     return index == null
-        ? new Object[] {namespace, scan.kind().kind(), scan.lower(), scan.upper()}
-        : new Object[] {namespace, index.id(), scan.partition(), scan.lower(), scan.upper()};
+        ? new Object[] {namespace, scan.range().kind().kind(), scan.lower(), scan.upper()}
+        : new Object[] {
+          namespace, index.id(), scan.range().partition(), scan.lower(), scan.upper()
+        };
   }
 }

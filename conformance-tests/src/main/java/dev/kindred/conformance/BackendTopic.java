@@ -2,6 +2,7 @@ package dev.kindred.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.kindred.Blob;
 import dev.kindred.Entity;
 import dev.kindred.Index;
 import dev.kindred.Key;
@@ -114,17 +115,36 @@ final class BackendTopic extends Topic {
         row(3, 5),
         row(4, 0),
         entity(key(KIND, 5), "group", 2, "n", 5));
-    Scan scan = scan(new Range(new Range.Bound(0L, false), null));
+    Scan scan = scan(new Range.Bounds(new Range.Bound(0L, false), null));
     assertThat(read(scan, 2)).containsExactly(2L, 1L, 3L, 2L, 2L);
-    assertThat(read(scan.reading(true, false), 2)).containsExactly(2L, 2L, 3L, 1L, 2L);
-    assertThat(read(Scan.ofKeys(new KindName(namespace(), KIND), Range.ALL), 2))
+    assertThat(read(scan.backward(), 2)).containsExactly(2L, 2L, 3L, 1L, 2L);
+    assertThat(read(Range.ofKeys(new KindName(namespace(), KIND)).scan(), 2))
         .containsExactly(1L, 2L, 3L, 4L, 5L);
+  }
+
+  @Rule
+  void aScanKeepsToItsBoundInBytes() {
+    Blob large = Blob.of(new byte[50_000]);
+    for (int id = 1; id <= 12; id++) {
+      given(row(id, id).toBuilder().setUnindexed("large", large).build());
+    }
+    Scan byIndex = scan(Range.Bounds.NONE);
+    Scan byKey = Range.ofKeys(new KindName(namespace(), KIND)).scan();
+    for (Scan whole : List.of(byIndex, byIndex.backward(), byKey)) {
+      for (int bytes : List.of(1, 120_000)) {
+        Scan scan = whole.within(bytes);
+        assertThat(Reads.retrying(call(), () -> backend().scan(scan, call())).rows())
+            .as("rows of 50,000 bytes within %d", bytes)
+            .hasSizeLessThanOrEqualTo(bytes / large.size() + 1);
+        assertThat(read(scan, 100)).hasSize(12).doesNotHaveDuplicates();
+      }
+    }
   }
 
   @Rule
   void aNativeCountIsOfEntitiesNotEntries() {
     given(row(1, List.of(1, 2, 3)), row(2, 2), row(3, "2"));
-    Scan longs = scan(new Range(new Range.Bound(2L, true), null));
+    Scan longs = scan(new Range.Bounds(new Range.Bound(2L, true), null));
     assertThat(Reads.retrying(call(), () -> backend().count(longs, call())))
         .isIn(OptionalLong.empty(), OptionalLong.of(2));
   }
@@ -167,7 +187,7 @@ final class BackendTopic extends Topic {
             settled(() -> backend().commit(List.of(Catalog.EMPTY.put(old)), Catalog.EMPTY, call())))
         .isEqualTo(Status.APPLIED);
     assertThat(reindex(old, version(old.key()))).isIn(Status.APPLIED, Status.UNCHANGED);
-    assertThat(read(scan(Range.ALL), 9)).containsExactly(1L);
+    assertThat(read(scan(Range.Bounds.NONE), 9)).containsExactly(1L);
     assertThat(reindex(row(1, 1), version(old.key()))).isIn(Status.APPLIED, Status.UNCHANGED);
     assertThat(store().list(query(KIND).eq("group", 1).orderByDesc("n")))
         .containsExactly(row(1, 1));
@@ -184,7 +204,7 @@ final class BackendTopic extends Topic {
     store().delete(key(KIND, 1));
     assertThat(reindex(row(1, 1), stale)).isIn(Status.CONFLICT, Status.UNCHANGED);
     assertThat(store().list(query(KIND))).isEmpty();
-    assertThat(read(scan(Range.ALL), 9)).isEmpty();
+    assertThat(read(scan(Range.Bounds.NONE), 9)).isEmpty();
   }
 
   @Rule
@@ -247,7 +267,7 @@ final class BackendTopic extends Topic {
           .hasSizeLessThanOrEqualTo(limit)
           .allMatch(row -> batch.includes(row.position()), "in range");
       for (Row row : result.rows()) {
-        List<byte[]> positions = whole.positions(row.entity());
+        List<byte[]> positions = whole.range().positions(row.entity());
         boolean matches =
             positions.stream().anyMatch(position -> Arrays.equals(position, row.position()));
         assertThat(!row.sole() || (matches && positions.size() == 1))
@@ -271,8 +291,8 @@ final class BackendTopic extends Topic {
     return ids(genuine.stream().map(Row::entity).toList());
   }
 
-  private Scan scan(Range range) {
-    return Scan.of(new KindName(namespace(), KIND), BY_N, null, List.of(1L), range);
+  private Scan scan(Range.Bounds range) {
+    return Range.of(new KindName(namespace(), KIND), BY_N, null, List.of(1L), range).scan();
   }
 
   private Status commit(List<Mutation> mutations) {

@@ -252,7 +252,7 @@ final class CursorsTopic extends Topic {
       // The position that the same values would have under a key just below the row's.
       Key key = row.entity().key();
       Key below = key.withId(key.id() == 1 ? -1 : key.id() - 1).child(KIND, turn + 1);
-      byte[] before = scan.positions(row.entity().withKey(below)).get(0);
+      byte[] before = scan.range().positions(row.entity().withKey(below)).get(0);
       return ScanResult.stoppedAt(List.of(), before);
     }
   }

@@ -91,28 +91,29 @@ final class MapBackend implements Backend {
 
   @Override
   public synchronized ScanResult scan(Scan scan, Call call) {
-    List<Row> rows =
-        stored.values().stream()
-            .filter(one -> KindName.of(one.entity.key()).equals(scan.kind()))
-            .flatMap(
-                one ->
-                    positions(one, scan)
-                        .map(position -> new Row(one.entity, one.version, position, false)))
-            .filter(row -> scan.includes(row.position()))
-            .sorted(Comparator.comparing(Row::position, scan.order()))
-            .limit(scan.limit())
-            .toList();
-    call.count(1, rows.size(), 0);
-    return ScanResult.upToLimit(rows, scan);
+    ScanResult result =
+        ScanResult.collect(
+            stored.values().stream()
+                .filter(one -> KindName.of(one.entity.key()).equals(scan.range().kind()))
+                .flatMap(
+                    one ->
+                        positions(one, scan)
+                            .map(position -> new Row(one.entity, one.version, position, false)))
+                .filter(row -> scan.includes(row.position()))
+                .sorted(Comparator.comparing(Row::position, scan.order()))
+                .iterator(),
+            scan);
+    call.count(1, result.rows().size(), 0);
+    return result;
   }
 
   private static Stream<byte[]> positions(Stored one, Scan scan) {
-    if (scan.index() == null) {
+    if (scan.range().index() == null) {
       return Stream.of(OrderedBytes.path(one.entity.key()));
     }
     return one.entries.stream()
-        .filter(entry -> entry.index().id().equals(scan.index().id()))
-        .filter(entry -> Arrays.equals(entry.partition(), scan.partition()))
+        .filter(entry -> entry.index().id().equals(scan.range().index().id()))
+        .filter(entry -> Arrays.equals(entry.partition(), scan.range().partition()))
         .map(IndexEntry::position);
   }
 

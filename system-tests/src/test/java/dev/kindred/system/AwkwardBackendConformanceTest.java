@@ -72,7 +72,7 @@ class AwkwardBackendConformanceTest extends Conformance {
 
     /** Gives only the key where that is allowed, and otherwise vouches for nothing. */
     private static Row weaken(Row row, Scan scan) {
-      return scan.keysOnly() && row.sole()
+      return scan.isKeysOnly() && row.sole()
           ? new Row(
               Entity.builder(row.entity().key()).build(), Version.ABSENT, row.position(), true)
           : new Row(row.entity(), row.version(), row.position(), false);

@@ -136,22 +136,26 @@ final class ReadFlaws {
         inScan(
             "includes exclusive bounds",
             "Order",
-            rebounded(range -> new Range(inclusive(range.lower()), inclusive(range.upper())))),
+            rebounded(
+                range -> new Range.Bounds(inclusive(range.lower()), inclusive(range.upper())))),
         inScan(
             "ignores the upper bound",
             "RandomHistory",
-            rebounded(range -> new Range(range.lower(), null))),
+            rebounded(range -> new Range.Bounds(range.lower(), null))),
         inScan(
             "cannot read backward",
             "Cursors",
-            (sound, scan, call) -> sound.scan(scan.reading(false, scan.keysOnly()), call)),
+            (sound, scan, call) ->
+                sound.scan(scan.range().scan().batch(scan.after(), scan.limit()), call)),
         inScan(
             "ignores the ancestor in key order",
             "Indexes",
             (sound, scan, call) ->
                 sound.scan(
-                    scan.index() == null && scan.after().isEmpty()
-                        ? Scan.ofKeys(scan.kind(), scan.range()).batch(null, scan.limit())
+                    scan.range().index() == null && scan.after() == null
+                        ? Range.ofKeys(scan.range().kind(), null, scan.range().bounds())
+                            .scan()
+                            .batch(null, scan.limit())
                         : scan,
                     call)));
   }
@@ -172,56 +176,59 @@ final class ReadFlaws {
             "takes the server's cut at 300 rows for the end",
             "Batches",
             (sound, scan, call) ->
-                ScanResult.upToLimit(
-                    sound.scan(scan, call).rows().stream().limit(300).toList(), scan)),
+                ScanResult.collect(
+                    sound.scan(scan, call).rows().stream().limit(300).iterator(), scan)),
         inScan(
             "takes the server's cut at 1 MB for the end",
             "Batches",
             (sound, scan, call) -> {
               AtomicLong bytes = new AtomicLong();
-              return ScanResult.upToLimit(
+              return ScanResult.collect(
                   sound.scan(scan, call).rows().stream()
                       .takeWhile(
                           row ->
                               bytes.getAndAdd(Catalog.EMPTY.put(row.entity()).bytes()) < 1_000_000)
-                      .toList(),
+                      .iterator(),
                   scan);
             }),
+        inScan(
+            "ignores the bound in bytes",
+            "Backend",
+            (sound, scan, call) -> sound.scan(scan.within(Integer.MAX_VALUE), call)),
         inScan(
             "resumes past all ties",
             "Cursors",
             (sound, scan, call) -> {
               ScanResult result = sound.scan(scan, call);
-              List<Object> resumed = scan.after().map(Scan.Position::values).orElse(List.of());
+              List<Object> resumed =
+                  scan.after() == null ? List.of() : sortValues(scan, scan.after());
               return new ScanResult(
                   result.rows().stream()
                       .filter(
                           row ->
                               resumed.isEmpty()
-                                  || !scan.batch(row.position(), 1)
-                                      .after()
-                                      .orElseThrow()
-                                      .values()
-                                      .equals(resumed))
+                                  || !sortValues(scan, row.position()).equals(resumed))
                       .toList(),
                   result.resumeAfter());
             }));
   }
 
   /** Reads the first batch of each scan within other bounds. */
-  private static Flaw.Scanner rebounded(UnaryOperator<Range> change) {
-    return (sound, scan, call) ->
-        sound.scan(
-            scan.after().isPresent()
-                ? scan
-                : Scan.of(
-                        scan.kind(),
-                        scan.index(),
-                        scan.ancestor(),
-                        scan.fixed(),
-                        change.apply(scan.range()))
-                    .batch(null, scan.limit()),
-            call);
+  private static Flaw.Scanner rebounded(UnaryOperator<Range.Bounds> change) {
+    return (sound, scan, call) -> {
+      Range old = scan.range();
+      Range.Bounds bounds = change.apply(old.bounds());
+      Range other =
+          old.index() == null
+              ? Range.ofKeys(old.kind(), old.ancestor(), bounds)
+              : Range.of(old.kind(), old.index(), old.ancestor(), old.fixed(), bounds);
+      return sound.scan(scan.after() != null ? scan : other.scan().batch(null, scan.limit()), call);
+    };
+  }
+
+  private static List<Object> sortValues(Scan scan, byte[] position) {
+    List<Object> values = scan.range().valuesAt(position);
+    return values.subList(0, Math.min(values.size(), scan.range().sorts().size()));
   }
 
   private static Range.Bound inclusive(Range.Bound bound) {

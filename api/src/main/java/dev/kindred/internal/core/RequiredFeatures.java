@@ -73,13 +73,13 @@ public final class RequiredFeatures extends ForwardingBackend {
 
   @Override
   public ScanResult scan(Scan scan, Call call) {
-    admitRead(List.of(scan.kind()), lease.forReading(call), call);
+    admitRead(List.of(scan.range().kind()), lease.forReading(call), call);
     return delegate().scan(scan, call);
   }
 
   @Override
   public OptionalLong count(Scan scan, Call call) {
-    admitRead(List.of(scan.kind()), lease.forReading(call), call);
+    admitRead(List.of(scan.range().kind()), lease.forReading(call), call);
     return delegate().count(scan, call);
   }
 

@@ -7,14 +7,14 @@ import dev.kindred.Key;
 import dev.kindred.Sort;
 import dev.kindred.spi.Interleaving;
 import dev.kindred.spi.OrderedBytes;
-import dev.kindred.spi.Scan;
+import dev.kindred.spi.Range;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One query of a plan: the entities that are in all of its scans.
+ * One query of a plan: the entities that are in all of its ranges.
  *
  * <p>A plan's positions do not depend on the indexes chosen: they hold the values of the plan's
  * sorts and then the key. A scan's positions start with its own prefix instead of the lead.
@@ -23,7 +23,7 @@ final class Branch {
   private static final byte[] NO_LEAD = {};
 
   final Conditions conditions;
-  final List<Scan> scans;
+  final List<Range> ranges;
   final @Nullable Predicate<Entity> predicate;
 
   /** The values of the plan's leading sorts that this branch fixes. */
@@ -31,9 +31,9 @@ final class Branch {
 
   private final List<Sort> leadSorts;
 
-  Branch(Conditions conditions, List<Scan> scans, List<Sort> leadSorts) {
+  Branch(Conditions conditions, List<Range> ranges, List<Sort> leadSorts) {
     this.conditions = conditions;
-    this.scans = scans;
+    this.ranges = ranges;
     this.leadSorts = leadSorts;
     this.predicate = conditions.query.predicate().orElse(null);
     if (leadSorts.isEmpty()) {
@@ -48,8 +48,12 @@ final class Branch {
     }
   }
 
+  Branch reading(List<Range> others) {
+    return new Branch(conditions, others, leadSorts);
+  }
+
   /** A scan's position as the plan's. */
-  byte[] toPlan(Scan scan, byte[] position) {
+  byte[] toPlan(Range scan, byte[] position) {
     return swap(position, scan.prefix().length, lead);
   }
 
@@ -75,9 +79,9 @@ final class Branch {
   }
 
   /** Whether an entity of one scan is in the others, which differ only in the values they fix. */
-  boolean inOtherScans(Scan known, Entity entity) {
-    for (int i = 0; i < scans.size(); i++) {
-      if (scans.get(i) != known && !scans.get(i).hasFixedValues(entity)) {
+  boolean inOtherScans(Range known, Entity entity) {
+    for (int i = 0; i < ranges.size(); i++) {
+      if (ranges.get(i) != known && !ranges.get(i).hasFixedValues(entity)) {
         return false;
       }
     }
@@ -94,7 +98,7 @@ final class Branch {
 
   /** Whether this branch returns the entity at a position before the given one. */
   boolean returnsBefore(Entity entity, byte[] position) {
-    Scan scan = scans.get(0);
+    Range scan = ranges.get(0);
     List<byte[]> positions = scan.positions(entity);
     return !positions.isEmpty()
         && Arrays.compareUnsigned(toPlan(scan, positions.get(0)), position) < 0

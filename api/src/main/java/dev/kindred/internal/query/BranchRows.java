@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.kindred.Entity;
 import dev.kindred.StoreException;
+import dev.kindred.spi.Range;
 import dev.kindred.spi.Row;
 import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
@@ -27,7 +28,7 @@ final class BranchRows {
 
   private final Branch branch;
   private final Results.Reading reading;
-  private Scan scan;
+  private Range scan;
   private int turn = -1;
   private int batchSize;
   private List<Row> rows = List.of();
@@ -50,7 +51,7 @@ final class BranchRows {
   BranchRows(Branch branch, Results.Reading reading) {
     this.branch = branch;
     this.reading = reading;
-    this.scan = branch.scans.get(0);
+    this.scan = branch.ranges.get(0);
     this.batchSize = reading.firstBatch;
   }
 
@@ -120,7 +121,7 @@ final class BranchRows {
   private boolean fetch() {
     while (!exhausted) {
       adapt();
-      scan = branch.scans.get(turn % branch.scans.size());
+      scan = branch.ranges.get(turn % branch.ranges.size());
       Scan batch = nextBatch();
       if (batch == null || batch.isEmpty()) {
         exhausted = true;
@@ -161,7 +162,7 @@ final class BranchRows {
   }
 
   private static boolean isPast(Scan batch, byte[] position) {
-    return batch.order().compare(position, batch.reverse() ? batch.lower() : batch.upper()) >= 0;
+    return batch.order().compare(position, batch.isBackward() ? batch.lower() : batch.upper()) >= 0;
   }
 
   /** The scan from {@link #after}, or null if the whole branch lies before that. */
@@ -176,8 +177,9 @@ final class BranchRows {
         return null;
       }
     }
-    Scan batch = scan.reading(reading.reverse, reading.keysOnly).batch(from, batchSize);
-    batch = repeats && reading.distinctHint > 0 ? batch.distinctOn(reading.distinctHint) : batch;
-    return reading.interleaved ? batch.interleaved() : batch;
+    Scan batch = scan.scan().batch(from, batchSize);
+    batch = reading.reverse ? batch.backward() : batch;
+    batch = reading.keysOnly ? batch.keysOnly() : batch;
+    return repeats && reading.distinctHint > 0 ? batch.distinctOn(reading.distinctHint) : batch;
   }
 }

@@ -49,8 +49,8 @@ final class Conditions {
     }
   }
 
-  Range range() {
-    return lower == null && upper == null ? Range.ALL : new Range(lower, upper);
+  Range.Bounds bounds() {
+    return lower == null && upper == null ? Range.Bounds.NONE : new Range.Bounds(lower, upper);
   }
 
   /** The equality that makes a sort on the property idle, if there is one. */

@@ -1,8 +1,8 @@
 package dev.kindred.internal.query;
 
 import dev.kindred.Key;
+import dev.kindred.spi.Range;
 import dev.kindred.spi.Row;
-import dev.kindred.spi.Scan;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
@@ -21,9 +21,9 @@ final class KnownPositions {
   private static final int FEW = 4;
 
   /**
-   * Scans compare by identity. A version's token is kept, as its hint may hold the whole entity.
+   * Ranges compare by identity. A version's token is kept, as its hint may hold the whole entity.
    */
-  private record Seen(Scan scan, Key key, String version) {}
+  private record Seen(Range scan, Key key, String version) {}
 
   private final boolean everyEntry;
   private final Map<Seen, List<byte[]>> known = new HashMap<>();
@@ -35,12 +35,12 @@ final class KnownPositions {
   }
 
   /** Whether the row's entity counts at the row's position. */
-  boolean counts(Scan scan, Row row) {
+  boolean counts(Range scan, Row row) {
     return Collections.binarySearch(counting(scan, row), row.position(), Arrays::compareUnsigned)
         >= 0;
   }
 
-  private List<byte[]> counting(Scan scan, Row row) {
+  private List<byte[]> counting(Range scan, Row row) {
     Seen seen = new Seen(scan, row.entity().key(), row.version().token());
     List<byte[]> positions = known.get(seen);
     if (positions == null) {

@@ -8,12 +8,14 @@ import dev.kindred.Sort;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.KindName;
-import dev.kindred.spi.Scan;
+import dev.kindred.spi.Range;
 import dev.kindred.spi.Traits;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,20 +28,22 @@ record Plan(
   }
 
   /** This plan as a backend reads it: see {@link Traits#interleavesTypes(KindName, Call)}. */
-  Plan on(Backend backend, Supplier<Call> steps) {
-    KindName kind = branches.get(0).scans.get(0).kind();
-    return new Plan(
-        query,
-        branches,
-        ordering,
-        backend.traits().interleavesTypes(kind, steps.get()),
-        !backend.traits().roundTrips());
+  Plan on(Backend backend, Supplier<Call> steps, UnaryOperator<Range> slotted) {
+    boolean interleaves =
+        backend.traits().interleavesTypes(branches.get(0).ranges.get(0).kind(), steps.get());
+    List<Branch> stored = new ArrayList<>(branches.size());
+    for (Branch branch : branches) {
+      List<Range> ranges = new ArrayList<>(branch.ranges);
+      ranges.replaceAll(range -> slotted.apply(interleaves ? range.interleaved() : range));
+      stored.add(branch.reading(ranges));
+    }
+    return new Plan(query, stored, ordering, interleaves, !backend.traits().roundTrips());
   }
 
   List<Index> indexes() {
     return branches.stream()
-        .flatMap(branch -> branch.scans.stream())
-        .map(Scan::index)
+        .flatMap(branch -> branch.ranges.stream())
+        .map(Range::index)
         .filter(Objects::nonNull)
         .distinct()
         .toList();
@@ -53,14 +57,14 @@ record Plan(
   boolean trustsOneScan() {
     Branch first = branches.get(0);
     return branches.size() == 1
-        && first.scans.size() == 1
+        && first.ranges.size() == 1
         && first.predicate == null
         && first.conditions.keyTest == null;
   }
 
   /** The one scan whose entities are exactly the results, if the plan is that simple. */
-  @Nullable Scan onlyScan() {
-    return trustsOneScan() && !isDistinct() ? branches.get(0).scans.get(0) : null;
+  @Nullable Range onlyScan() {
+    return trustsOneScan() && !isDistinct() ? branches.get(0).ranges.get(0) : null;
   }
 
   QueryPlan explain() {
@@ -80,13 +84,14 @@ record Plan(
 
   private String describe(Branch branch) {
     Conditions conditions = branch.conditions;
-    return branch.scans.stream()
+    return branch.ranges.stream()
             .map(
                 scan ->
                     scan.index() == null
                         ? "kind " + query.kind() + " in key order"
                         : scan.index().toString())
-            .collect(Collectors.joining(" with ", branch.scans.size() > 1 ? "Merge " : "Scan ", ""))
+            .collect(
+                Collectors.joining(" with ", branch.ranges.size() > 1 ? "Merge " : "Scan ", ""))
         + (conditions.ancestor == null ? "" : ", under the ancestor")
         + (conditions.equalities.isEmpty()
             ? ""

@@ -6,7 +6,7 @@ import dev.kindred.Query;
 import dev.kindred.Sort;
 import dev.kindred.ValueType;
 import dev.kindred.spi.KindName;
-import dev.kindred.spi.Scan;
+import dev.kindred.spi.Range;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -40,7 +40,7 @@ final class Planner {
           ordering
               .sorts()
               .subList(Ordering.fixedLead(branch, ordering.sorts()), ordering.sorts().size());
-      if (scans(branch, sorts, indexes) == null) {
+      if (ranges(branch, sorts, indexes) == null) {
         Index index =
             Index.on(query.kind())
                 .equalTo(
@@ -61,22 +61,23 @@ final class Planner {
     List<Branch> planned = new ArrayList<>(branches.size());
     for (Conditions branch : branches) {
       int lead = Ordering.fixedLead(branch, order.sorts());
-      List<Scan> scans = scans(branch, order.sorts().subList(lead, order.sorts().size()), indexes);
-      if (scans == null) {
+      List<Range> ranges =
+          ranges(branch, order.sorts().subList(lead, order.sorts().size()), indexes);
+      if (ranges == null) {
         return null;
       }
-      planned.add(new Branch(branch, scans, order.sorts().subList(0, lead)));
+      planned.add(new Branch(branch, ranges, order.sorts().subList(0, lead)));
     }
     return new Plan(query, planned, order);
   }
 
   /** Covers the equalities with few indexes that all end in the sorts, taking the widest first. */
-  private @Nullable List<Scan> scans(Conditions branch, List<Sort> sorts, List<Index> indexes) {
+  private @Nullable List<Range> ranges(Conditions branch, List<Sort> sorts, List<Index> indexes) {
     KindName kind = new KindName(branch.namespace, query.kind());
     if (branch.equalities.isEmpty() && sorts.isEmpty()) {
-      return List.of(Scan.of(kind, null, branch.ancestor, List.of(), branch.range()));
+      return List.of(Range.ofKeys(kind, branch.ancestor, branch.bounds()));
     }
-    List<Scan> scans = new ArrayList<>(1);
+    List<Range> ranges = new ArrayList<>(1);
     List<Filter> open = branch.equalities;
     do {
       Choice best = null;
@@ -94,10 +95,10 @@ final class Planner {
       if (best == null) {
         return null;
       }
-      scans.add(Scan.of(kind, best.index, branch.ancestor, best.fixed, branch.range()));
+      ranges.add(Range.of(kind, best.index, branch.ancestor, best.fixed, branch.bounds()));
       open = best.open;
     } while (!open.isEmpty());
-    return scans;
+    return ranges;
   }
 
   private static boolean fits(Index index, Conditions branch, List<Sort> sorts) {

@@ -21,6 +21,7 @@ import dev.kindred.internal.core.Scope;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.KindName;
+import dev.kindred.spi.Range;
 import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
 import dev.kindred.spi.support.Reads;
@@ -59,7 +60,7 @@ public final class QueryRun {
     this.steps = steps;
     this.inTransaction = inTransaction;
     scope.admitNamespace(query.namespace());
-    this.plan = plan().on(scope.backend(), steps);
+    this.plan = plan().on(scope.backend(), steps, this::slotted);
   }
 
   public static QueryRun of(Scope scope, Query query) {
@@ -160,14 +161,14 @@ public final class QueryRun {
   }
 
   private ScanResult scan(Scan scan) {
-    return read(scan, call -> scope.backend().scan(slotted(scan), call));
+    return read(scan, call -> scope.backend().scan(scan, call));
   }
 
-  private Scan slotted(Scan scan) {
-    Index index = scan.index();
-    return index == null || !index.isEventual()
-        ? scan
-        : scan.inSlot(catalog.entry(index).orElseThrow(() -> notReady(index)).slot());
+  private Range slotted(Range range) {
+    Index index = range.index();
+    return index == null || !index.isEventual() || layered
+        ? range
+        : range.inSlot(catalog.entry(index).orElseThrow(() -> notReady(index)).slot());
   }
 
   /** Reads from an index, and then makes sure that it was not dropped meanwhile. */
@@ -177,7 +178,7 @@ public final class QueryRun {
       throw new DeadlineExceededException(null);
     }
     T result = Reads.retrying(call, () -> read.apply(call));
-    Index index = scan.index();
+    Index index = scan.range().index();
     if (index != null) {
       catalog = scope.lease().latest(call);
       if (!isReady(index)) {
@@ -207,9 +208,10 @@ public final class QueryRun {
   }
 
   public long count() {
-    Scan scan = plan.onlyScan();
+    Range range = plan.onlyScan();
+    Scan scan = range == null ? null : range.scan();
     if (scan != null && !scan.isEmpty() && !layered && query.limit() == Long.MAX_VALUE) {
-      OptionalLong counted = read(scan, call -> scope.backend().count(slotted(scan), call));
+      OptionalLong counted = read(scan, call -> scope.backend().count(scan, call));
       if (counted.isPresent()) {
         return Math.max(0, counted.getAsLong() - query.offset());
       }

@@ -5,7 +5,7 @@ import dev.kindred.Entity;
 import dev.kindred.Index;
 import dev.kindred.InvalidQueryException;
 import dev.kindred.Page;
-import dev.kindred.spi.Scan;
+import dev.kindred.spi.Range;
 import dev.kindred.spi.support.CursorToken;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -114,7 +114,7 @@ record ResultPage(
       throw new InvalidQueryException("A distinct query cannot be paged backwards");
     }
     for (Branch branch : plan.branches()) {
-      for (Scan scan : branch.scans) {
+      for (Range scan : branch.ranges) {
         Index index = scan.index();
         if (index == null) {
           throw new InvalidQueryException(

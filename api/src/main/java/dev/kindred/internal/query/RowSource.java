@@ -22,7 +22,7 @@ public interface RowSource {
   default RowSource overlaidWith(Map<Key, @Nullable Entity> writes) {
     return scan -> {
       // A value may owe its first row to an entity that is overwritten here.
-      ScanResult stored = scan(scan.distinctOn(0));
+      ScanResult stored = scan(scan.isDistinct() ? scan.withoutHints() : scan);
       byte[] end = stored.resumeAfter();
       List<Row> rows = new ArrayList<>(stored.rows());
       rows.removeIf(row -> writes.containsKey(row.entity().key()));
@@ -41,7 +41,8 @@ public interface RowSource {
   default RowSource withoutIndexes() {
     return scan -> {
       List<Row> rows = new ArrayList<>();
-      Scan all = Scan.of(scan.kind(), null, scan.ancestor(), List.of(), Range.ALL);
+      Scan all =
+          Range.ofKeys(scan.range().kind(), scan.range().ancestor(), Range.Bounds.NONE).scan();
       byte[] after = null;
       do {
         ScanResult batch = scan(all.batch(after, BranchRows.MAX_BATCH));
@@ -54,7 +55,7 @@ public interface RowSource {
   }
 
   private static void addRows(Scan scan, Entity entity, Version version, List<Row> rows) {
-    for (byte[] position : scan.positions(entity)) {
+    for (byte[] position : scan.range().positions(entity)) {
       if (scan.includes(position)) {
         rows.add(new Row(entity, version, position, false));
       }

@@ -12,6 +12,7 @@ import dev.kindred.spi.Catalog;
 import dev.kindred.spi.ForwardingBackend;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
+import dev.kindred.spi.Range;
 import dev.kindred.spi.Row;
 import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
@@ -120,7 +121,7 @@ public final class UniqueValues extends ForwardingBackend {
   public void dropIndex(Index index, Call call) {
     if (index.isUnique()) {
       Scan claims =
-          Scan.ofKeys(Claims.kind(index.kind()), Claims.range(index)).reading(false, true);
+          Range.ofKeys(Claims.kind(index.kind()), null, Claims.range(index)).scan().keysOnly();
       byte[] after = null;
       do {
         ScanResult batch =

@@ -7,6 +7,7 @@ import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Consistency;
 import dev.kindred.spi.KindName;
+import dev.kindred.spi.Range;
 import dev.kindred.spi.Row;
 import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
@@ -41,8 +42,8 @@ record BackendSource(
   }
 
   private Batch scan(KeyRange range, int limit, boolean onlyKeys) {
-    Scan whole =
-        Scan.of(range.kind(), null, ancestor, List.of(), range.bounds()).reading(false, onlyKeys);
+    Scan whole = Range.ofKeys(range.kind(), ancestor, range.bounds()).scan();
+    whole = onlyKeys ? whole.keysOnly() : whole;
     List<Versioned<Entity>> rows = new ArrayList<>();
     byte[] after = null;
     while (rows.size() < limit) {
@@ -53,7 +54,7 @@ record BackendSource(
       Call call = calls.get();
       ScanResult result = Reads.retrying(call, () -> backend.scan(scan, call));
       for (Row row : result.rows()) {
-        if (row.sole() || !scan.positions(row.entity()).isEmpty()) {
+        if (row.sole() || !scan.range().positions(row.entity()).isEmpty()) {
           rows.add(new Versioned<>(row.entity(), row.version()));
         }
       }

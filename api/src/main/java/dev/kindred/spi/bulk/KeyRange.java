@@ -56,8 +56,8 @@ public record KeyRange(
   }
 
   /** The bounds of a scan. */
-  public Range bounds() {
-    return new Range(
+  public Range.Bounds bounds() {
+    return new Range.Bounds(
         from == null ? null : new Range.Bound(from, inclusive),
         until == null ? null : new Range.Bound(until, through));
   }

@@ -45,9 +45,9 @@ public final class Claims {
   }
 
   /** The keys of all claims of an index. */
-  public static Range range(Index index) {
+  public static Range.Bounds range(Index index) {
     String kind = kind(index.kind()).kind();
-    return new Range(
+    return new Range.Bounds(
         new Range.Bound(SystemKeys.of(kind, index.id() + "."), true),
         new Range.Bound(SystemKeys.of(kind, index.id() + "/"), false));
   }

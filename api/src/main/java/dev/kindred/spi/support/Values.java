@@ -234,4 +234,23 @@ public final class Values {
             + " "
             + problem);
   }
+
+  /** Roughly how many bytes a value takes. It is quick, as text counts by its length. */
+  public static int weight(@Nullable Object value) {
+    int weight = 8;
+    if (value instanceof String text) {
+      weight += text.length();
+    } else if (value instanceof Blob blob) {
+      weight += blob.size();
+    } else if (value instanceof ValueList list) {
+      for (int i = 0; i < list.size(); i++) {
+        weight += weight(list.get(i));
+      }
+    } else if (value instanceof Entity entity) {
+      for (int i = 0; i < entity.size(); i++) {
+        weight += weight(EntityLayout.valueAt(entity, i));
+      }
+    }
+    return weight;
+  }
 }

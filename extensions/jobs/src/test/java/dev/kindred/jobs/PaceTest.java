@@ -65,7 +65,8 @@ class PaceTest {
     @Override
     public ScanResult scan(Scan scan, Call call) {
       scans.incrementAndGet();
-      largestScan.accumulateAndGet(scan.kind().kind().equals("Item") ? scan.limit() : 0, Math::max);
+      largestScan.accumulateAndGet(
+          scan.range().kind().kind().equals("Item") ? scan.limit() : 0, Math::max);
       return super.scan(scan, call);
     }
   }

@@ -10,7 +10,6 @@ import dev.kindred.spi.Catalog;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Range;
-import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
 import dev.kindred.spi.SystemKeys;
 import java.time.Duration;
@@ -213,8 +212,7 @@ final class Admission {
     byte[] after = null;
     do {
       ScanResult page =
-          stores.scan(
-              Side.TARGET, Scan.ofKeys(kind, Range.ALL).batch(after, 1), coordinator.call());
+          stores.scan(Side.TARGET, Range.ofKeys(kind).scan().batch(after, 1), coordinator.call());
       if (!page.rows().isEmpty()) {
         return false;
       }

@@ -98,17 +98,18 @@ record Coordinator(Stores stores, MigrationOptions options, Usage usage) {
   private void probe(Side side, Catalog.Entry entry) {
     Index index = entry.index();
     Scan scan =
-        Scan.of(
+        Range.of(
                 new KindName("", index.kind()),
                 index,
                 index.hasAncestor() ? Key.of(index.kind(), 1) : null,
                 Collections.nCopies(index.equalities().size(), null),
-                Range.ALL)
+                Range.Bounds.NONE)
             .inSlot(entry.slot())
+            .scan()
             .batch(null, 1);
     stores.scan(side, scan, call());
     if (index.isReversible()) {
-      stores.scan(side, scan.reading(true, false), call());
+      stores.scan(side, scan.backward(), call());
     }
   }
 }

@@ -10,7 +10,6 @@ import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.OrderedBytes;
 import dev.kindred.spi.Range;
-import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.Backoff;
@@ -215,7 +214,7 @@ final class Copier {
 
   private ScanResult markers(byte @Nullable [] after) {
     return stores.scan(
-        primary, Scan.ofKeys(group.markers(), Range.ALL).batch(after, MARKERS_PER_PAGE), call());
+        primary, Range.ofKeys(group.markers()).scan().batch(after, MARKERS_PER_PAGE), call());
   }
 
   /**

@@ -4,7 +4,6 @@ import dev.kindred.Entity;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Range;
 import dev.kindred.spi.Row;
-import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
 import java.time.Duration;
 import java.time.Instant;
@@ -86,7 +85,7 @@ record Move(Coordinator coordinator, Plan plan, Group group) {
           stores()
               .scan(
                   gates.primary().side(),
-                  Scan.ofKeys(group.markers(), Range.ALL).batch(after, 500),
+                  Range.ofKeys(group.markers()).scan().batch(after, 500),
                   call());
       for (Row row : page.rows()) {
         Instant writtenAt = Marker.read(row.entity()).writtenAt();

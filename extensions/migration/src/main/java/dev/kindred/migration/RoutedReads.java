@@ -87,11 +87,11 @@ final class RoutedReads {
   }
 
   ScanResult scan(Scan scan, Call call) {
-    if (scan.kind().equals(Plan.RECEIPTS)) {
+    if (scan.range().kind().equals(Plan.RECEIPTS)) {
       return onEveryPrimary(routes -> scanReceipts(scan, routes, call), call);
     }
     return onPrimary(
-        scan.kind(),
+        scan.range().kind(),
         route -> {
           ScanResult result = scan(route, scan, call);
           sample(route, () -> result.rows().stream().map(row -> row.entity().key()).toList());
@@ -116,9 +116,9 @@ final class RoutedReads {
   }
 
   OptionalLong count(Scan scan, Call call) {
-    return scan.kind().equals(Plan.RECEIPTS)
+    return scan.range().kind().equals(Plan.RECEIPTS)
         ? OptionalLong.empty()
-        : ask(scan.kind(), backend -> backend.count(scan, call), call);
+        : ask(scan.range().kind(), backend -> backend.count(scan, call), call);
   }
 
   /** Puts a question to the primary of a kind. */
@@ -164,7 +164,7 @@ final class RoutedReads {
     List<Row> rows = new ArrayList<>();
     List<byte[]> stops = new ArrayList<>();
     for (Route route : routes) {
-      ScanResult result = scan(route, scan.reading(scan.reverse(), false), call);
+      ScanResult result = scan(route, scan.withoutHints(), call);
       result.rows().stream()
           .filter(row -> isOriginal(row.entity(), route, call))
           .forEach(rows::add);

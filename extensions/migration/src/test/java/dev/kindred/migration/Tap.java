@@ -107,7 +107,8 @@ final class Tap extends ForwardingBackend {
   public ScanResult scan(Scan scan, Call call) {
     failIfDown();
     ScanResult result = super.scan(scan, call);
-    Runnable meanwhile = scan.kind().kind().equals(scanned) ? afterScan.getAndSet(null) : null;
+    Runnable meanwhile =
+        scan.range().kind().kind().equals(scanned) ? afterScan.getAndSet(null) : null;
     if (meanwhile != null) {
       meanwhile.run();
     }
