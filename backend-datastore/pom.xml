@@ -11,6 +11,10 @@
   <artifactId>kindred-backend-datastore</artifactId>
   <description>Kindred on Google Cloud Datastore, in its native layout.</description>
 
+  <properties>
+    <module.name>dev.kindred.datastore</module.name>
+  </properties>
+
   <dependencyManagement>
     <dependencies>
       <dependency>

@@ -11,6 +11,10 @@
   <artifactId>kindred-backend-spanner</artifactId>
   <description>The backend for Google Cloud Spanner, with data that SQL can read.</description>
 
+  <properties>
+    <module.name>dev.kindred.spanner</module.name>
+  </properties>
+
   <dependencyManagement>
     <dependencies>
       <dependency>

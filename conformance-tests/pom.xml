@@ -11,6 +11,10 @@
   <artifactId>kindred-conformance-tests</artifactId>
   <description>The contract as a test suite, which a backend joins with one class.</description>
 
+  <properties>
+    <module.name>dev.kindred.conformance</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.kindred</groupId>

@@ -9,6 +9,10 @@
   <artifactId>kindred-testing</artifactId>
   <description>Local test servers, and proxies that inject faults at the wire.</description>
 
+  <properties>
+    <module.name>dev.kindred.testing</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.junit.jupiter</groupId>

@@ -13,6 +13,7 @@
   <description>Apache Beam transforms that read, write, delete and run jobs on any store.</description>
 
   <properties>
+    <module.name>dev.kindred.beam</module.name>
     <beam.version>2.77.0</beam.version>
   </properties>
 

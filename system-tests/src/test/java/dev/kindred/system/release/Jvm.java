@@ -71,11 +71,14 @@ record Jvm(String classPath, Path folder) {
   }
 
   Running start(String mainClass, Object... arguments) throws IOException {
+    return launch(List.of("-cp", classPath, mainClass), arguments);
+  }
+
+  private Running launch(List<String> options, Object... arguments) throws IOException {
     String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
     List<String> command =
-        new ArrayList<>(
-            List.of(
-                java, "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-cp", classPath, mainClass));
+        new ArrayList<>(List.of(java, "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"));
+    command.addAll(options);
     Stream.of(arguments).map(Object::toString).forEach(command::add);
     Path log = Files.createTempFile(folder, "process", ".log");
     return new Running(
@@ -95,7 +98,16 @@ record Jvm(String classPath, Path folder) {
 
   /** Runs a program that must succeed, and returns its output. */
   String run(String mainClass, Object... arguments) throws IOException, InterruptedException {
-    try (Running running = start(mainClass, arguments)) {
+    return outputOf(start(mainClass, arguments));
+  }
+
+  /** As {@link #run}, with the class path as the module path. */
+  String runModule(String main) throws IOException, InterruptedException {
+    return outputOf(launch(List.of("-p", classPath, "-m", main)));
+  }
+
+  private static String outputOf(Running running) throws IOException, InterruptedException {
+    try (running) {
       running.succeeds();
       return running.output();
     }
