@@ -1,16 +1,13 @@
 package dev.kindred.patterns;
 
-import com.cronutils.model.CronType;
-import com.cronutils.model.definition.CronDefinitionBuilder;
-import com.cronutils.model.time.ExecutionTime;
-import com.cronutils.parser.CronParser;
+import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
+import dev.kindred.Transaction;
 import dev.kindred.spi.SystemKeys;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
-import java.time.ZonedDateTime;
-import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.Map;
 import java.util.WeakHashMap;
@@ -22,33 +19,36 @@ import java.util.WeakHashMap;
 public final class CronSchedule {
   static final String KIND = "CronSchedule";
 
+  private static final System.Logger LOG = System.getLogger(CronSchedule.class.getName());
+
+  /** A run noted further ahead than this comes from a wrong clock, and not from skew. */
+  private static final Duration SKEW = Duration.ofHours(1);
+
+  /** When this process last asked the store, and the time before which it need not ask again. */
+  private record Seen(Instant at, Instant quietUntil, boolean fired) {}
+
   private final String name;
-  private final ExecutionTime times;
-  private final ZoneId zone;
+  private final CronTimes times;
   private final NewTask task;
+  private final Map<TaskQueue, Seen> seen = Collections.synchronizedMap(new WeakHashMap<>());
 
-  /** By queue, a time before which the store need not be asked. */
-  private final Map<TaskQueue, Instant> quietUntil =
-      Collections.synchronizedMap(new WeakHashMap<>());
-
-  private CronSchedule(String name, ExecutionTime times, ZoneId zone, NewTask task) {
+  private CronSchedule(String name, CronTimes times, NewTask task) {
     this.name = name;
     this.times = times;
-    this.zone = zone;
     this.task = task;
   }
 
   /**
-   * A schedule that first fires at the next time after any process has seen it.
+   * A schedule that first fires at the next time after any process has seen it, also when its
+   * expression or zone has changed.
    *
    * @param name identifies it within its queue, also when the expression changes
-   * @param expression the five fields of Unix cron, such as {@code 0 3 * * MON-FRI}
+   * @param expression the five fields of Unix cron, such as {@code 0 3 * * MON-FRI}; {@code L} is
+   *     the last day of the month
    */
   public static CronSchedule of(String name, String expression, ZoneId zone, NewTask task) {
     try {
-      CronParser parser =
-          new CronParser(CronDefinitionBuilder.instanceDefinitionFor(CronType.UNIX));
-      return new CronSchedule(name, ExecutionTime.forCron(parser.parse(expression)), zone, task);
+      return new CronSchedule(name, new CronTimes(expression, zone), task);
     } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
       throw new InvalidInputException(
           "The schedule " + name + " has a malformed cron expression: " + e.getMessage(), e);
@@ -61,38 +61,58 @@ public final class CronSchedule {
    */
   public boolean fire(TaskQueue queue) {
     Instant now = queue.store().clock().instant();
-    if (now.isBefore(quietUntil.getOrDefault(queue, Instant.MIN))) {
+    Seen before = seen.get(queue);
+    boolean watching = before != null && !now.isBefore(before.at);
+    if (before != null && watching && now.isBefore(before.quietUntil)) {
       return false;
     }
-    Key key = SystemKeys.of(KIND, queue.name() + "/" + name);
-    record Seen(Instant last, boolean fired) {}
-    Seen seen =
-        queue
-            .store()
-            .system()
-            .transactAndGet(
-                tx -> {
-                  Instant last =
-                      tx.get(key)
-                          .map(StoredFormat::readable)
-                          .map(stored -> stored.getInstant("last"))
-                          .orElse(null);
-                  if (last != null && now.isBefore(after(last))) {
-                    return new Seen(last, false);
-                  } else if (last != null) {
-                    queue.enqueue(tx, task);
-                  }
-                  tx.put(StoredFormat.newRecord(key).setUnindexed("last", now).build());
-                  return new Seen(now, last != null);
-                });
-    quietUntil.put(queue, after(seen.last));
-    return seen.fired;
+    Instant since = before != null && watching ? before.at : now;
+    Seen after = queue.store().system().transactAndGet(tx -> fire(tx, queue, since, now));
+    seen.put(queue, after);
+    return after.fired;
   }
 
-  private Instant after(Instant time) {
-    return times
-        .nextExecution(time.truncatedTo(ChronoUnit.SECONDS).atZone(zone))
-        .map(ZonedDateTime::toInstant)
-        .orElse(Instant.MAX);
+  private Seen fire(Transaction tx, TaskQueue queue, Instant watchedSince, Instant now) {
+    Key key = SystemKeys.of(KIND, queue.name() + "/" + name);
+    Entity stored = tx.get(key).map(StoredFormat::readable).orElse(null);
+    Instant last = stored == null ? now : servedUntil(stored, watchedSince, now);
+    boolean due = !now.isBefore(times.after(last));
+    if (due) {
+      queue.enqueue(tx, task);
+      last = now;
+    }
+    Instant next = times.after(last);
+    Entity record =
+        StoredFormat.newRecord(key)
+            .setUnindexed("last", last)
+            .setUnindexed("next", next)
+            .setUnindexed("times", times.toString())
+            .build();
+    if (!record.equals(stored)) {
+      tx.put(record);
+    }
+    return new Seen(now, next, due);
+  }
+
+  /** The time up to which the stored schedule owes no run. */
+  private Instant servedUntil(Entity stored, Instant watchedSince, Instant now) {
+    Instant last = stored.getInstant("last");
+    if (last.isAfter(now.plus(SKEW))) {
+      LOG.log(
+          System.Logger.Level.WARNING,
+          "The schedule "
+              + name
+              + " last ran at "
+              + last
+              + ", by a clock far ahead of this one. It goes on from "
+              + watchedSince
+              + ". Check the clocks.");
+      return watchedSince;
+    }
+    // A new expression owes nothing for the time before it was seen, unless the old one does too.
+    boolean changed = stored.has("times") && !stored.getString("times").equals(times.toString());
+    return changed && now.isBefore(stored.getInstant("next")) && last.isBefore(watchedSince)
+        ? watchedSince
+        : last;
   }
 }

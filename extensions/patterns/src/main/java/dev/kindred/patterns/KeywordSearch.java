@@ -14,6 +14,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.analysis.TokenStream;
 import org.apache.lucene.analysis.tokenattributes.CharTermAttribute;
@@ -38,13 +39,19 @@ public final class KeywordSearch {
   private final String property;
   private final Analyzer analyzer;
 
+  private final boolean folds;
+
   private KeywordSearch(String kind, String property, Analyzer analyzer) {
+    this.folds = analyzer instanceof WordAnalyzer;
     this.kind = kind;
     this.property = property;
     this.analyzer = analyzer;
   }
 
-  /** Search by Unicode words in lower case, and by characters and their pairs in CJK text. */
+  /**
+   * Search by Unicode words, whatever their case, accents and Unicode form, and by characters and
+   * their pairs in CJK text.
+   */
   public static KeywordSearch on(String kind, String property) {
     return on(kind, property, new WordAnalyzer());
   }
@@ -67,7 +74,16 @@ public final class KeywordSearch {
   public List<String> tokens(String... texts) {
     Set<String> tokens = new LinkedHashSet<>();
     for (String text : texts) {
-      analyze(text, tokens, MAX_TOKENS, "text of a " + kind);
+      tokens.addAll(analyzed(text));
+      checkCount(tokens, MAX_TOKENS, "text of a " + kind);
+    }
+    // Words stay as they were written too, which is how the first release looks for them.
+    for (int i = 0; folds && i < texts.length; i++) {
+      for (String word : analyzed(WordForms.composed(texts[i]))) {
+        Stream.of(WordForms.folded(word), word)
+            .takeWhile(form -> tokens.size() < MAX_TOKENS)
+            .forEach(tokens::add);
+      }
     }
     return List.copyOf(tokens);
   }
@@ -87,71 +103,104 @@ public final class KeywordSearch {
 
   /** The entities that have every token of the text, in key order. */
   public Query allTerms(String text) {
-    return having(queryTokens(text).all);
+    return anyOf(spellings(text).stream().map(this::having).toList());
   }
 
   /**
    * As {@link #allTerms}, but the last token need only begin one of the entity's. One token alone
-   * gives results in token order; with more, the prefix is tested under the query's scan budget.
+   * gives results in token order, and must have any accents that were typed; with more, the prefix
+   * is tested under the query's scan budget.
    */
   public Query prefix(String text) {
-    Tokens typed = queryTokens(text);
-    List<String> tokens = typed.all;
-    if (typed.endsInRepeat) {
-      return having(tokens);
+    List<List<String>> spellings = spellings(text);
+    if (spellings.get(0).size() > 1) {
+      return anyOf(spellings.stream().map(this::havingAllButTheEnd).toList());
     }
-    String prefix = tokens.get(tokens.size() - 1);
-    return tokens.size() == 1
-        ? Query.of(kind).startsWith(property, prefix)
-        : having(tokens.subList(0, tokens.size() - 1))
-            .filter(
-                entity ->
-                    entity.getList(property).stream()
-                        .anyMatch(
-                            token -> token instanceof String word && word.startsWith(prefix)));
+    // An entity lies under each of its spellings, so only one range of tokens can list it once.
+    String typed = spellings.get(0).get(0);
+    String composed = folds ? WordForms.composed(typed) : typed;
+    Query query = Query.of(kind).startsWith(property, composed);
+    return composed.equals(typed)
+        ? query
+        : Query.union(
+            query,
+            Query.of(kind).startsWith(property, typed).filter(entity -> !begins(entity, composed)));
+  }
+
+  private Query havingAllButTheEnd(List<String> tokens) {
+    String last = tokens.get(tokens.size() - 1);
+    List<String> whole = tokens.subList(0, tokens.size() - 1);
+    return whole.isEmpty() || whole.contains(last)
+        ? having(tokens)
+        : having(whole).filter(entity -> begins(entity, last));
+  }
+
+  private boolean begins(Entity entity, String prefix) {
+    return entity.getList(property).stream()
+        .anyMatch(token -> token instanceof String word && word.startsWith(prefix));
+  }
+
+  private static Query anyOf(List<Query> queries) {
+    return queries.size() == 1 ? queries.get(0) : Query.union(queries);
   }
 
   private Query having(List<String> tokens) {
     Query query = Query.of(kind);
     // The longest token is likely the rarest, and a merge starts with the first.
     for (String token :
-        tokens.stream().sorted(Comparator.comparingInt(String::length).reversed()).toList()) {
+        tokens.stream()
+            .distinct()
+            .sorted(Comparator.comparingInt(String::length).reversed())
+            .toList()) {
       query = query.eq(property, token);
     }
     return query;
   }
 
-  /** Distinct tokens in order. A last token that came before too was given whole there. */
-  private record Tokens(List<String> all, boolean endsInRepeat) {}
-
-  private Tokens queryTokens(String text) {
-    Set<String> tokens = new LinkedHashSet<>();
-    boolean endsInRepeat = analyze(text, tokens, MAX_QUERY_TOKENS, "search text");
-    if (tokens.isEmpty()) {
+  /**
+   * The tokens of a search text as typed, and then in each other form in which they may be stored.
+   */
+  private List<List<String>> spellings(String text) {
+    List<String> typed = analyzed(text);
+    if (typed.isEmpty()) {
       throw new InvalidQueryException("The search text has no word to look for");
     }
-    return new Tokens(List.copyOf(tokens), endsInRepeat);
+    checkCount(Set.copyOf(typed), MAX_QUERY_TOKENS, "search text");
+    if (!folds) {
+      return List.of(typed);
+    }
+    List<String> composed = analyzed(WordForms.composed(text));
+    // The first release stored only what was written. Decomposed CJK text splits in other places.
+    List<String> decomposed =
+        composed.stream()
+            .map(word -> WordForms.folded(word).equals(word) ? word : WordForms.decomposed(word))
+            .toList();
+    return Stream.of(typed, composed, composed.stream().map(WordForms::folded).toList(), decomposed)
+        .distinct()
+        .toList();
   }
 
-  /** Adds the tokens of a text, and returns whether the last was there already. */
-  private boolean analyze(String text, Set<String> tokens, int limit, String what) {
-    boolean repeat = false;
+  private static void checkCount(Set<String> tokens, int limit, String what) {
+    if (tokens.size() > limit) {
+      throw new LimitExceededException(
+          "The "
+              + what
+              + " has more than "
+              + limit
+              + " distinct tokens. Shorten it, or split it over several entities.");
+    }
+  }
+
+  private List<String> analyzed(String text) {
+    List<String> tokens = new ArrayList<>();
     try (TokenStream stream = analyzer.tokenStream(property, text)) {
       CharTermAttribute term = stream.addAttribute(CharTermAttribute.class);
       stream.reset();
       while (stream.incrementToken()) {
-        repeat = !tokens.add(term.toString());
-        if (tokens.size() > limit) {
-          throw new LimitExceededException(
-              "The "
-                  + what
-                  + " has more than "
-                  + limit
-                  + " distinct tokens. Shorten it, or split it over several entities.");
-        }
+        tokens.add(term.toString());
       }
       stream.end();
-      return repeat;
+      return tokens;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -8,16 +8,19 @@ import dev.kindred.Index;
 import dev.kindred.IndexNotReadyException;
 import dev.kindred.IndexState;
 import dev.kindred.InvalidInputException;
+import dev.kindred.Key;
 import dev.kindred.Query;
 import dev.kindred.Store;
 import dev.kindred.Transaction;
 import dev.kindred.ValueType;
+import dev.kindred.Versioned;
 import dev.kindred.spi.support.Claims;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -52,11 +55,32 @@ public final class UniqueLookup {
   }
 
   /**
-   * The entity with one value for each of the index's properties; strongly consistent, and safe to
-   * repeat.
+   * The entity with one value for each of the index's properties; strongly consistent, also while
+   * the value moves from one entity to another, and safe to repeat.
    */
   public Optional<Entity> find(Object... values) {
-    return store.list(query(values).limit(1)).stream().findFirst();
+    Query query = query(values);
+    if (store.admin().toolkit().traits().indexesNatively()) {
+      // The server reads such an index and its entities at one instant.
+      return store.list(query.limit(1)).stream().findFirst();
+    }
+    Key key = claim(query);
+    Predicate<Entity> matches = store.admin().toolkit().matcher(query);
+    Optional<Versioned<Entity>> claim = store.system().getVersioned(key);
+    while (claim.isPresent()) {
+      Optional<Entity> holder =
+          store
+              .getVersioned(Claims.holder(claim.get().value()))
+              .map(Versioned::value)
+              .filter(matches);
+      if (holder.isPresent()) {
+        return holder;
+      }
+      // The value has moved on since the claim was read, unless the claim is as it was.
+      Optional<Versioned<Entity>> stale = claim;
+      claim = store.system().getVersioned(key).filter(again -> !again.equals(stale.get()));
+    }
+    return Optional.empty();
   }
 
   /**
@@ -65,15 +89,19 @@ public final class UniqueLookup {
    */
   public Optional<Entity> findIn(Transaction tx, Object... values) {
     Query query = query(values);
+    return tx.system()
+        .get(claim(query))
+        .map(Claims::holder)
+        .flatMap(tx::get)
+        .filter(store.admin().toolkit().matcher(query));
+  }
+
+  private Key claim(Query query) {
     Map<String, ValueType> types = new HashMap<>(built(query).types());
     types.putAll(store.schema().types(index.kind()));
     List<@Nullable Object> typed =
         query.filters().stream().map(filter -> asStored(filter, types)).toList();
-    return tx.system()
-        .get(Claims.key(index, namespace, typed))
-        .map(Claims::holder)
-        .flatMap(tx::get)
-        .filter(store.admin().toolkit().matcher(query));
+    return Claims.key(index, namespace, typed);
   }
 
   /**

@@ -91,4 +91,57 @@ class KeywordSearchTest extends OnMemory {
     assertThat(exact.items()).extracting(Entity::key).containsExactly(post.key());
     assertThat(asYouType.items()).isEqualTo(exact.items());
   }
+
+  private void post(long id, List<String> tokens) {
+    store.put(Entity.builder(Key.of("Post", id)).set("words", tokens).build());
+  }
+
+  @Test
+  void unicodeFormsAccentsAndTypographicVariantsFold() {
+    List<List<String>> spellings =
+        List.of(
+            List.of("cafe\u0301", "Café", "cafe"),
+            List.of("o’clock", "o'clock", "oʼclock"),
+            List.of("oﬃce", "office", "of\u00adfice"),
+            List.of("Straße", "STRASSE"),
+            List.of("οδός", "ΟΔΟΣ"),
+            List.of("ёлка", "елка"),
+            List.of("Việt", "viet"),
+            List.of("ガス", "カ\u3099ス", "ｶﾞｽ"),
+            List.of("한국", WordForms.decomposed("한국")));
+    for (List<String> same : spellings) {
+      for (String written : same) {
+        post(100, SEARCH.tokens("word " + written));
+        for (String typed : same) {
+          assertThat(ids(SEARCH.allTerms(typed)))
+              .as(typed + " in " + written)
+              .containsExactly(100L);
+          assertThat(ids(SEARCH.prefix("word " + typed)))
+              .as(typed + " in " + written)
+              .containsExactly(100L);
+        }
+      }
+    }
+    post(100, SEARCH.tokens("cafe\u0301 ガス мой"));
+    for (String typed : List.of("cafe", "café", "cafe\u0301")) {
+      assertThat(ids(SEARCH.prefix(typed))).containsExactly(100L);
+    }
+    assertThat(ids(SEARCH.allTerms("カス"))).isEmpty();
+    assertThat(ids(SEARCH.allTerms("мои"))).isEmpty();
+  }
+
+  @Test
+  void tokensOfTheFirstReleaseAreFoundAndItFindsTodays() {
+    post(101, List.of("café", "o’clock"));
+    post(102, List.of("cafe\u0301", "o’clock"));
+    post(103, SEARCH.tokens("Café o’clock"));
+    assertThat(ids(SEARCH.allTerms("café o’clock"))).containsExactly(101L, 102L, 103L);
+    assertThat(ids(SEARCH.prefix("o’clock café"))).containsExactly(101L, 102L, 103L);
+    assertThat(ids(SEARCH.prefix("cafe\u0301"))).containsExactlyInAnyOrder(101L, 102L, 103L);
+    assertThat(ids(Query.of("Post").eq("words", "café"))).containsExactly(101L, 103L);
+    String accented =
+        IntStream.range(0, 900).mapToObj(i -> "é" + i).collect(Collectors.joining(" "));
+    post(104, SEARCH.tokens(accented));
+    assertThat(ids(SEARCH.allTerms("é899"))).containsExactly(104L);
+  }
 }

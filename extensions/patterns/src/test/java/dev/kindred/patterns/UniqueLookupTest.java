@@ -12,6 +12,11 @@ import dev.kindred.Key;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.ValueType;
+import dev.kindred.spi.Backend;
+import dev.kindred.spi.Call;
+import dev.kindred.spi.Consistency;
+import dev.kindred.spi.ForwardingBackend;
+import dev.kindred.spi.Lookup;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -74,5 +79,35 @@ class UniqueLookupTest extends OnMemory {
     }
     assertThatThrownBy(() -> UniqueLookup.of(store, email))
         .isInstanceOf(InvalidInputException.class);
+  }
+
+  @Test
+  void aValueThatMovesAfterEachReadIsStillFound() {
+    Index email = Index.on("User").equalTo("email").unique();
+    try (Store mover = Store.open(backend, Schema.of(email))) {
+      mover.applySchema();
+      mover.put(Entity.builder(Key.of("User", 1)).set("email", "a").build());
+      Backend moving =
+          new ForwardingBackend(backend) {
+            private long holder = 1;
+
+            @Override
+            public Lookup lookup(List<Key> keys, Consistency consistency, Call call) {
+              if (holder < 4 && keys.contains(Key.of("User", holder))) {
+                Key from = Key.of("User", holder++);
+                mover.transact(
+                    tx -> {
+                      tx.put(Entity.builder(from).build());
+                      tx.put(Entity.builder(Key.of("User", holder)).set("email", "a").build());
+                    });
+              }
+              return super.lookup(keys, consistency, call);
+            }
+          };
+      try (Store reader = Store.open(moving, Schema.of(email))) {
+        assertThat(UniqueLookup.of(reader, email).find("a").map(Entity::key))
+            .contains(Key.of("User", 4));
+      }
+    }
   }
 }
