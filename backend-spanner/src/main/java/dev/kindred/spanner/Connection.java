@@ -7,6 +7,7 @@ import com.google.cloud.spanner.ReadContext;
 import com.google.cloud.spanner.ResultSet;
 import com.google.cloud.spanner.Spanner;
 import com.google.cloud.spanner.SpannerException;
+import com.google.cloud.spanner.TimestampBound;
 import com.google.cloud.spanner.TransactionManager;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.kindred.StoreException;
@@ -32,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 final class Connection implements AutoCloseable {
   private final DatabaseId database;
   private final @Nullable Supplier<Spanner> factory;
-  private final boolean emulated;
+  private final Server server;
   private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
   private final ScheduledThreadPoolExecutor timer =
       new ScheduledThreadPoolExecutor(
@@ -48,7 +49,7 @@ final class Connection implements AutoCloseable {
     this.spanner = spanner;
     this.database = database;
     this.factory = factory;
-    this.emulated = Emulator.serves(spanner);
+    this.server = Server.behind(spanner);
     timer.setRemoveOnCancelPolicy(true);
   }
 
@@ -69,15 +70,21 @@ final class Connection implements AutoCloseable {
     return database;
   }
 
-  boolean emulated() {
-    return emulated;
+  Server server() {
+    return server;
   }
 
   Spanner spanner() {
-    if (closed || spanner.isClosed()) {
-      throw new StoreException("The Spanner backend, or the client that it was given, is closed");
-    }
+    requireOpen(null);
     return spanner;
+  }
+
+  /** Explains a failure if a close is behind it. A closed client throws whatever its parts do. */
+  void requireOpen(@Nullable RuntimeException failure) {
+    if (closed || spanner.isClosed()) {
+      throw new StoreException(
+          "The Spanner backend, or the client that it was given, is closed", failure);
+    }
   }
 
   /** The client, once it has a session. */
@@ -147,20 +154,29 @@ final class Connection implements AutoCloseable {
 
   /** Runs one strong read or query, outside any transaction. */
   <T> T read(Call call, Function<ReadContext, ResultSet> request, Function<ResultSet, T> reader) {
-    return readOnce(
+    return read(TimestampBound.strong(), call, request, reader);
+  }
+
+  /** Runs one read or query, outside any transaction. */
+  <T> T read(
+      TimestampBound time,
+      Call call,
+      Function<ReadContext, ResultSet> request,
+      Function<ResultSet, T> reader) {
+    return reading(
         call,
-        tx -> {
-          try (ResultSet rows = request.apply(tx)) {
+        client -> {
+          try (ResultSet rows = request.apply(client.singleUse(time))) {
             return reader.apply(rows);
           }
         });
   }
 
-  /** As {@link #read}, for work that closes its own result. */
-  <T> T readOnce(Call call, Function<ReadContext, T> work) {
+  /** Runs work that only reads. */
+  <T> T reading(Call call, Function<DatabaseClient, T> work) {
     try {
       DatabaseClient client = client(call);
-      return Exchange.run(this, call, exchange -> work.apply(client.singleUse()));
+      return Exchange.run(this, call, exchange -> work.apply(client));
     } catch (SpannerException e) {
       throw failed(e);
     }
@@ -168,8 +184,8 @@ final class Connection implements AutoCloseable {
 
   /** Translates an error, and lets go of a session that it shows to be gone. */
   StoreException failed(SpannerException e) {
-    if (emulated && Emulator.killedTransaction(e)) {
-      return new UnavailableException("The emulator dropped the transaction", e);
+    if (server.lostTransaction(e)) {
+      return new UnavailableException("The server dropped the transaction", e);
     } else if (e.getErrorCode() == ErrorCode.NOT_FOUND) {
       reconnect();
     }

@@ -26,14 +26,12 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /** All that is done differently on the emulator. None of it runs against the service. */
-final class Emulator {
+final class Emulator implements Server {
   private static final Map<DatabaseClient, Lock> TURNS =
       Collections.synchronizedMap(new WeakHashMap<>());
 
   private static final Pattern KILLED =
       Pattern.compile("Transaction not found|invalidated by a later transaction");
-
-  private Emulator() {}
 
   /** A client that contacts nothing but the endpoint. */
   static Spanner client(String project, String endpoint) {
@@ -97,7 +95,8 @@ final class Emulator {
    * Runs a transaction while the client has no other. The client has one session, on which the
    * emulator lets each new transaction kill the one before.
    */
-  static <T> T inTurn(DatabaseClient client, Call call, Supplier<T> transaction) {
+  @Override
+  public <T> T inTurn(DatabaseClient client, Call call, Supplier<T> transaction) {
     Lock turn = TURNS.computeIfAbsent(client, unused -> new ReentrantLock(true));
     try {
       if (!turn.tryLock(call.remaining().toNanos(), TimeUnit.NANOSECONDS)) {
@@ -115,14 +114,16 @@ final class Emulator {
   }
 
   /** Whether a late request of a call that had timed out has killed the transaction. */
-  static boolean killedTransaction(SpannerException e) {
+  @Override
+  public boolean lostTransaction(SpannerException e) {
     return (e.getErrorCode() == ErrorCode.NOT_FOUND
             || e.getErrorCode() == ErrorCode.FAILED_PRECONDITION)
         && KILLED.matcher(String.valueOf(e.getMessage())).find();
   }
 
   /** Creates the instance, and the database with its tables, unless they exist. */
-  static void createDatabase(Connection connection, Call call) {
+  @Override
+  public boolean createDatabase(Connection connection, Call call) {
     Spanner client = connection.spanner();
     DatabaseId database = connection.database();
     InstanceInfo instance =
@@ -139,6 +140,8 @@ final class Emulator {
         connection,
         () -> admin.createDatabase(admin.newDatabaseBuilder(database).build(), tables),
         call);
+    connection.reconnect();
+    return true;
   }
 
   private static void create(Connection connection, Supplier<Future<?>> operation, Call call) {

@@ -52,6 +52,20 @@ final class Errors {
         e);
   }
 
+  /** Whether a translated error came from this answer. */
+  static boolean is(StoreException error, ErrorCode code) {
+    return error.getCause() instanceof SpannerException cause && cause.getErrorCode() == code;
+  }
+
+  /**
+   * Whether a translated error can mean that a query names a table or an index that is not ready.
+   */
+  static boolean isAboutSchema(StoreException error) {
+    return is(error, ErrorCode.INVALID_ARGUMENT)
+        || is(error, ErrorCode.FAILED_PRECONDITION)
+        || is(error, ErrorCode.NOT_FOUND);
+  }
+
   private static boolean isTransient(SpannerException e) {
     return switch (e.getErrorCode()) {
       case ABORTED, CANCELLED, DEADLINE_EXCEEDED, RESOURCE_EXHAUSTED, INTERNAL, UNKNOWN -> true;

@@ -18,6 +18,7 @@ import io.grpc.Status;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.Set;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
@@ -68,6 +69,9 @@ final class Exchange implements SpannerOptions.CallContextConfigurator {
     Context previous = context.attach();
     try {
       return work.apply(exchange);
+    } catch (IllegalStateException | RejectedExecutionException e) {
+      connection.requireOpen(e);
+      throw e;
     } finally {
       context.detachAndCancel(previous, null);
     }

@@ -14,12 +14,18 @@ import dev.kindred.spi.OrderedBytes;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The tables, and how keys and index entries are spelled in them. A stored format: number 1. */
 final class Layout {
   static final String ENTITIES = "Entities";
   static final String ENTRIES = "IndexEntries";
   static final String BY_ENTRY = "IndexEntriesByEntry";
+  static final String BY_ENTRY_DESC = "IndexEntriesByEntryDesc";
+
+  /** Spanner reads an index only forwards, so backward scans need this one. */
+  static final String DESCENDING_DDL =
+      "CREATE INDEX IF NOT EXISTS IndexEntriesByEntryDesc ON IndexEntries (Entry DESC, Path DESC) STORING (Sole)";
 
   static final List<String> DDL =
       List.of(
@@ -55,6 +61,11 @@ final class Layout {
   private static final byte HASHED = (byte) 0xFF;
 
   private Layout() {}
+
+  /** Whether a store with these indexes is to have the descending native index. */
+  static boolean readsBackwards(Stream<Index> indexes) {
+    return indexes.anyMatch(Index::isReversible);
+  }
 
   /** What the Kind column holds. A long kind is hashed into a name that no kind can have. */
   static String kind(String kind) {

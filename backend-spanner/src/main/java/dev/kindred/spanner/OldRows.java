@@ -3,6 +3,7 @@ package dev.kindred.spanner;
 import com.google.cloud.ByteArray;
 import com.google.cloud.spanner.KeyRange;
 import com.google.cloud.spanner.KeySet;
+import com.google.cloud.spanner.Options;
 import com.google.cloud.spanner.ReadContext;
 import com.google.cloud.spanner.ResultSet;
 import dev.kindred.Key;
@@ -15,6 +16,12 @@ import java.util.Map;
 final class OldRows {
   private static final List<String> STATE = List.of("Namespace", "Path", "Version", "EntryCount");
   private static final List<String> ENTRY = List.of("Namespace", "Path", "Entry", "Sole");
+
+  /**
+   * For rows that the transaction goes on to write. Two that held shared locks would deadlock, and
+   * one would be aborted.
+   */
+  static final Options.ReadOption FOR_UPDATE = Options.lockHint(Options.RpcLockHint.EXCLUSIVE);
 
   private final ReadContext tx;
   private final Call call;
@@ -32,7 +39,11 @@ final class OldRows {
       return this;
     }
     keys.forEach(key -> rows.put(key, OldRow.ABSENT));
-    try (ResultSet found = tx.read(Layout.ENTITIES, Layout.keySet(keys), STATE)) {
+    Options.ReadOption[] lock =
+        writes.stream().allMatch(RowWrite::writes)
+            ? new Options.ReadOption[] {FOR_UPDATE}
+            : new Options.ReadOption[0];
+    try (ResultSet found = tx.read(Layout.ENTITIES, Layout.keySet(keys), STATE, lock)) {
       while (found.next()) {
         rows.put(
             Layout.key(found),

@@ -1,13 +1,19 @@
 package dev.kindred.spanner;
 
 import com.google.cloud.ByteArray;
+import com.google.cloud.Timestamp;
+import com.google.cloud.spanner.ErrorCode;
 import com.google.cloud.spanner.KeyRange;
 import com.google.cloud.spanner.KeySet;
 import com.google.cloud.spanner.Options;
+import com.google.cloud.spanner.ReadContext;
+import com.google.cloud.spanner.ReadOnlyTransaction;
 import com.google.cloud.spanner.ResultSet;
+import com.google.cloud.spanner.TimestampBound;
 import com.google.common.primitives.Bytes;
 import dev.kindred.Entity;
 import dev.kindred.Key;
+import dev.kindred.StoreException;
 import dev.kindred.Version;
 import dev.kindred.Versioned;
 import dev.kindred.spi.Call;
@@ -17,6 +23,7 @@ import dev.kindred.spi.OrderedBytes;
 import dev.kindred.spi.Row;
 import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
+import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.Reads;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -25,8 +32,11 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 
-/** Lookups, scans and counts. Each is one strong request, and so a snapshot. */
+/** Lookups, scans and counts. Each is one request, and so a snapshot. */
 final class Reader {
   static final List<String> ENTITY = List.of("Namespace", "Path", "Version", "Body", "PackedBody");
 
@@ -34,10 +44,54 @@ final class Reader {
 
   private static final int KIND_BATCH = 200;
 
-  private final Connection connection;
+  private static final long DESCENDING_RETRY_NANOS = TimeUnit.MINUTES.toNanos(1);
 
+  private final Connection connection;
+  private final TimestampBound time;
+
+  /** The {@link System#nanoTime()} from which the descending index is worth trying. */
+  private final AtomicLong descendingFrom;
+
+  /** A reader whose reads are strong. */
   Reader(Connection connection) {
+    this(connection, TimestampBound.strong(), new AtomicLong(System.nanoTime()));
+  }
+
+  private Reader(Connection connection, TimestampBound time, AtomicLong descendingFrom) {
     this.connection = connection;
+    this.time = time;
+    this.descendingFrom = descendingFrom;
+  }
+
+  /** A reader that stays at the server's present time, which takes one read to learn. */
+  Reader frozen(Call call) {
+    Timestamp now =
+        connection.reading(
+            call,
+            client -> {
+              try (ReadOnlyTransaction tx = client.singleUseReadOnlyTransaction()) {
+                tx.readRow(Layout.ENTITIES, Layout.rowKey(SystemKeys.CATALOG), KEY);
+                return tx.getReadTimestamp();
+              }
+            });
+    return new Reader(connection, TimestampBound.ofReadTimestamp(now), descendingFrom);
+  }
+
+  private <T> T read(
+      Call call, Function<ReadContext, ResultSet> request, Function<ResultSet, T> reader) {
+    try {
+      return connection.read(time, call, request, reader);
+    } catch (StoreException e) {
+      if (time.getMode() != TimestampBound.Mode.STRONG
+          && Errors.is(e, ErrorCode.FAILED_PRECONDITION)) {
+        throw new StoreException(
+            "Spanner no longer keeps the snapshot of "
+                + time.getReadTimestamp()
+                + ". It keeps one for an hour, or for the database's version_retention_period.",
+            e.getCause());
+      }
+      throw e;
+    }
   }
 
   Lookup lookup(List<Key> keys, Call call) {
@@ -45,23 +99,41 @@ final class Reader {
     if (storable.isEmpty()) {
       return Lookup.of(Map.of());
     }
-    return connection.read(
+    return read(
         call,
         tx -> tx.read(Layout.ENTITIES, Layout.keySet(storable), ENTITY),
-        rows -> {
-          Map<Key, Versioned<Entity>> found = new HashMap<>();
-          while (rows.next()) {
-            Key key = Layout.key(rows);
-            Entity entity = Bodies.read(Bodies.json(rows, 3, key), key);
-            found.put(key, new Versioned<>(entity, Bodies.version(rows.getTimestamp(2))));
-          }
-          call.count(0, found.size(), 0);
-          return Lookup.of(found);
-        });
+        rows -> Lookup.of(entities(rows, call)));
+  }
+
+  /** Reads rows that have the columns of {@link #ENTITY}. */
+  static Map<Key, Versioned<Entity>> entities(ResultSet rows, Call call) {
+    Map<Key, Versioned<Entity>> found = new HashMap<>();
+    while (rows.next()) {
+      Key key = Layout.key(rows);
+      Entity entity = Bodies.read(Bodies.json(rows, 3, key), key);
+      found.put(key, new Versioned<>(entity, Bodies.version(rows.getTimestamp(2))));
+    }
+    call.count(0, found.size(), 0);
+    return found;
   }
 
   ScanResult scan(Scan scan, Call call) {
-    return connection.read(
+    if (scan.isBackward() && System.nanoTime() - descendingFrom.get() >= 0) {
+      try {
+        return scan(scan, Layout.BY_ENTRY_DESC, call);
+      } catch (StoreException e) {
+        if (!Errors.isAboutSchema(e)) {
+          throw e;
+        }
+        // The index is missing or still being filled. The other gives the same rows, more slowly.
+        descendingFrom.set(System.nanoTime() + DESCENDING_RETRY_NANOS);
+      }
+    }
+    return scan(scan, Layout.BY_ENTRY, call);
+  }
+
+  private ScanResult scan(Scan scan, String nativeIndex, Call call) {
+    return read(
         call,
         tx ->
             scan.range().index() == null
@@ -70,7 +142,7 @@ final class Reader {
                     keyRange(scan),
                     scan.isKeysOnly() ? KEY : ENTITY,
                     Options.limit(scan.limit()))
-                : tx.executeQuery(ScanSql.rows(scan)),
+                : tx.executeQuery(ScanSql.rows(scan, nativeIndex)),
         rows -> collect(rows, scan, call));
   }
 
@@ -112,7 +184,7 @@ final class Reader {
   }
 
   long count(Scan scan, Call call) {
-    return connection.read(
+    return read(
         call,
         tx -> tx.executeQuery(ScanSql.count(scan)),
         rows -> {
@@ -146,7 +218,7 @@ final class Reader {
   }
 
   private List<KindName> kindsIn(KeySet range, Call call) {
-    return connection.read(
+    return read(
         call,
         tx -> tx.read(Layout.ENTITIES, range, KEY, Options.limit(KIND_BATCH)),
         rows -> {

@@ -108,17 +108,33 @@ final class RowWrite {
 
   /** Not a replace, which would also clear the columns and child tables that a user added. */
   com.google.cloud.spanner.Mutation entityRow() {
-    Bodies.Body stored = requireNonNull(body);
-    return upsert(Layout.ENTITIES)
-        .set("Version")
-        .to(Value.COMMIT_TIMESTAMP)
+    return withBody(upsert(Layout.ENTITIES), requireNonNull(body))
         .set("EntryCount")
         .to(entries.size())
-        .set("Body")
-        .to(Value.json(stored.json()))
-        .set("PackedBody")
-        .to(stored.packed())
         .build();
+  }
+
+  /** Gives an entity's row a new body and version, and leaves its entries as they are. */
+  static com.google.cloud.spanner.Mutation bodyRow(Entity entity) {
+    Key key = entity.key();
+    WriteBuilder row = com.google.cloud.spanner.Mutation.newUpdateBuilder(Layout.ENTITIES);
+    return withBody(
+            withKey(
+                row,
+                Layout.kind(key.kind()),
+                key.namespace(),
+                ByteArray.copyFrom(OrderedBytes.path(key))),
+            Bodies.write(entity))
+        .build();
+  }
+
+  private static WriteBuilder withBody(WriteBuilder row, Bodies.Body body) {
+    return row.set("Version")
+        .to(Value.COMMIT_TIMESTAMP)
+        .set("Body")
+        .to(Value.json(body.json()))
+        .set("PackedBody")
+        .to(body.packed());
   }
 
   com.google.cloud.spanner.Mutation entryRow(ByteArray entry) {
@@ -131,12 +147,15 @@ final class RowWrite {
   }
 
   private WriteBuilder upsert(String table) {
-    return com.google.cloud.spanner.Mutation.newInsertOrUpdateBuilder(table)
-        .set("Kind")
-        .to(kind)
-        .set("Namespace")
-        .to(key().namespace())
-        .set("Path")
-        .to(path);
+    return withKey(
+        com.google.cloud.spanner.Mutation.newInsertOrUpdateBuilder(table),
+        kind,
+        key().namespace(),
+        path);
+  }
+
+  private static WriteBuilder withKey(
+      WriteBuilder row, String kind, String namespace, ByteArray path) {
+    return row.set("Kind").to(kind).set("Namespace").to(namespace).set("Path").to(path);
   }
 }

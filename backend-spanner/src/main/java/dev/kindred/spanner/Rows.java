@@ -4,6 +4,7 @@ import com.google.cloud.ByteArray;
 import com.google.cloud.spanner.KeySet;
 import com.google.cloud.spanner.Mutation;
 import com.google.common.collect.ImmutableList;
+import dev.kindred.spi.Catalog;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +16,7 @@ import java.util.Set;
  */
 final class Rows {
   static final String TOO_MANY =
-      "the commit is over Spanner's limit of 80,000 mutations or 100 MiB. Each new index entry counts 6 mutations, and each one replaced or deleted counts 1. Write fewer entities in one transaction.";
+      "the commit is over Spanner's limit of 80,000 mutations or 100 MiB. Each new index entry counts 6 mutations, and each one replaced or deleted counts 1; both count 1 more if the store has a reversible index. Write fewer entities in one transaction.";
 
   private static final int MUTATIONS = 80_000;
 
@@ -25,11 +26,11 @@ final class Rows {
   /** The columns of an entity's row. */
   private static final int ENTITY_MUTATIONS = 7;
 
-  /** The columns of an entry's row, and its row in the native index. */
-  private static final int ENTRY_MUTATIONS = 5 + 1;
+  /** The columns of an entry's row. */
+  private static final int ENTRY_MUTATIONS = 5;
 
-  /** The delete of one entry, and its row in the native index. */
-  private static final int REMOVAL_MUTATIONS = 1 + 1;
+  /** Each entry that is written or deleted counts once more for each of these. */
+  private final int nativeIndexes;
 
   // The client folds neighbours of one sort into one mutation, which names its columns once.
   private final List<Mutation> deletes = new ArrayList<>();
@@ -39,8 +40,13 @@ final class Rows {
   private long mutations;
   private long bytes;
 
+  Rows(Catalog catalog) {
+    nativeIndexes =
+        Layout.readsBackwards(catalog.entries().stream().map(Catalog.Entry::index)) ? 2 : 1;
+  }
+
   /** Whether one commit holds the writes, whatever rows they replace. */
-  static boolean surelyHold(List<RowWrite> writes) {
+  boolean surelyHold(List<RowWrite> writes) {
     return fit(
         writes.stream().mapToLong(write -> toRewrite(write, OldRow.UNREAD)).sum(),
         writes.stream().mapToLong(RowWrite::bytes).sum());
@@ -84,20 +90,24 @@ final class Rows {
     entries.forEach(entry -> newEntries.add(write.entryRow(entry)));
   }
 
-  /** The cost of deleting all old entries at once. Each takes a row out of the native index. */
-  private static long toRewrite(RowWrite write, OldRow old) {
+  /** The cost of deleting all old entries at once. Each takes a row out of each native index. */
+  private long toRewrite(RowWrite write, OldRow old) {
     if (!write.writes()) {
       return 0;
     }
-    long rows = write.deletes() ? 0 : ENTITY_MUTATIONS + ENTRY_MUTATIONS * write.entries().size();
-    return rows + 1 + old.entryCount();
+    long rows = write.deletes() ? 0 : ENTITY_MUTATIONS + toWrite(write.entries().size());
+    return rows + 1 + nativeIndexes * old.entryCount();
   }
 
   /** The cost of touching only the entries that differ. */
-  private static long toAmend(RowWrite write, Map<ByteArray, Boolean> old) {
+  private long toAmend(RowWrite write, Map<ByteArray, Boolean> old) {
     return ENTITY_MUTATIONS
-        + (long) ENTRY_MUTATIONS * write.added(old).size()
-        + (long) REMOVAL_MUTATIONS * write.dropped(old).size();
+        + toWrite(write.added(old).size())
+        + (1L + nativeIndexes) * write.dropped(old).size();
+  }
+
+  private long toWrite(long entries) {
+    return (ENTRY_MUTATIONS + nativeIndexes) * entries;
   }
 
   /** The rows of entities, and the entries written. */

@@ -45,13 +45,16 @@ final class ScanSql {
   private final Statement.Builder sql = Statement.newBuilder("");
   private final Scan scan;
 
-  private ScanSql(Scan scan) {
+  private final String nativeIndex;
+
+  private ScanSql(Scan scan, String nativeIndex) {
     this.scan = scan;
+    this.nativeIndex = nativeIndex;
   }
 
   /** The rows of an index scan: the columns of {@link Reader#ENTITY}, then Sort and Sole. */
-  static Statement rows(Scan scan) {
-    ScanSql out = new ScanSql(scan);
+  static Statement rows(Scan scan, String nativeIndex) {
+    ScanSql out = new ScanSql(scan, nativeIndex);
     String order = scan.isBackward() ? " DESC" : "";
     String entries = out.entries(" ORDER BY Entry" + order + ", Path" + order + " LIMIT @limit");
     if (requireNonNull(scan.range().index()).shardCount() > 1) {
@@ -70,7 +73,7 @@ final class ScanSql {
             + entries
             + ") AS i "
             + (scan.isKeysOnly() ? "LEFT JOIN" : "JOIN")
-            + "@{JOIN_METHOD=APPLY_JOIN} Entities AS e ON "
+            + "@{FORCE_JOIN_ORDER=TRUE, JOIN_METHOD=APPLY_JOIN} Entities AS e ON "
             + (scan.isKeysOnly() ? "NOT i.Sole AND " : "")
             + "e.Kind = @kind AND e.Namespace = @namespace AND e.Path = i.Path"
             + (" ORDER BY i.Sort" + order + ", i.Path" + order));
@@ -78,7 +81,7 @@ final class ScanSql {
 
   /** The number of entities in the range of any scan. */
   static Statement count(Scan scan) {
-    ScanSql out = new ScanSql(scan);
+    ScanSql out = new ScanSql(scan, Layout.BY_ENTRY);
     if (scan.range().index() != null) {
       return out.sql.append("SELECT COUNT(DISTINCT Path) FROM (" + out.entries("") + ")").build();
     }
@@ -106,7 +109,7 @@ final class ScanSql {
       sql.bind("sortAt").to(bucket.length + 1L);
       shards.add(
           "(SELECT SUBSTR(Entry, @sortAt) AS Sort, Path, Sole"
-              + " FROM IndexEntries@{FORCE_INDEX=IndexEntriesByEntry} WHERE "
+              + (" FROM IndexEntries@{FORCE_INDEX=" + nativeIndex + "} WHERE ")
               + between(bucket, shard, lower, upper)
               + limit
               + ")");

@@ -21,6 +21,8 @@ import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
 import dev.kindred.spi.StoreUrl;
 import dev.kindred.spi.Traits;
+import dev.kindred.spi.support.ReadOnlyBackend;
+import dev.kindred.spi.support.Reads;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -29,6 +31,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * Entities in a Spanner database of the GoogleSQL dialect. Thread-safe. Pass one to {@link
@@ -41,7 +44,12 @@ import java.util.function.Supplier;
 public final class SpannerBackend implements Backend {
   private static final String FORM = "spanner://PROJECT/INSTANCE/DATABASE";
   private static final Traits TRAITS =
-      Traits.defaults().lookupKeys(1_000).writeKeys(200).writeBytes(3 << 20).parallelism(8);
+      Traits.defaults()
+          .lookupKeys(1_000)
+          .writeKeys(200)
+          .writeBytes(3 << 20)
+          .parallelism(8)
+          .patches(true);
 
   private final Connection connection;
   private final Reader reader;
@@ -49,9 +57,13 @@ public final class SpannerBackend implements Backend {
   private final Tables tables;
 
   private SpannerBackend(Connection connection) {
+    this(connection, new Reader(connection));
+  }
+
+  private SpannerBackend(Connection connection, Reader reader) {
     Transactions transactions = new Transactions(connection);
     this.connection = connection;
-    this.reader = new Reader(connection);
+    this.reader = reader;
     this.writer = new Writer(connection, transactions);
     this.tables = new Tables(connection, transactions);
   }
@@ -129,6 +141,13 @@ public final class SpannerBackend implements Backend {
     return Layout.DDL;
   }
 
+  /** As {@link #ddl()}, with the native index that a schema's reversible indexes read backwards. */
+  public static List<String> ddl(Schema schema) {
+    return Layout.readsBackwards(schema.indexes().stream())
+        ? Stream.concat(Layout.DDL.stream(), Stream.of(Layout.DESCENDING_DDL)).toList()
+        : Layout.DDL;
+  }
+
   /**
    * Creates or replaces views, and waits up to ten minutes for that. The tables must exist. Not
    * atomic, but safe to repeat.
@@ -159,6 +178,9 @@ public final class SpannerBackend implements Backend {
   @Override
   public void prepare(Schema schema, Call call) {
     tables.create(call);
+    if (Layout.readsBackwards(schema.indexes().stream())) {
+      tables.addDescendingIndex(call);
+    }
   }
 
   @Override
@@ -168,17 +190,17 @@ public final class SpannerBackend implements Backend {
 
   @Override
   public Outcome commit(List<Mutation> mutations, Catalog catalog, Call call) {
-    return writer.commit(mutations, call);
+    return writer.commit(mutations, catalog, call);
   }
 
   @Override
   public List<Outcome> write(List<Mutation> mutations, Catalog catalog, Call call) {
-    return writer.write(mutations, false, call);
+    return writer.write(mutations, catalog, false, call);
   }
 
   @Override
   public List<Outcome> reindex(List<Mutation> mutations, Catalog catalog, Call call) {
-    return writer.write(mutations, true, call);
+    return writer.write(mutations, catalog, true, call);
   }
 
   @Override
@@ -194,6 +216,16 @@ public final class SpannerBackend implements Backend {
   @Override
   public Set<KindName> kinds(Call call) {
     return reader.kinds(call);
+  }
+
+  @Override
+  public Optional<Backend> snapshot(Call call) {
+    Reader frozen = Reads.retrying(call, () -> reader.frozen(call));
+    return Optional.of(
+        new ReadOnlyBackend(new SpannerBackend(connection, frozen)) {
+          @Override
+          public void close() {}
+        });
   }
 
   @Override

@@ -22,6 +22,7 @@ import dev.kindred.spi.OrderedBytes;
 import dev.kindred.spi.Outcome;
 import dev.kindred.spi.support.Backoff;
 import dev.kindred.spi.support.Reads;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -29,8 +30,21 @@ import java.util.function.BooleanSupplier;
 
 /** Creates the tables, changes the schema, and clears out dropped indexes. */
 final class Tables {
-  /** Each costs two mutations; their keys stay far below the size of a commit. */
+  /** The most entries in one commit of a drop. Each costs up to three mutations. */
   private static final int DROP_BATCH = 2_000;
+
+  /** Their keys make one mutation, which the client repeats in a request of at most 10 MiB. */
+  private static final int DROP_BYTES = 4 << 20;
+
+  private static final Duration BACKFILL_WAIT = Duration.ofSeconds(10);
+  private static final System.Logger LOG = System.getLogger(Tables.class.getName());
+
+  /** Finds the descending index, also while it is being filled. */
+  private static final Statement DESCENDING =
+      Statement.of(
+          "SELECT 1 FROM INFORMATION_SCHEMA.INDEXES WHERE INDEX_NAME = '"
+              + Layout.BY_ENTRY_DESC
+              + "'");
 
   /** Fails unless every table, index and column is there. It reads no row. */
   private static final Statement PROBE =
@@ -60,38 +74,60 @@ final class Tables {
     }
   }
 
+  /**
+   * Starts the descending index unless it exists. Backward scans are right without it, so a long
+   * backfill is not waited for, and a refusal is only logged.
+   */
+  void addDescendingIndex(Call call) {
+    if (findsRow(DESCENDING, call)) {
+      return;
+    }
+    long wait = Math.min(BACKFILL_WAIT.toNanos(), call.remaining().toNanos() / 2);
+    try {
+      alter(
+          List.of(Layout.DESCENDING_DDL),
+          () -> findsRow(DESCENDING, call),
+          call.endingBy(System.nanoTime() + wait));
+      LOG.log(
+          System.Logger.Level.INFO, "Spanner builds {0} for backward pages", Layout.BY_ENTRY_DESC);
+    } catch (StoreException e) {
+      LOG.log(
+          System.Logger.Level.WARNING,
+          "Backward pages read all that lies before them, until this has run: "
+              + Layout.DESCENDING_DDL,
+          e);
+    }
+  }
+
+  private boolean findsRow(Statement query, Call call) {
+    return Reads.retrying(
+        call, () -> connection.read(call, tx -> tx.executeQuery(query), ResultSet::next));
+  }
+
   private boolean exist(Call call) {
     try {
-      Reads.retrying(
-          call, () -> connection.read(call, tx -> tx.executeQuery(PROBE), ResultSet::next));
+      findsRow(PROBE, call);
       return true;
     } catch (StoreException e) {
-      if (!(e.getCause() instanceof SpannerException cause)) {
-        throw e;
-      } else if (cause instanceof DatabaseNotFoundException
-          || cause instanceof InstanceNotFoundException) {
+      if (e.getCause() instanceof DatabaseNotFoundException
+          || e.getCause() instanceof InstanceNotFoundException) {
         return createDatabase(e, call);
-      } else if (cause.getErrorCode() == ErrorCode.INVALID_ARGUMENT
-          || cause.getErrorCode() == ErrorCode.FAILED_PRECONDITION
-          || cause.getErrorCode() == ErrorCode.NOT_FOUND) {
+      } else if (Errors.isAboutSchema(e)) {
         return false;
       }
       throw e;
     }
   }
 
-  /** A real database costs money and has settings to choose, so only an emulated one is made. */
   private boolean createDatabase(StoreException missing, Call call) {
-    if (!connection.emulated()) {
-      throw missing;
-    }
     try {
-      Emulator.createDatabase(connection, call);
+      if (connection.server().createDatabase(connection, call)) {
+        return true;
+      }
     } catch (SpannerException e) {
       throw connection.failed(e);
     }
-    connection.reconnect();
-    return true;
+    throw missing;
   }
 
   /**
@@ -179,9 +215,15 @@ final class Tables {
                 Options.limit(DROP_BATCH)),
         rows -> {
           List<Key> keys = new ArrayList<>();
-          while (rows.next()) {
-            keys.add(
-                Key.of(rows.getString(0), rows.getString(1), rows.getBytes(2), rows.getBytes(3)));
+          for (long bytes = 0; bytes < DROP_BYTES && rows.next(); ) {
+            Key key =
+                Key.of(rows.getString(0), rows.getString(1), rows.getBytes(2), rows.getBytes(3));
+            keys.add(key);
+            bytes +=
+                rows.getString(0).length()
+                    + rows.getString(1).length()
+                    + rows.getBytes(2).length()
+                    + rows.getBytes(3).length();
           }
           return keys;
         });

@@ -10,13 +10,14 @@ import com.google.cloud.spanner.TransactionContext;
 import com.google.cloud.spanner.TransactionManager;
 import com.google.spanner.v1.TransactionOptions.IsolationLevel;
 import dev.kindred.StoreException;
+import dev.kindred.UnavailableException;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Outcome;
 import dev.kindred.spi.support.Backoff;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Function;
-import java.util.function.Supplier;
 
 /** Runs native read-write transactions, and tells what became of them. */
 final class Transactions {
@@ -37,9 +38,14 @@ final class Transactions {
   Outcome run(Call call, Function<ReadContext, List<Mutation>> body) {
     try {
       DatabaseClient client = connection.client(call);
-      Supplier<Outcome> transaction =
-          () -> Exchange.run(connection, call, exchange -> transact(client, exchange, call, body));
-      return connection.emulated() ? Emulator.inTurn(client, call, transaction) : transaction.get();
+      return connection
+          .server()
+          .inTurn(
+              client,
+              call,
+              () ->
+                  Exchange.run(
+                      connection, call, exchange -> transact(client, exchange, call, body)));
     } catch (SpannerException e) {
       return Outcome.unwritten(connection.failed(e));
     } catch (StoreException e) {
@@ -79,8 +85,17 @@ final class Transactions {
       // Closing waits for the id that the first read was to bring, for ever if that read timed out
       // between two tries. Spanner ends an idle transaction by itself.
       if (!readFailed) {
-        manager.close();
+        close(manager);
       }
+    }
+  }
+
+  /** Rolls back what is still open. That must not hide what became of a commit. */
+  private static void close(TransactionManager manager) {
+    try {
+      manager.close();
+    } catch (IllegalStateException | RejectedExecutionException ignored) {
+      // The client was closed meanwhile.
     }
   }
 
@@ -93,8 +108,11 @@ final class Transactions {
       return Outcome.applied();
     } catch (AbortedException e) {
       throw e;
-    } catch (SpannerException e) {
-      StoreException error = connection.failed(e);
+    } catch (SpannerException | IllegalStateException | RejectedExecutionException e) {
+      StoreException error =
+          e instanceof SpannerException answer
+              ? connection.failed(answer)
+              : new UnavailableException("The Spanner client was closed", e);
       // An interrupt ends the wait, but not the requests that the client has under way.
       return exchange.commitInDoubt() || Thread.currentThread().isInterrupted()
           ? Outcome.unknown(error)

@@ -1,14 +1,22 @@
 package dev.kindred.spanner;
 
 import com.google.cloud.spanner.ReadContext;
+import com.google.cloud.spanner.ResultSet;
+import dev.kindred.Entity;
+import dev.kindred.Key;
 import dev.kindred.LimitExceededException;
+import dev.kindred.Patch;
 import dev.kindred.StoreException;
 import dev.kindred.spi.Call;
+import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
+import dev.kindred.spi.support.EntityCheck;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -28,35 +36,72 @@ final class Writer {
     this.transactions = transactions;
   }
 
-  Outcome commit(List<Mutation> mutations, Call call) {
+  Outcome commit(List<Mutation> mutations, Catalog catalog, Call call) {
+    if (mutations.get(0) instanceof Mutation.Update update) {
+      return patch(update.patch(), call);
+    }
     try {
       List<RowWrite> writes = mutations.stream().map(RowWrite::new).toList();
       if (writes.stream().noneMatch(RowWrite::writes)) {
         return check(writes, call);
       }
-      Commit commit = new Commit(writes, call);
+      Commit commit = new Commit(writes, catalog, call);
       return commit.run(commit::planAll).get(0);
     } catch (StoreException e) {
       return Outcome.unwritten(e);
     }
   }
 
+  /** Reads the body under a lock and writes it back, so that patches of one key queue up. */
+  private Outcome patch(Patch patch, Call call) {
+    Key key = patch.key();
+    if (!Layout.fits(key)) {
+      return Outcome.conflict();
+    }
+    AtomicBoolean matched = new AtomicBoolean();
+    Outcome outcome =
+        transactions.run(
+            call,
+            tx -> {
+              Optional<Entity> patched;
+              try (ResultSet row =
+                  tx.read(
+                      Layout.ENTITIES,
+                      Layout.keySet(List.of(key)),
+                      Reader.ENTITY,
+                      OldRows.FOR_UPDATE)) {
+                patched =
+                    Optional.ofNullable(Reader.entities(row, call).get(key))
+                        .flatMap(found -> patch.applyTo(found.value()));
+              }
+              patched.ifPresent(EntityCheck::measure);
+              matched.set(patched.isPresent());
+              return patched.map(RowWrite::bodyRow).stream().toList();
+            });
+    if (outcome.status() != Outcome.Status.APPLIED) {
+      return outcome;
+    }
+    call.count(0, 0, matched.get() ? 1 : 0);
+    return matched.get() ? outcome : Outcome.conflict();
+  }
+
   /** One read is a snapshot, so checks alone need no transaction. */
   private Outcome check(List<RowWrite> writes, Call call) {
-    OldRows old = connection.readOnce(call, tx -> new OldRows(tx, call).read(writes));
+    OldRows old =
+        connection.reading(call, client -> new OldRows(client.singleUse(), call).read(writes));
     return writes.stream().allMatch(old::allow) ? Outcome.applied() : Outcome.conflict();
   }
 
   /**
    * Writes a batch in as few commits as hold it. With {@code skipSame}, it only repairs entries.
    */
-  List<Outcome> write(List<Mutation> mutations, boolean skipSame, Call call) {
+  List<Outcome> write(List<Mutation> mutations, Catalog catalog, boolean skipSame, Call call) {
     List<RowWrite> writes = mutations.stream().map(RowWrite::new).toList();
     List<Outcome> outcomes = new ArrayList<>(writes.size());
     int most = writes.size();
     while (outcomes.size() < writes.size()) {
       int end = Math.min(outcomes.size() + most, writes.size());
-      Commit commit = new Commit(writes.subList(outcomes.size(), end), call);
+      Commit commit = new Commit(writes.subList(outcomes.size(), end), catalog, call);
       List<Outcome> part = commit.run(old -> commit.planEach(old, skipSame));
       // Indexes that a user added to the tables cost mutations too, which only Spanner can count.
       if (part.size() > 1
@@ -72,13 +117,16 @@ final class Writer {
   /** One native transaction over some writes, or over as many of the first as fit. */
   private final class Commit {
     private final List<RowWrite> writes;
+    private final Catalog catalog;
     private final Call call;
     private final List<Outcome> planned = new ArrayList<>();
-    private Rows rows = new Rows();
+    private Rows rows;
 
-    Commit(List<RowWrite> writes, Call call) {
+    Commit(List<RowWrite> writes, Catalog catalog, Call call) {
       this.writes = writes;
+      this.catalog = catalog;
       this.call = call;
+      this.rows = new Rows(catalog);
     }
 
     /** The outcomes that the planner gave, with the transaction's own for those that it applies. */
@@ -88,7 +136,7 @@ final class Writer {
               call,
               tx -> {
                 planned.clear();
-                rows = new Rows();
+                rows = new Rows(catalog);
                 planner.accept(readIfNeeded(tx));
                 return rows.mutations();
               });
@@ -107,7 +155,7 @@ final class Writer {
      */
     private OldRows readIfNeeded(ReadContext tx) {
       boolean small =
-          Rows.surelyHold(writes)
+          rows.surelyHold(writes)
               && writes.stream().mapToLong(RowWrite::bytes).sum() <= REPEATED_BYTES;
       return new OldRows(tx, call)
           .read(
@@ -136,7 +184,7 @@ final class Writer {
 
     /** Fills the commit afresh, and returns the first write that does not fit. */
     private @Nullable RowWrite addAll(OldRows old) {
-      rows = new Rows();
+      rows = new Rows(catalog);
       for (RowWrite write : writes) {
         if (!rows.add(write, old.of(write.key()))) {
           return write;

@@ -21,26 +21,37 @@ import dev.kindred.CommitUnknownException;
 import dev.kindred.DeadlineExceededException;
 import dev.kindred.Entity;
 import dev.kindred.Index;
+import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
+import dev.kindred.Patch;
 import dev.kindred.Query;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.StoreException;
 import dev.kindred.Usage;
+import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
+import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
+import dev.kindred.spi.support.Reads;
 import dev.kindred.testing.Fault;
 import dev.kindred.testing.Hold;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -144,6 +155,109 @@ class RequestsTest extends OnEmulator {
         "StreamingRead",
         "StreamingRead",
         "Commit");
+  }
+
+  private Outcome patch(Patch patch) {
+    proxy.clearLog();
+    return backend.commit(
+        List.of(new Mutation.Update(patch)), Catalog.EMPTY, Call.within(Duration.ofMinutes(1)));
+  }
+
+  @Test
+  void aPatchIsTwoRequestsAndLeavesTheEntriesAlone() {
+    store.put(order(1));
+    assertThat(patch(Patch.of(KEY).add("views", 2).set("note", "x").onlyIf("status", "open")))
+        .isEqualTo(Outcome.applied());
+    assertThat(proxy.operations()).containsExactly("StreamingRead", "Commit");
+    assertThat(patch(Patch.of(KEY).add("views", 1).onlyIf("note", "y")))
+        .isEqualTo(Outcome.conflict());
+    assertThat(patch(Patch.of(Key.of("Order", 2)).add("views", 1))).isEqualTo(Outcome.conflict());
+    assertThat(patch(Patch.of(KEY).add("note", 1)).refusal())
+        .isInstanceOf(InvalidInputException.class);
+    assertThat(store.list(OPEN))
+        .containsExactly(order(1).toBuilder().set("views", 2).set("note", "x").build());
+  }
+
+  @Test
+  void rowsAreLockedForUpdateOnlyIfAllAreWritten() {
+    List<ReadRequest.LockHint> hints = new CopyOnWriteArrayList<>();
+    proxy
+        .on("StreamingRead")
+        .always(
+            (request, server) -> {
+              ReadRequest read = ReadRequest.parseFrom(request.body());
+              if (read.getTransaction().hasBegin()) {
+                hints.add(read.getLockHint());
+              }
+              return server.send(request.body());
+            });
+    store.insert(order(1));
+    store.transact(tx -> tx.put(order(tx.get(KEY).orElseThrow().getLong("n") + 1)));
+    assertThat(hints)
+        .containsExactly(
+            ReadRequest.LockHint.LOCK_HINT_EXCLUSIVE, ReadRequest.LockHint.LOCK_HINT_UNSPECIFIED);
+  }
+
+  @Test
+  void aSnapshotTakesOneRequestAndSaysWhenItIsGone() {
+    Call call = Call.within(Duration.ofMinutes(1));
+    Backend snapshot = backend.snapshot(call).orElseThrow();
+    assertThat(proxy.operations()).containsExactly("StreamingRead");
+    store.put(order(1));
+    assertThat(Reads.get(snapshot, KEY, call)).isNull();
+    proxy
+        .on("StreamingRead")
+        .once(Fault.error("FAILED_PRECONDITION", "Read-only transaction timestamp too old"));
+    assertThatThrownBy(() -> Reads.get(snapshot, KEY, call))
+        .isExactlyInstanceOf(StoreException.class)
+        .hasMessageContaining("version_retention_period");
+  }
+
+  @Test
+  void closingDuringCallsEndsEachWithAStoreException() throws Exception {
+    ExecutorService threads = Executors.newFixedThreadPool(6);
+    try {
+      CountDownLatch busy = new CountDownLatch(6);
+      List<Future<?>> loops = new ArrayList<>();
+      for (int i = 0; i < 6; i++) {
+        Runnable call =
+            i == 0
+                ? () -> store.put(order(1))
+                : i % 2 == 0 ? () -> store.list(OPEN) : () -> store.get(KEY);
+        loops.add(
+            threads.submit(
+                () -> {
+                  call.run();
+                  busy.countDown();
+                  assertThatThrownBy(() -> Stream.generate(() -> call).forEach(Runnable::run))
+                      .isInstanceOf(StoreException.class);
+                }));
+      }
+      busy.await();
+      store.close();
+      for (Future<?> loop : loops) {
+        loop.get();
+      }
+    } finally {
+      threads.shutdownNow();
+    }
+  }
+
+  @Test
+  void aClientClosedBetweenTheCheckAndTheRequestIsNamed() {
+    try (Connection connection =
+        new Connection(storage.client(), storage.database, storage::client)) {
+      assertThatThrownBy(
+              () ->
+                  connection.reading(
+                      Call.within(Duration.ofMinutes(1)),
+                      client -> {
+                        connection.close();
+                        return client.singleUse();
+                      }))
+          .isInstanceOf(StoreException.class)
+          .hasMessageContaining("is closed");
+    }
   }
 
   @Test

@@ -27,7 +27,7 @@ class RowsTest {
 
   /** How many of the docs fit, if each had the tags 0 to 999 and gets the given ones. */
   private static int fitting(int docs, long firstTag, int tags, boolean entriesRead) {
-    Rows rows = new Rows();
+    Rows rows = new Rows(CATALOG);
     int fit = 0;
     for (long id = 1; id <= docs; id++) {
       OldRow old = OldRow.UNREAD;
@@ -43,6 +43,17 @@ class RowsTest {
   void entriesThatStayTheSameCostNothingOnceRead() {
     assertThat(fitting(20, 0, 500, false)).isEqualTo(19);
     assertThat(fitting(20, 0, 500, true)).isEqualTo(20);
+  }
+
+  @Test
+  void theDescendingIndexCountsOnceMoreForEachEntry() {
+    Index reversible = Index.on("Other").asc("n").reversible();
+    Rows rows =
+        new Rows(
+            Catalog.EMPTY.withEntries(
+                List.of(new Catalog.Entry(reversible, Catalog.State.READY, -1))));
+    assertThat(LongStream.rangeClosed(1, 50).filter(id -> rows.add(put(id, 0, 200), OldRow.UNREAD)))
+        .hasSize(80_000 / (8 + 7 * 200 + 2 * 1_000));
   }
 
   @Test
