@@ -23,6 +23,18 @@ public interface AsyncRepository<T> {
   /** As {@link Repository#getAll}: not a snapshot, and safe to repeat. */
   CompletableFuture<Map<Key, T>> getAll(Collection<Key> keys);
 
+  /** As {@link Repository#findById}: strongly consistent, and safe to repeat. */
+  CompletableFuture<Optional<T>> findById(Object id);
+
+  /** As {@link Repository#exists}: strongly consistent, and safe to repeat. */
+  CompletableFuture<Boolean> exists(Key key);
+
+  /** As {@link Repository#findUnique}: strongly consistent, and safe to repeat. */
+  <V> CompletableFuture<Optional<T>> findUnique(Getter<T, V> field, V value);
+
+  /** As {@link Repository#save}: atomic, and never applied twice. */
+  CompletableFuture<T> save(T object);
+
   /** As {@link Repository#put}: atomic, and never applied twice. */
   CompletableFuture<Key> put(T object);
 

@@ -5,8 +5,11 @@ import dev.kindred.spi.support.Values;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.YearMonth;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoField;
+import java.time.temporal.TemporalAccessor;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -18,8 +21,8 @@ import org.jspecify.annotations.Nullable;
  * A key name built from a tuple, such as (hotel, date). Names sort by their parts, and the name of
  * the leading parts is a prefix of the whole: see {@link Query#keyPrefix}. Immutable.
  *
- * <p>A part is a string, a whole number, a boolean, a {@link LocalDate}, an {@link Instant} or a
- * {@link UUID}. Each is stored as a type letter, its text and {@code !}.
+ * <p>A part is a string, a whole number, a boolean, a {@link LocalDate}, a {@link YearMonth}, an
+ * {@link Instant} or a {@link UUID}. Each is stored as a type letter, its text and {@code !}.
  */
 public final class CompositeName {
   private static final char END = '!';
@@ -46,7 +49,7 @@ public final class CompositeName {
     List<Object> checked = new ArrayList<>();
     for (Object part : parts) {
       Object value =
-          part instanceof LocalDate || part instanceof UUID
+          part instanceof LocalDate || part instanceof YearMonth || part instanceof UUID
               ? part
               : Values.normalize(part, "of a composite name");
       if (value == null) {
@@ -105,19 +108,20 @@ public final class CompositeName {
     } else if (part instanceof Long number) {
       String digits = Long.toString(number & Long.MAX_VALUE);
       return (number < 0 ? "m" : "n") + "0".repeat(19 - digits.length()) + digits;
-    } else if (part instanceof LocalDate date) {
-      if (date.getYear() < 1 || date.getYear() > 9999) {
+    } else if (part instanceof LocalDate || part instanceof YearMonth) {
+      int year = ((TemporalAccessor) part).get(ChronoField.YEAR);
+      if (year < 1 || year > 9999) {
         throw new InvalidInputException(
             "A date in a composite name must lie in the years 1 to 9999");
       }
-      return "d" + date;
+      return (part instanceof LocalDate ? "d" : "y") + part;
     } else if (part instanceof Instant instant) {
       return "t" + MICROS.format(instant);
     } else if (part instanceof Boolean || part instanceof UUID) {
       return (part instanceof UUID ? "u" : "b") + part;
     }
     throw new InvalidInputException(
-        "A part of a composite name must be a string, whole number, boolean, LocalDate, Instant or UUID, not "
+        "A part of a composite name must be a string, whole number, boolean, LocalDate, YearMonth, Instant or UUID, not "
             + part.getClass().getSimpleName());
   }
 
@@ -127,6 +131,7 @@ public final class CompositeName {
       case 'n' -> Long.parseLong(text);
       case 'm' -> Long.parseLong(text) | Long.MIN_VALUE;
       case 'd' -> LocalDate.parse(text);
+      case 'y' -> YearMonth.parse(text);
       case 't' -> Instant.parse(text);
       case 'b' -> Boolean.parseBoolean(text);
       case 'u' -> UUID.fromString(text);

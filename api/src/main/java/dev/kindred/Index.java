@@ -2,6 +2,7 @@ package dev.kindred;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.kindred.internal.mapping.FieldNames;
 import dev.kindred.spi.support.EntityLayout;
 import dev.kindred.spi.support.Text;
 import java.util.ArrayList;
@@ -35,10 +36,12 @@ public final class Index implements Declaration {
   private final boolean unique;
   private final Map<String, ValueType> types;
   private final List<String> properties;
+  private final @Nullable FieldNames fields;
   private volatile @Nullable String id;
 
   /** The mutable twin from which each wither makes its copy. */
   private static final class Draft {
+    @Nullable FieldNames fields;
     boolean ancestor;
     final List<String> equalities = new ArrayList<>();
     final List<Sort> sorts = new ArrayList<>();
@@ -51,6 +54,7 @@ public final class Index implements Declaration {
 
   private Index(String kind, Draft draft) {
     this.kind = kind;
+    this.fields = draft.fields;
     this.ancestor = draft.ancestor;
     this.equalities = List.copyOf(draft.equalities);
     this.sorts = List.copyOf(draft.sorts);
@@ -74,6 +78,7 @@ public final class Index implements Declaration {
 
   private Index with(Consumer<Draft> change) {
     Draft draft = new Draft();
+    draft.fields = fields;
     draft.ancestor = ancestor;
     draft.equalities.addAll(equalities);
     draft.sorts.addAll(sorts);
@@ -89,6 +94,20 @@ public final class Index implements Declaration {
   /** Starts an index of a kind, in every namespace. */
   public static Index on(String kind) {
     return new Index(Key.incomplete(kind).kind(), new Draft());
+  }
+
+  /**
+   * Starts an index of a class's kind, whose fields can be named by their getters. It is checked
+   * against the class when a store opens. Unlike one declared by strings it holds every object, so
+   * after a field is added a repository uses it only once older entities have been resaved.
+   */
+  public static Index on(Class<?> type) {
+    return on(type, MappingProfile.defaults());
+  }
+
+  /** As {@link #on(Class)}, for a store whose profile names kinds or properties in its own way. */
+  public static Index on(Class<?> type, MappingProfile profile) {
+    return on(profile.kind(type)).with(draft -> draft.fields = new FieldNames(type, profile));
   }
 
   /** What Datastore gives for free: equality, range and both sort directions on each property. */
@@ -111,6 +130,43 @@ public final class Index implements Declaration {
     }
     List.of(properties).forEach(EntityLayout::checkName);
     return with(draft -> draft.equalities.addAll(List.of(properties)));
+  }
+
+  /** As {@link #equalTo(String...)}, on an index of a class. */
+  @SafeVarargs
+  public final <T> Index equalTo(Getter<T, ?> field, Getter<T, ?>... more) {
+    Index index = equalTo(nameOf(field));
+    for (Getter<T, ?> next : more) {
+      index = index.equalTo(nameOf(next));
+    }
+    return index;
+  }
+
+  /** As {@link #asc(String)}, on an index of a class. */
+  public <T> Index asc(Getter<T, ?> field) {
+    return asc(nameOf(field));
+  }
+
+  /** As {@link #desc(String)}, on an index of a class. */
+  public <T> Index desc(Getter<T, ?> field) {
+    return desc(nameOf(field));
+  }
+
+  /** As {@link #typed(String, ValueType)}, on an index of a class. */
+  public <T> Index typed(Getter<T, ?> field, ValueType type) {
+    return typed(nameOf(field), type);
+  }
+
+  private String nameOf(Getter<?, ?> field) {
+    if (fields == null) {
+      throw new InvalidInputException(
+          "Only an index that starts from Index.on(Class) can name a field by its getter");
+    }
+    return fields.indexedPath(field);
+  }
+
+  @Nullable Class<?> declaringClass() {
+    return fields == null ? null : fields.type();
   }
 
   /** Adds an ascending sort property. */
@@ -186,6 +242,7 @@ public final class Index implements Declaration {
   Index merge(Index other) {
     return with(
         draft -> {
+          draft.fields = fields == null ? other.fields : fields;
           draft.reversible |= other.reversible;
           draft.types.putAll(other.types);
         });

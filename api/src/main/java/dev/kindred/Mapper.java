@@ -17,6 +17,9 @@ public interface Mapper<T> {
   /** The kind of the entities. */
   String kind();
 
+  /** The stored name or dotted path of a field. */
+  String propertyName(Getter<T, ?> field);
+
   /** The key of an object, which is incomplete if its id is yet to be generated. */
   Key keyOf(T object);
 
@@ -27,6 +30,12 @@ public interface Mapper<T> {
    * As {@link #toEntity(Object)}, keeping those properties of {@code stored} that have no field.
    */
   Entity toEntity(T object, Entity stored);
+
+  /**
+   * A stored entity, of any namespace, as the class would save it after loading it. Unknown
+   * properties and stamps stay as they are.
+   */
+  Entity resave(Entity stored);
 
   /**
    * The object of an entity.

@@ -10,7 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +34,7 @@ public class MappingProfile implements Cloneable {
   }
 
   private Map<Class<?>, Converter<?, ?>> converters = Map.of();
-  private Map<Class<?>, Mapper<?>> mappers = new ConcurrentHashMap<>();
+  private ClassValue<Mapper<?>> mappers = newMappers();
 
   protected MappingProfile() {}
 
@@ -49,7 +49,7 @@ public class MappingProfile implements Cloneable {
       MappingProfile copy = (MappingProfile) clone();
       copy.converters = new HashMap<>(converters);
       copy.converters.put(MethodType.methodType(type).wrap().returnType(), converter);
-      copy.mappers = new ConcurrentHashMap<>();
+      copy.mappers = copy.newMappers();
       return copy;
     } catch (CloneNotSupportedException e) {
       throw new AssertionError(e);
@@ -63,17 +63,30 @@ public class MappingProfile implements Cloneable {
    */
   @SuppressWarnings("unchecked")
   public final <T> Mapper<T> mapper(Class<T> type) {
-    Mapper<?> mapper = mappers.get(type);
-    if (mapper == null) {
-      mapper = ClassMapper.of(type, this);
-      mappers.put(type, mapper);
-    }
-    return (Mapper<T>) mapper;
+    return (Mapper<T>) mappers.get(type);
+  }
+
+  /** Each mapper is kept with its class, so that a profile holds on to no class loader. */
+  private ClassValue<Mapper<?>> newMappers() {
+    return new ClassValue<>() {
+      @Override
+      protected Mapper<?> computeValue(Class<?> type) {
+        return ClassMapper.of(type, MappingProfile.this);
+      }
+    };
   }
 
   /** The kind of a class that is stored on its own. */
   public String kind(Class<?> type) {
     return storedName(type, type.getSimpleName());
+  }
+
+  /**
+   * The kind of the key that a class's objects carry when they are nested in another. By default
+   * they carry none, and their {@link Id} field is an ordinary property.
+   */
+  public Optional<String> nestedKind(Class<?> type) {
+    return Optional.empty();
   }
 
   /** The role of a field that is not static. */
@@ -92,12 +105,12 @@ public class MappingProfile implements Cloneable {
         : Role.PROPERTY;
   }
 
-  /** The name of a field's property. */
+  /** The name of a field's property, or the stored name of an enum constant. */
   public String propertyName(Field field) {
     return storedName(field, field.getName());
   }
 
-  /** Other names under which a field or a subtype is loaded. */
+  /** Other names under which a field, an enum constant or a subtype is loaded. */
   public List<String> formerNames(AnnotatedElement fieldOrClass) {
     FormerNames names = fieldOrClass.getAnnotation(FormerNames.class);
     return names == null ? List.of() : List.of(names.value());
@@ -112,6 +125,14 @@ public class MappingProfile implements Cloneable {
       return Optional.of(false);
     }
     return fieldOrClass.isAnnotationPresent(Indexed.class) ? Optional.of(true) : Optional.empty();
+  }
+
+  /**
+   * Whether the mark of a class also covers the fields that it inherits and those of its subtypes,
+   * as by default, or only those that it declares.
+   */
+  public boolean marksWholeHierarchy() {
+    return true;
   }
 
   public boolean indexedByDefault() {
@@ -172,6 +193,11 @@ public class MappingProfile implements Cloneable {
    */
   public Optional<BiFunction<Object, Entity, Entity>> finisher(Class<?> type) {
     return Optional.empty();
+  }
+
+  /** The indexable properties that the {@link #finisher} adds, which queries may therefore name. */
+  public Set<String> addedProperties(Class<?> type) {
+    return Set.of();
   }
 
   private static String storedName(AnnotatedElement element, String javaName) {

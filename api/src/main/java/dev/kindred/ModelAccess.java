@@ -1,5 +1,6 @@
 package dev.kindred;
 
+import dev.kindred.internal.mapping.ClassMapper;
 import dev.kindred.spi.support.Access;
 import dev.kindred.spi.support.EntityLayout;
 import org.jspecify.annotations.Nullable;
@@ -44,5 +45,20 @@ final class ModelAccess implements Access {
   @Override
   public void count(Usage usage, long requests, long reads, long writes, long retries) {
     usage.add(requests, reads, writes, retries);
+  }
+
+  @Override
+  public Query mappedBy(Query query, Mapper<?> mapper) {
+    return query.mappedBy((ClassMapper<?>) mapper);
+  }
+
+  @Override
+  public @Nullable Mapper<?> mapperOf(Query branch) {
+    return branch.mapper();
+  }
+
+  @Override
+  public @Nullable Class<?> classOf(Index index) {
+    return index.declaringClass();
   }
 }

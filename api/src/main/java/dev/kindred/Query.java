@@ -1,5 +1,6 @@
 package dev.kindred;
 
+import dev.kindred.internal.mapping.ClassMapper;
 import dev.kindred.spi.support.EntityLayout;
 import dev.kindred.spi.support.Text;
 import java.util.ArrayList;
@@ -22,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>On a list, each equality may match another element, while a range needs one element inside it.
  * The entity appears once, at its first matching element in the query's order.
+ *
+ * <p>A query that starts from {@link Repository#query()} also takes a {@link Getter} in place of a
+ * name. It checks each field, and converts each operand, as it is given.
  */
 public final class Query {
   /** Stands for the entity's key in filters, sorts and indexes. */
@@ -31,6 +35,7 @@ public final class Query {
   private static final class State {
     String kind = "";
     @Nullable String namespace;
+    @Nullable ClassMapper<?> mapper;
     @Nullable Key ancestor;
     List<Filter> filters = List.of();
     List<Sort> sorts = List.of();
@@ -53,6 +58,7 @@ public final class Query {
     State copy = new State();
     copy.kind = state.kind;
     copy.namespace = state.namespace;
+    copy.mapper = state.mapper;
     copy.ancestor = state.ancestor;
     copy.filters = state.filters;
     copy.sorts = state.sorts;
@@ -140,25 +146,49 @@ public final class Query {
     return where(new Filter(property, Filter.Operator.EQ, value));
   }
 
+  public <T> Query eq(Getter<T, ?> field, @Nullable Object value) {
+    return eq(nameOf(field), value);
+  }
+
   public Query lt(String property, Object value) {
     return where(new Filter(property, Filter.Operator.LT, value));
+  }
+
+  public <T> Query lt(Getter<T, ?> field, Object value) {
+    return lt(nameOf(field), value);
   }
 
   public Query le(String property, Object value) {
     return where(new Filter(property, Filter.Operator.LE, value));
   }
 
+  public <T> Query le(Getter<T, ?> field, Object value) {
+    return le(nameOf(field), value);
+  }
+
   public Query gt(String property, Object value) {
     return where(new Filter(property, Filter.Operator.GT, value));
+  }
+
+  public <T> Query gt(Getter<T, ?> field, Object value) {
+    return gt(nameOf(field), value);
   }
 
   public Query ge(String property, Object value) {
     return where(new Filter(property, Filter.Operator.GE, value));
   }
 
+  public <T> Query ge(Getter<T, ?> field, Object value) {
+    return ge(nameOf(field), value);
+  }
+
   /** Keeps strings that start with the prefix. It counts as the query's range. */
   public Query startsWith(String property, String prefix) {
     return where(new Filter(property, Filter.Operator.PREFIX, prefix));
+  }
+
+  public <T> Query startsWith(Getter<T, ?> field, String prefix) {
+    return startsWith(nameOf(field), prefix);
   }
 
   /**
@@ -177,7 +207,10 @@ public final class Query {
   }
 
   public Query where(Filter filter) {
-    return narrow(copy -> copy.filters = append(copy.filters, filter));
+    return narrow(
+        copy ->
+            copy.filters =
+                append(copy.filters, copy.mapper == null ? filter : copy.mapper.convert(filter)));
   }
 
   /** The same query with each filter replaced, as when operands are converted. */
@@ -202,11 +235,55 @@ public final class Query {
   }
 
   public Query orderBy(String property) {
-    return narrow(copy -> copy.sorts = append(copy.sorts, new Sort(property, false)));
+    return sort(new Sort(property, false), false);
+  }
+
+  public <T> Query orderBy(Getter<T, ?> field) {
+    return sort(new Sort(nameOf(field), false), true);
   }
 
   public Query orderByDesc(String property) {
-    return narrow(copy -> copy.sorts = append(copy.sorts, new Sort(property, true)));
+    return sort(new Sort(property, true), false);
+  }
+
+  public <T> Query orderByDesc(Getter<T, ?> field) {
+    return sort(new Sort(nameOf(field), true), true);
+  }
+
+  private Query sort(Sort sort, boolean typed) {
+    return narrow(
+        copy ->
+            copy.sorts =
+                append(copy.sorts, copy.mapper == null ? sort : copy.mapper.convert(sort, typed)));
+  }
+
+  private String nameOf(Getter<?, ?> field) {
+    ClassMapper<?> mapper =
+        state.branches.isEmpty() ? state.mapper : state.branches.get(0).mapper();
+    if (mapper == null) {
+      throw new InvalidQueryException(
+          "Only a query that starts from a repository's query() can name a field by its getter");
+    }
+    return mapper.path(field);
+  }
+
+  /** This query with what no mapper has converted yet converted by the given one. */
+  Query mappedBy(ClassMapper<?> mapper) {
+    if (state.mapper != null) {
+      return this;
+    }
+    return narrow(
+        copy -> {
+          if (copy.mapper == null) {
+            copy.mapper = mapper;
+            copy.filters = copy.filters.stream().map(mapper::convert).toList();
+            copy.sorts = copy.sorts.stream().map(sort -> mapper.convert(sort, false)).toList();
+          }
+        });
+  }
+
+  @Nullable ClassMapper<?> mapper() {
+    return state.mapper;
   }
 
   /** The most results, over all pages together. */

@@ -22,6 +22,14 @@ public interface Repository<T> extends RepositoryOperations<T> {
   /** The same verbs, without blocking. */
   AsyncRepository<T> async();
 
+  /**
+   * The object whose field has a value, through the unique index on that field alone. Strongly
+   * consistent, and safe to repeat. It takes one request, or two if there is none.
+   *
+   * @throws InvalidQueryException if the schema has no such index
+   */
+  <V> Optional<T> findUnique(Getter<T, V> field, V value);
+
   /** The object with its version, never from a cache; strongly consistent, and safe to repeat. */
   Optional<Versioned<T>> getVersioned(Key key);
 
@@ -53,12 +61,33 @@ public interface Repository<T> extends RepositoryOperations<T> {
   /** As {@link #stream}, with the version of each object. */
   Stream<Versioned<T>> streamVersioned(Query query);
 
-  /** The sum of a field that is stored as a number; see {@link Store#sum}. */
+  /**
+   * The sum of a field that is stored as a number; see {@link Store#sum}. That of a {@link Decimal}
+   * is a {@code BigDecimal}.
+   */
   Number sum(Query query, String property);
+
+  /** As {@link #sum(Query, String)}. */
+  default Number sum(Query query, Getter<T, ?> field) {
+    return sum(query, mapper().propertyName(field));
+  }
 
   /** The mean of a field that is stored as a number; see {@link Store#average}. */
   OptionalDouble average(Query query, String property);
 
+  /** As {@link #average(Query, String)}. */
+  default OptionalDouble average(Query query, Getter<T, ?> field) {
+    return average(query, mapper().propertyName(field));
+  }
+
   /** How the query would run; see {@link Store#explain}. */
   QueryPlan explain(Query query);
+
+  /**
+   * Records that every entity of the kind, in every namespace, is stored as this class saves it, so
+   * that queries on its new and renamed fields can run. {@code Job.resave} does this when it is
+   * complete. Call it yourself only if you have made sure in another way: nothing is checked. Safe
+   * to repeat.
+   */
+  void markResaved();
 }

@@ -13,6 +13,9 @@ import java.util.function.UnaryOperator;
  * <p>Every read may raise {@link FieldMismatchException}, and a key that the class cannot represent
  * raises {@link MappingException}. Queries are {@linkplain Mapper#convert converted}, and cannot be
  * projections. A write that generates an id also sets it in an id field that is not final.
+ *
+ * <p>If the class has a {@link Revision}, every write of an object reads the stored entity unless
+ * it inserts, and raises {@link ConflictException} if the revision is stale.
  */
 public interface RepositoryOperations<T> {
   /** The conversion between these objects and entities. */
@@ -30,14 +33,39 @@ public interface RepositoryOperations<T> {
   /** The key under a parent that has the given value of the {@link Id} field. */
   Key key(Key parent, Object id);
 
-  /** The query for every object of this repository, to narrow further. */
+  /**
+   * The query for every object of this repository, to narrow further. It takes getters as names,
+   * converts each operand as it is given, and can run on the {@link Store} or in a job too.
+   */
   Query query();
 
   /** The object under a key; strongly consistent, and safe to repeat. */
   Optional<T> get(Key key);
 
   /**
-   * The objects found, in the order of their keys. On a store it is not a snapshot. Safe to repeat.
+   * The object under the root key with the given value of the {@link Id} field; see {@link #get}.
+   */
+  default Optional<T> findById(Object id) {
+    return get(key(id));
+  }
+
+  /** Whether {@link #get} would find an entity. It reads the entity, but does not map it. */
+  boolean exists(Key key);
+
+  /** Whether {@link #findById} would find an entity. */
+  default boolean existsById(Object id) {
+    return exists(key(id));
+  }
+
+  /**
+   * As {@link #put}, returning the object as it was stored: with its id, {@link Revision} and
+   * stamps, and after its hooks. Go on with that object, which may be another than the one given.
+   */
+  T save(T object);
+
+  /**
+   * * The objects found, in the order of their keys. On a store it is not a snapshot. Safe to
+   * repeat.
    */
   Map<Key, T> getAll(Collection<Key> keys);
 
@@ -78,9 +106,9 @@ public interface RepositoryOperations<T> {
 
   /**
    * Atomically loads an object, applies a change that keeps its key, and puts the result. It
-   * returns that result, or is empty if there was no entity. The change may run more than once.
-   * Repeating the call after an unknown outcome may apply it twice: to rule that out, call it in a
-   * transaction with an idempotency key.
+   * returns the object as it was stored, or is empty if there was no entity. The change may run
+   * more than once. Repeating the call after an unknown outcome may apply it twice: to rule that
+   * out, call it in a transaction with an idempotency key.
    */
   Optional<T> update(Key key, UnaryOperator<T> change);
 

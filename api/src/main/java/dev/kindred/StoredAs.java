@@ -7,8 +7,8 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * The stored name of a field, the kind of a class, or the name of a sealed subtype, in place of the
- * name in Java.
+ * The stored name of a field or an enum constant, the kind of a class, or the name of a sealed
+ * subtype, in place of the name in Java.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

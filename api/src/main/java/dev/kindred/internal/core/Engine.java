@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A view of a store, with what repositories and asynchronous calls need beyond its verbs. */
 public interface Engine extends Store {
+  /** The parts of the store, as this view sees them. */
+  Scope scope();
+
   /** The entities found and their versions, read from the backend and never from a cache. */
   Map<Key, Versioned<Entity>> getAllVersioned(Collection<Key> keys);
 

@@ -6,6 +6,7 @@ import dev.kindred.Key;
 import dev.kindred.Schema;
 import dev.kindred.StoreOptions;
 import dev.kindred.Usage;
+import dev.kindred.internal.mapping.MappedClasses;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.SystemKeys;
@@ -25,6 +26,7 @@ public record Scope(
     StoreOptions options,
     CatalogLease lease,
     StoreThreads threads,
+    MappedClasses classes,
     @Nullable Duration timeout,
     @Nullable Usage usage,
     boolean system) {
@@ -34,20 +36,21 @@ public record Scope(
       Schema schema,
       StoreOptions options,
       CatalogLease lease,
-      StoreThreads threads) {
-    return new Scope(backend, schema, options, lease, threads, null, null, false);
+      StoreThreads threads,
+      MappedClasses classes) {
+    return new Scope(backend, schema, options, lease, threads, classes, null, null, false);
   }
 
   public Scope withTimeout(Duration timeout) {
-    return new Scope(backend, schema, options, lease, threads, timeout, usage, system);
+    return new Scope(backend, schema, options, lease, threads, classes, timeout, usage, system);
   }
 
   public Scope metered(Usage usage) {
-    return new Scope(backend, schema, options, lease, threads, timeout, usage, system);
+    return new Scope(backend, schema, options, lease, threads, classes, timeout, usage, system);
   }
 
   public Scope asSystem() {
-    return new Scope(backend, schema, options, lease, threads, timeout, usage, true);
+    return new Scope(backend, schema, options, lease, threads, classes, timeout, usage, true);
   }
 
   public void checkOpen() {

@@ -3,6 +3,8 @@ package dev.kindred.internal.mapping;
 import static java.util.Objects.requireNonNull;
 
 import dev.kindred.Entity;
+import dev.kindred.Filter;
+import dev.kindred.Getter;
 import dev.kindred.InvalidQueryException;
 import dev.kindred.Key;
 import dev.kindred.Mapper;
@@ -10,9 +12,9 @@ import dev.kindred.MappingException;
 import dev.kindred.MappingProfile;
 import dev.kindred.Page;
 import dev.kindred.Query;
-import dev.kindred.Schema;
+import dev.kindred.Sort;
 import dev.kindred.Versioned;
-import dev.kindred.spi.support.Parts;
+import dev.kindred.spi.support.Access;
 import dev.kindred.spi.support.Text;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -24,14 +26,17 @@ import org.jspecify.annotations.Nullable;
 public final class ClassMapper<T> implements Mapper<T> {
   /** What all views of one mapper share. */
   private record Model<T>(
-      Class<T> type, String kind, ObjectCodec codec, List<KeyFields> keys, QueryCheck queries) {}
+      Class<T> type,
+      String kind,
+      ObjectCodec codec,
+      List<KeyFields> keys,
+      QueryCheck queries,
+      FieldNames names,
+      Forms forms) {}
 
   private final Model<T> model;
   private final boolean strict;
   private final @Nullable String namespace;
-
-  /** The latest schema found to agree, since a transaction asks for its repository each time. */
-  private volatile @Nullable Schema checked;
 
   private ClassMapper(Model<T> model, boolean strict, @Nullable String namespace) {
     this.model = model;
@@ -53,34 +58,26 @@ public final class ClassMapper<T> implements Mapper<T> {
             Key.incomplete(profile.kind(type)).kind(),
             codec,
             codec.shapes().stream().map(ClassMapper::keyFields).toList(),
-            new QueryCheck(type, codec)),
+            new QueryCheck(type, codec),
+            new FieldNames(type, profile),
+            new Forms(codec)),
         false,
         null);
-  }
-
-  /**
-   * The profile's mapper of a class, unless an index of the schema contradicts one of its fields.
-   */
-  @SuppressWarnings("ReferenceEquality")
-  public static <T> ClassMapper<T> of(Class<T> type, MappingProfile profile, Schema schema) {
-    ClassMapper<T> mapper = (ClassMapper<T>) profile.mapper(type);
-    if (mapper.checked != schema) {
-      mapper.model.queries.check(schema, mapper.kind());
-      mapper.checked = schema;
-    }
-    return mapper;
   }
 
   /** Makes a converter through its constructor without parameters. */
   public static <C> C instantiate(Class<C> type) {
     try {
-      return type.cast(Members.construct(Members.constructor(type), new Object[0]));
+      return type.cast(
+          Members.construct(Members.constructor(type.getDeclaredConstructor()), new Object[0]));
+    } catch (NoSuchMethodException e) {
+      throw error(type, new Misfit("needs a constructor without parameters"));
     } catch (Misfit e) {
       throw error(type, e);
     }
   }
 
-  private static MappingException error(Class<?> type, Misfit misfit) {
+  static MappingException error(Class<?> type, Misfit misfit) {
     return new MappingException(
         "The mapping of " + type.getSimpleName() + " " + misfit.problem, misfit.getCause());
   }
@@ -94,6 +91,36 @@ public final class ClassMapper<T> implements Mapper<T> {
     return model.kind;
   }
 
+  Class<T> type() {
+    return model.type;
+  }
+
+  QueryCheck queries() {
+    return model.queries;
+  }
+
+  Forms forms() {
+    return model.forms;
+  }
+
+  boolean hasExtra() {
+    return model.codec.shapes().stream().anyMatch(Shape::hasExtra);
+  }
+
+  @Override
+  public String propertyName(Getter<T, ?> field) {
+    return path(field);
+  }
+
+  /** As {@link #propertyName}, for a getter that may be of any class. */
+  public String path(Getter<?, ?> field) {
+    return model.names.path(field);
+  }
+
+  ClassMapper<T> lenient() {
+    return strict ? new ClassMapper<>(model, false, namespace) : this;
+  }
+
   @Override
   public ClassMapper<T> strict() {
     return new ClassMapper<>(model, true, namespace);
@@ -104,7 +131,7 @@ public final class ClassMapper<T> implements Mapper<T> {
     return new ClassMapper<>(model, strict, Text.checkNamespace(namespace));
   }
 
-  private Shape shapeOf(T object) {
+  Shape shapeOf(T object) {
     try {
       return model.codec.shapeOf(requireNonNull(object, "object"));
     } catch (Misfit e) {
@@ -160,14 +187,28 @@ public final class ClassMapper<T> implements Mapper<T> {
   @Override
   public Entity toEntity(T object) {
     Shape shape = shapeOf(object);
-    Object prepared = shape.prepare(object);
-    return shape.save(prepared, keyOf(shape, prepared), 0);
+    return toEntity(shape, shape.prepare(object));
+  }
+
+  /** The entity of an object whose hooks have run. */
+  Entity toEntity(Shape shape, Object prepared) {
+    return shape.save(prepared, keyOf(shape, prepared), new Saving());
   }
 
   @Override
   public Entity toEntity(T object, Entity stored) {
-    Entity saved = toEntity(object);
-    return carriesAll(object) ? saved : keep(saved, stored);
+    return keep(object, toEntity(object), stored);
+  }
+
+  @Override
+  public Entity resave(Entity stored) {
+    ClassMapper<T> there = new ClassMapper<>(model, false, stored.key().namespace());
+    Entity saved = there.toEntity(there.fromEntity(stored), stored);
+    if (!saved.key().equals(stored.key())) {
+      throw new MappingException(
+          "A hook changes the key of " + stored.key() + " to " + saved.key());
+    }
+    return saved;
   }
 
   /** Whether an object carries all that was stored with it, so that a put needs no read. */
@@ -175,19 +216,13 @@ public final class ClassMapper<T> implements Mapper<T> {
     return !model.codec.forgets() && shapeOf(object).carriesExtra(object);
   }
 
-  /** A saved entity with those properties of the stored one that the class does not know. */
-  Entity keep(Entity saved, @Nullable Entity stored) {
-    if (stored == null) {
-      return saved;
-    }
-    Shape shape = requireNonNull(model.codec.storedShape(saved));
+  /** An object's entity with what only the stored one holds: unknown properties, and stamps. */
+  Entity keep(T object, Entity saved, Entity stored) {
+    Shape shape = shapeOf(object);
     Shape owner = model.codec.storedShape(stored);
-    return shape.keep(saved, stored, owner == null ? shape : owner);
-  }
-
-  /** Tells an object the key that was generated for it. */
-  void assign(T object, Key key) {
-    keyFields(shapeOf(object)).assign(object, key);
+    Entity kept =
+        carriesAll(object) ? saved : shape.keep(saved, stored, owner == null ? shape : owner);
+    return shape.stamps == null ? kept : shape.stamps.keep(kept, stored);
   }
 
   @Override
@@ -214,14 +249,11 @@ public final class ClassMapper<T> implements Mapper<T> {
     }
     List<T> objects = new ArrayList<>(entities.size());
     Loading loading = new Loading(strict, entities.iterator().next().key());
-    for (List<Entity> part : Parts.of(List.copyOf(entities), Prefetch.ENTITIES)) {
-      loading.prefetched += Prefetch.of(part);
-      for (Entity entity : part) {
-        loading.at(entity.key());
-        T object = load(entity, loading);
-        if (object != null) {
-          objects.add(object);
-        }
+    for (Entity entity : entities) {
+      loading.at(entity.key());
+      T object = load(entity, loading);
+      if (object != null) {
+        objects.add(object);
       }
     }
     if (loading.count() > 0) {
@@ -249,7 +281,7 @@ public final class ClassMapper<T> implements Mapper<T> {
   }
 
   Query query() {
-    Query all = Query.of(model.kind);
+    Query all = Access.MODEL.mappedBy(Query.of(model.kind), this);
     return namespace == null ? all : all.inNamespace(namespace);
   }
 
@@ -263,7 +295,8 @@ public final class ClassMapper<T> implements Mapper<T> {
               + ", not "
               + query.kind());
     }
-    Query converted = model.queries.convert(query);
+    query.projection().ifPresent(names -> names.forEach(model.queries::existing));
+    Query converted = Access.MODEL.mappedBy(query, this);
     if (namespace == null) {
       return converted;
     }
@@ -276,7 +309,17 @@ public final class ClassMapper<T> implements Mapper<T> {
     return converted.inNamespace(namespace);
   }
 
-  /** As {@link #convert}, for a query whose results become objects. */
+  /** A filter on a field, as a filter on what is stored. */
+  public Filter convert(Filter filter) {
+    return model.queries.convert(filter);
+  }
+
+  /** {@code typed} is whether a getter named the field, which asks for the order of its values. */
+  public Sort convert(Sort sort, boolean typed) {
+    return model.queries.convert(sort, typed);
+  }
+
+  /** As {@link #convert(Query)}, for a query whose results become objects. */
   Query convertWhole(Query query) {
     if (query.projection().isPresent()) {
       throw new InvalidQueryException(
@@ -285,8 +328,17 @@ public final class ClassMapper<T> implements Mapper<T> {
     return convert(query);
   }
 
-  String numeric(String property) {
-    model.queries.checkNumeric(property);
-    return property;
+  /**
+   * The same for two classes of one kind that have the same stored names, types and former names.
+   */
+  @Override
+  public String toString() {
+    List<String> gaps =
+        model.forms.paths.stream()
+            .flatMap(path -> model.forms.all(path).stream())
+            .map(Forms.Gap::text)
+            .sorted()
+            .toList();
+    return "Mapper of " + model.kind + " #" + Integer.toHexString(gaps.hashCode());
   }
 }

@@ -2,12 +2,35 @@ package dev.kindred.internal.mapping;
 
 import dev.kindred.ValueType;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Stores and loads the values of one Java type. */
 abstract class Codec {
-  /** A place that a dotted path leads to. */
-  record Target(Codec codec, boolean indexed) {}
+  /**
+   * A place that a dotted path leads to.
+   *
+   * @param slots the fields on the way there, from the outermost
+   */
+  record Target(Codec codec, boolean indexed, List<Slot> slots) {
+    Target(Codec codec, boolean indexed) {
+      this(codec, indexed, List.of());
+    }
+
+    Target below(Slot outer) {
+      return new Target(codec, indexed, Stream.concat(Stream.of(outer), slots.stream()).toList());
+    }
+
+    /** Whether its field is marked {@link IgnoreCase}. */
+    boolean ignoresCase() {
+      return !slots.isEmpty() && slots.get(slots.size() - 1).ignoresCase;
+    }
+
+    /** Whether it is the property that is stored beside that of a field. */
+    boolean isTwin() {
+      return !slots.isEmpty() && slots.get(slots.size() - 1).isTwin();
+    }
+  }
 
   /** The class of the values that are stored and loaded as they are, if any. They need no call. */
   private final @Nullable Class<?> plain;
@@ -24,8 +47,8 @@ abstract class Codec {
     return value.getClass() == plain;
   }
 
-  /** The value in a form that an entity takes. {@code depth} counts the objects around it. */
-  abstract @Nullable Object save(Object value, int depth);
+  /** The value in a form that an entity takes. */
+  abstract @Nullable Object save(Object value, Saving saving);
 
   /** The Java value of a stored one. Throws {@link Misfit} if there is none. */
   abstract Object load(Object stored, Loading loading);
@@ -33,8 +56,8 @@ abstract class Codec {
   /** The type of what is stored, or null if it varies. */
   abstract @Nullable ValueType storedType();
 
-  final @Nullable Object saveNullable(@Nullable Object value, int depth) {
-    return value == null || isPlain(value) ? value : save(value, depth);
+  final @Nullable Object saveNullable(@Nullable Object value, Saving saving) {
+    return value == null || isPlain(value) ? value : save(value, saving);
   }
 
   final @Nullable Object loadNullable(@Nullable Object stored, Loading loading) {
@@ -100,6 +123,11 @@ abstract class Codec {
     if (path.isEmpty()) {
       targets.add(new Target(this, indexed));
     }
+  }
+
+  /** Names the other stored forms that load too, and that saving replaces. */
+  List<String> formerForms() {
+    return List.of();
   }
 
   /** Whether stored values sort as the Java values do. */

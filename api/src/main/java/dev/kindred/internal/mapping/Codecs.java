@@ -1,9 +1,11 @@
 package dev.kindred.internal.mapping;
 
 import dev.kindred.Converter;
+import dev.kindred.Decimal;
 import dev.kindred.MappingProfile;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
+import java.math.BigDecimal;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -38,13 +40,36 @@ final class Codecs {
 
   /** The codec of a field. Throws {@link Misfit} if its type cannot be mapped. */
   Codec of(Field field, JavaType type, boolean indexed) {
-    return profile
-        .converter(field)
-        .map(converter -> converted(type, converter, indexed))
-        .orElseGet(() -> of(type, indexed));
+    Optional<Converter<?, ?>> converter = profile.converter(field);
+    Decimal decimal = field.getAnnotation(Decimal.class);
+    if (decimal != null) {
+      return decimal(type, new DecimalCodec(decimal.scale()));
+    } else if (converter.isPresent()) {
+      return converted(type, converter.get(), indexed);
+    }
+    // A field keeps the order of such a map in a property beside its own.
+    return type.raw() == LinkedHashMap.class && profile.converter(type.raw()).isEmpty()
+        ? map(type, indexed)
+        : of(type, indexed);
   }
 
-  private Codec of(JavaType type, boolean indexed) {
+  private static Codec decimal(JavaType type, DecimalCodec codec) {
+    if (type.raw() == BigDecimal.class) {
+      return codec;
+    } else if (type.raw() == Optional.class) {
+      return new OptionalCodec(decimal(type.argument(0), codec));
+    } else if (Collection.class.isAssignableFrom(type.raw())) {
+      return new ListCodec(decimal(type.argument(0), codec), collector(type));
+    }
+    throw new Misfit("is marked @Decimal, so it must hold a BigDecimal");
+  }
+
+  private Codec map(JavaType type, boolean indexed) {
+    var factory = mapFactory(type);
+    return new MapCodec(of(type.argument(0), indexed), of(type.argument(1), indexed), factory);
+  }
+
+  Codec of(JavaType type, boolean indexed) {
     if (++depth > MAX_DEPTH) {
       throw new Misfit("has a type that nests without end");
     }
@@ -70,14 +95,20 @@ final class Codecs {
     Codec scalar = ScalarCodec.find(raw);
     if (scalar != null) {
       return scalar;
+    } else if (raw.isEnum()) {
+      return new EnumCodec(raw, profile);
+    } else if (raw == Object.class) {
+      return new DynamicCodec();
+    } else if (raw == LinkedHashMap.class) {
+      throw new Misfit(
+          "holds a LinkedHashMap inside another value, where its order would be lost. Declare it as a Map, or as a field of a record");
     } else if (raw == Optional.class) {
       return new OptionalCodec(of(type.argument(0), indexed));
     } else if (raw.isArray() || Collection.class.isAssignableFrom(raw)) {
       var collect = collector(type);
       return new ListCodec(of(type.argument(0), indexed), collect);
     } else if (Map.class.isAssignableFrom(raw)) {
-      var factory = mapFactory(type);
-      return new MapCodec(of(type.argument(0), indexed), of(type.argument(1), indexed), factory);
+      return map(type, indexed);
     } else if (Members.belongsToJdk(raw)) {
       throw unsupported(raw);
     }

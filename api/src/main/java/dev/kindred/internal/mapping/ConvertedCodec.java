@@ -31,14 +31,14 @@ final class ConvertedCodec extends WrappingCodec {
   }
 
   @Override
-  @Nullable Object save(Object value, int depth) {
+  @Nullable Object save(Object value, Saving saving) {
     Object converted;
     try {
       converted = converter.save(value);
     } catch (RuntimeException e) {
       throw refused(e);
     }
-    return inner.saveNullable(converted, depth);
+    return inner.saveNullable(converted, saving);
   }
 
   @Override
@@ -78,7 +78,7 @@ final class ConvertedCodec extends WrappingCodec {
       }
       return value;
     }
-    Object saved = save(value, 0);
+    Object saved = save(value, new Saving());
     if (saved == null) {
       throw new Misfit("has a converter that turns the operand into null");
     }

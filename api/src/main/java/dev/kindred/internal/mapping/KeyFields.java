@@ -39,13 +39,14 @@ final class KeyFields {
 
   Key keyOf(Object object, String kind, @Nullable String home) {
     Object value = id.get(object);
-    Key above = parent == null ? null : (Key) parent.save(parent.get(object), 0);
-    String own = namespace == null ? null : (String) namespace.save(namespace.get(object), 0);
+    Key above = parent == null ? null : (Key) parent.save(parent.get(object), new Saving());
+    String own =
+        namespace == null ? null : (String) namespace.save(namespace.get(object), new Saving());
     if (namespace != null && own != null && above != null && !own.equals(above.namespace())) {
       throw namespace.error("names another namespace than that of the parent");
     }
     boolean unset = value == null || value.equals(id.zero);
-    return key(above, unset ? null : id.save(value, 0), kind, own == null ? home : own);
+    return key(above, unset ? null : id.save(value, new Saving()), kind, own == null ? home : own);
   }
 
   /** The key with a value that a caller gave for the id field. */
@@ -91,7 +92,9 @@ final class KeyFields {
 
   /** Fills in the fields from a key that meets no {@link #objection}. */
   void load(Key key, @Nullable Object[] values, Loading loading) {
-    values[id.index] = part(id, storedId(key), key, loading);
+    if (key.isComplete()) {
+      values[id.index] = part(id, storedId(key), key, loading);
+    }
     if (parent != null) {
       values[parent.index] = part(parent, key.parent().orElse(null), key, loading);
     }
@@ -100,9 +103,13 @@ final class KeyFields {
     }
   }
 
+  boolean canChange() {
+    return !Modifier.isFinal(id.field.getModifiers());
+  }
+
   /** Sets a generated id in an object, if its field can change. */
   void assign(Object object, Key key) {
-    if (!Modifier.isFinal(id.field.getModifiers())) {
+    if (canChange()) {
       id.set(object, part(id, storedId(key), key, new Loading(false, key)));
     }
   }
@@ -115,7 +122,9 @@ final class KeyFields {
     try {
       Object value = slot.codec.loadNullable(stored, loading);
       // A parser may accept several spellings, and the object would be saved under another key.
-      if (value != stored && stored instanceof String && !stored.equals(slot.save(value, 0))) {
+      if (value != stored
+          && stored instanceof String
+          && !stored.equals(slot.save(value, new Saving()))) {
         throw new Misfit("would be saved with another spelling");
       }
       return value;

@@ -28,11 +28,12 @@ final class ListCodec extends Codec {
   }
 
   @Override
-  Object save(Object value, int depth) {
+  Object save(Object value, Saving saving) {
     Object[] given = value instanceof Collection<?> all ? all.toArray() : boxed(value);
+    saving.spend(given.length);
     @Nullable Object[] saved = new Object[given.length];
     for (int i = 0; i < saved.length; i++) {
-      saved[i] = wrap(element.saveNullable(given[i], depth));
+      saved[i] = wrap(element.saveNullable(given[i], saving));
     }
     return Arrays.asList(saved);
   }

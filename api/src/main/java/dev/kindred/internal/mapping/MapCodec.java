@@ -31,14 +31,15 @@ final class MapCodec extends Codec {
   }
 
   @Override
-  Object save(Object value, int depth) {
+  Object save(Object value, Saving saving) {
+    saving.spend(2 * ((Map<?, ?>) value).size());
     Entity.Builder saved = Access.MODEL.embeddedMap();
     for (Map.Entry<?, ?> entry : ((Map<?, ?>) value).entrySet()) {
-      Object name = keys.saveNullable(entry.getKey(), depth);
+      Object name = keys.saveNullable(entry.getKey(), saving);
       if (name == null) {
         throw new Misfit("is a map with a null key");
       }
-      saved.set(propertyName(name.toString()), values.saveNullable(entry.getValue(), depth));
+      saved.set(propertyName(name.toString()), values.saveNullable(entry.getValue(), saving));
     }
     Entity entity = saved.build();
     if (entity.size() != ((Map<?, ?>) value).size()) {
@@ -73,6 +74,25 @@ final class MapCodec extends Codec {
       loading.nest(before, "*"); // a map's keys are data, which errors leave out
     }
     return loaded;
+  }
+
+  /** The stored keys in the order of a map, which its embedded entity cannot keep. */
+  List<@Nullable Object> order(Map<?, ?> map) {
+    return map.keySet().stream().map(key -> keys.saveNullable(key, new Saving())).toList();
+  }
+
+  /** Brings a loaded map into an {@link #order}, which older code may have left out of date. */
+  void reorder(Map<Object, @Nullable Object> map, List<?> order, Loading loading) {
+    for (Object stored : order) {
+      try {
+        Object key = keys.loadNullable(stored, loading);
+        if (key != null && map.containsKey(key)) {
+          map.put(key, map.remove(key));
+        }
+      } catch (Misfit ignored) {
+        // The map has no such key either.
+      }
+    }
   }
 
   private static Object number(String name) {

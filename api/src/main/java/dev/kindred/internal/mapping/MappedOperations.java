@@ -9,8 +9,10 @@ import dev.kindred.Key;
 import dev.kindred.Mapper;
 import dev.kindred.Query;
 import dev.kindred.RepositoryOperations;
+import dev.kindred.Store;
 import dev.kindred.WriteResult;
-import java.util.ArrayList;
+import dev.kindred.internal.core.Scope;
+import dev.kindred.internal.mapping.Draft.Verb;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Iterator;
@@ -20,23 +22,34 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 
 /** The verbs that are the same for a repository on a store and in a transaction. */
 abstract class MappedOperations<T> implements RepositoryOperations<T> {
   final ClassMapper<T> mapper;
+  final Scope scope;
   private final EntityOperations entities;
 
-  MappedOperations(EntityOperations entities, ClassMapper<T> mapper) {
+  MappedOperations(EntityOperations entities, Scope scope, ClassMapper<T> mapper) {
     this.entities = entities;
+    this.scope = scope;
     this.mapper = mapper;
   }
 
-  /** Atomically stores a mapped entity together with the stored properties that it lacks. */
-  abstract Key merge(Entity saved);
+  /** Atomically reads the entity under a draft's key, and stores the draft over it. */
+  abstract Key merge(Draft<T> draft);
 
-  /** Stores mapped entities, and as {@link #merge} does those under the given keys. */
-  abstract List<Key> mergeAll(List<Entity> saved, Set<Key> toRead);
+  /** Stores drafts, and as {@link #merge} does those under the given keys. */
+  abstract List<Key> mergeAll(List<Draft<T>> drafts, Set<Key> toRead);
+
+  final MappedKind kind() {
+    return scope.classes().kind(mapper);
+  }
+
+  final Draft<T> draft(T object, Verb verb) {
+    Draft<T> draft = new Draft<>(mapper, object, verb, scope.options().clock());
+    kind().admitWrite(scope);
+    return draft;
+  }
 
   @Override
   public Mapper<T> mapper() {
@@ -74,72 +87,73 @@ abstract class MappedOperations<T> implements RepositoryOperations<T> {
     return Collections.unmodifiableMap(byKey);
   }
 
-  private boolean needsRead(T object, Entity saved) {
-    return saved.key().isComplete() && !mapper.carriesAll(object);
+  @Override
+  public boolean exists(Key key) {
+    return entities.get(mapper.check(key)).isPresent();
+  }
+
+  @Override
+  public T save(T object) {
+    Draft<T> draft = draft(object, Verb.PUT);
+    write(draft);
+    return draft.stored();
   }
 
   @Override
   public Key put(T object) {
-    return write(object, saved -> needsRead(object, saved) ? merge(saved) : entities.put(saved));
+    return write(draft(object, Verb.PUT));
   }
 
   @Override
   public Key replace(T object) {
-    return write(object, entities::put);
+    return write(draft(object, Verb.REPLACE));
   }
 
   @Override
   public Key insert(T object) {
-    return write(object, entities::insert);
+    return write(draft(object, Verb.INSERT));
   }
 
-  private Key write(T object, Function<Entity, Key> verb) {
-    Entity saved = mapper.toEntity(object);
-    return assign(object, saved, verb.apply(saved));
-  }
-
-  private Key assign(T object, Entity saved, Key key) {
-    if (!saved.key().isComplete()) {
-      mapper.assign(object, key);
+  private Key write(Draft<T> draft) {
+    if (draft.inserts()) {
+      return done(draft, entities.insert(draft.blind()));
     }
-    return key;
+    return done(draft, draft.dependsOnStored() ? merge(draft) : entities.put(draft.blind()));
+  }
+
+  private Key done(Draft<T> draft, Key key) {
+    return draft.done(key, entities instanceof Store);
   }
 
   @Override
   public List<Key> putAll(Collection<? extends T> objects) {
-    List<T> given = new ArrayList<>(objects);
-    return writeAll(
-        given,
-        saved -> {
-          Set<Key> toRead = new LinkedHashSet<>();
-          for (int i = 0; i < saved.size(); i++) {
-            if (needsRead(given.get(i), saved.get(i))) {
-              toRead.add(saved.get(i).key());
-            }
-          }
-          return toRead.isEmpty() ? entities.putAll(saved) : mergeAll(saved, toRead);
-        });
+    return writeAll(objects, Verb.PUT);
   }
 
   @Override
   public List<Key> replaceAll(Collection<? extends T> objects) {
-    return writeAll(new ArrayList<>(objects), entities::putAll);
+    return writeAll(objects, Verb.REPLACE);
   }
 
-  private List<Key> writeAll(List<T> objects, Function<List<Entity>, List<Key>> verb) {
-    List<Entity> saved = objects.stream().map(mapper::toEntity).toList();
+  private List<Key> writeAll(Collection<? extends T> objects, Verb verb) {
+    List<Draft<T>> drafts = objects.stream().map(object -> draft(object, verb)).toList();
+    Set<Key> toRead = new LinkedHashSet<>();
+    drafts.stream().filter(Draft::dependsOnStored).forEach(draft -> toRead.add(draft.key()));
     try {
-      List<Key> keys = verb.apply(saved);
+      List<Key> keys =
+          toRead.isEmpty()
+              ? entities.putAll(drafts.stream().map(Draft::blind).toList())
+              : mergeAll(drafts, toRead);
       for (int i = 0; i < keys.size(); i++) {
-        assign(objects.get(i), saved.get(i), keys.get(i));
+        done(drafts.get(i), keys.get(i));
       }
       return keys;
     } catch (BatchException e) {
       // Those that were stored learn their ids, or sending the batch again would copy them.
-      for (int i = 0; i < saved.size(); i++) {
+      for (int i = 0; i < drafts.size(); i++) {
         WriteResult result = e.results().get(i);
         if (result.applied()) {
-          assign(objects.get(i), saved.get(i), result.key());
+          done(drafts.get(i), result.key());
         }
       }
       throw e;

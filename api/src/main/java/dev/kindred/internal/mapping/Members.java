@@ -3,9 +3,12 @@ package dev.kindred.internal.mapping;
 import static java.lang.invoke.MethodType.methodType;
 
 import dev.kindred.MappingException;
+import java.lang.annotation.Annotation;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.AccessibleObject;
+import java.lang.reflect.AnnotatedElement;
+import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.InaccessibleObjectException;
@@ -17,6 +20,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +50,7 @@ final class Members {
     List<String> order = components(raw).map(RecordComponent::getName).toList();
     Stream.of(raw.getDeclaredFields())
         .filter(field -> !Modifier.isStatic(field.getModifiers()) && !field.isSynthetic())
+        .filter(field -> !field.getType().getName().equals("kotlin.Lazy"))
         .sorted(Comparator.comparingInt(field -> order.indexOf(field.getName())))
         .forEach(field -> fields.put(field, type.resolve(field.getGenericType())));
     return fields;
@@ -65,20 +70,55 @@ final class Members {
         .asType(methodType(void.class, Object.class, Object.class));
   }
 
-  /** Makes a record from an array of its components, or another object from an empty array. */
-  static MethodHandle constructor(Class<?> type) {
-    Class<?>[] parameters = components(type).map(RecordComponent::getType).toArray(Class<?>[]::new);
+  /** The default of a primitive type, or else null. */
+  static @Nullable Object zero(Class<?> type) {
+    return type.isPrimitive() ? Array.get(Array.newInstance(type, 1), 0) : null;
+  }
+
+  /** Makes an object from an array of arguments. */
+  static MethodHandle constructor(Constructor<?> constructor) {
+    return spread(open(constructor, () -> LOOKUP.unreflectConstructor(constructor)));
+  }
+
+  /** A static method without parameters, to call as a {@link #constructor}. */
+  static Optional<MethodHandle> supplier(Class<?> type, String name) {
+    return Stream.of(type.getDeclaredMethods())
+        .filter(method -> method.getName().equals(name))
+        .findAny()
+        .map(method -> spread(open(method, () -> LOOKUP.unreflect(method))));
+  }
+
+  /** The one instance of a Kotlin {@code object}, to call as a {@link #constructor}. */
+  static Optional<MethodHandle> singleton(Class<?> type) {
+    return Stream.of(type.getDeclaredFields())
+        .filter(field -> field.getName().equals("INSTANCE") && field.getType() == type)
+        .filter(field -> fields(JavaType.of(type)).isEmpty())
+        .findAny()
+        .map(field -> spread(open(field, () -> LOOKUP.unreflectGetter(field))));
+  }
+
+  private static MethodHandle spread(MethodHandle handle) {
+    return handle
+        .asFixedArity()
+        .asSpreader(Object[].class, handle.type().parameterCount())
+        .asType(methodType(Object.class, Object.class));
+  }
+
+  /** An annotation whose class Kindred does not depend on. */
+  static @Nullable Annotation annotation(AnnotatedElement element, String name) {
+    return Stream.of(element.getDeclaredAnnotations())
+        .filter(annotation -> annotation.annotationType().getName().equals(name))
+        .findAny()
+        .orElse(null);
+  }
+
+  /** Calls a public method of a class that Kindred does not depend on. */
+  static Object call(Object target, String method) {
+    Class<?> type = target instanceof Annotation mark ? mark.annotationType() : target.getClass();
     try {
-      Constructor<?> constructor = type.getDeclaredConstructor(parameters);
-      return open(constructor, () -> LOOKUP.unreflectConstructor(constructor))
-          .asFixedArity()
-          .asSpreader(Object[].class, parameters.length)
-          .asType(methodType(Object.class, Object.class));
-    } catch (NoSuchMethodException e) {
-      throw new Misfit(
-          "needs "
-              + type.getName()
-              + " to be a record, or a static class with a constructor without parameters");
+      return type.getMethod(method).invoke(target);
+    } catch (ReflectiveOperationException e) {
+      throw new Misfit("cannot call " + type.getName() + "." + method, e);
     }
   }
 

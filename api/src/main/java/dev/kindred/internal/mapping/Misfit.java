@@ -24,4 +24,13 @@ final class Misfit extends RuntimeException {
   static Misfit type(Object stored, ValueType wanted) {
     return new Misfit("is stored as " + ValueType.of(stored) + ", but its field takes " + wanted);
   }
+
+  static Misfit operand(Class<?> field, Object operand) {
+    return new Misfit(
+        "is a "
+            + field.getSimpleName()
+            + ", to which the "
+            + operand.getClass().getSimpleName()
+            + " given cannot be converted without loss");
+  }
 }

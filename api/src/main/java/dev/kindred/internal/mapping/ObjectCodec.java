@@ -1,9 +1,9 @@
 package dev.kindred.internal.mapping;
 
 import dev.kindred.Entity;
-import dev.kindred.Limits;
 import dev.kindred.MappingProfile;
 import dev.kindred.ValueType;
+import dev.kindred.spi.support.EntityLayout;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -18,6 +18,8 @@ final class ObjectCodec extends Codec {
   private final String typeProperty;
   private final Map<Class<?>, Shape> byClass = new LinkedHashMap<>();
   private final Map<String, Shape> byName = new HashMap<>();
+
+  private final List<String> formerTypeNames = new ArrayList<>();
 
   // Set once by define. A field that leads back here meanwhile sees the cautious answers.
   private @Nullable Shape base;
@@ -50,11 +52,12 @@ final class ObjectCodec extends Codec {
   private void add(JavaType type, boolean inherited, boolean root, Codecs codecs) {
     MappingProfile profile = codecs.profile;
     Class<?> raw = type.raw();
-    boolean indexed = profile.indexed(raw).orElse(inherited);
+
     if (!Modifier.isAbstract(raw.getModifiers()) && !byClass.containsKey(raw)) {
-      Shape shape = new Shape(type, indexed, root, hierarchy ? typeProperty : null, codecs);
+      Shape shape = new Shape(type, inherited, root, hierarchy ? typeProperty : null, codecs);
       byClass.put(raw, shape);
       List<String> names = new ArrayList<>(profile.formerNames(raw));
+      formerTypeNames.addAll(names);
       profile.subtypeName(raw).ifPresent(names::add);
       for (String name : names) {
         if (byName.put(name, shape) != null) {
@@ -62,7 +65,9 @@ final class ObjectCodec extends Codec {
         }
       }
     }
-    profile.subtypes(raw).forEach(subclass -> add(type.subtype(subclass), indexed, root, codecs));
+    boolean below =
+        profile.marksWholeHierarchy() ? profile.indexed(raw).orElse(inherited) : inherited;
+    profile.subtypes(raw).forEach(subclass -> add(type.subtype(subclass), below, root, codecs));
   }
 
   List<Shape> shapes() {
@@ -92,12 +97,13 @@ final class ObjectCodec extends Codec {
   }
 
   @Override
-  Object save(Object value, int depth) {
-    if (depth > Limits.NESTING) {
-      throw new Misfit("is nested more than " + Limits.NESTING + " levels deep, or holds itself");
-    }
+  Object save(Object value, Saving saving) {
+    saving.enter();
     Shape shape = shapeOf(value);
-    return shape.save(shape.prepare(value), null, depth + 1);
+    Entity saved = shape.save(shape.prepare(value), null, saving);
+    saving.spend(EntityLayout.of(saved).byteSize());
+    saving.leave();
+    return saved;
   }
 
   @Override
@@ -166,18 +172,21 @@ final class ObjectCodec extends Codec {
     if (path.isEmpty()) {
       targets.add(new Target(this, indexed));
     } else if (hierarchy && path.equals(typeProperty)) {
-      targets.add(new Target(ScalarCodec.ANY, indexed));
+      targets.add(new Target(ScalarCodec.anyOnceStoredAs(formerTypeNames), indexed));
     }
     for (Shape shape : byClass.values()) {
       for (Slot slot : shape.properties.slots) {
         int end = slot.name.length();
-        if (path.equals(slot.name)) {
-          slot.codec.resolve("", indexed && !slot.marked, targets);
-        } else if (path.length() > end + 1
-            && path.charAt(end) == '.'
-            && path.startsWith(slot.name)) {
-          slot.codec.resolve(path.substring(end + 1), indexed && !slot.marked, targets);
+        if (path.equals(slot.name)
+            || (path.length() > end + 1 && path.startsWith(slot.name + "."))) {
+          List<Target> found = new ArrayList<>();
+          slot.codec.resolve(
+              path.substring(Math.min(end + 1, path.length())), indexed && !slot.marked, found);
+          found.forEach(target -> targets.add(target.below(slot)));
         }
+      }
+      if (shape.added.contains(path)) {
+        targets.add(new Target(ScalarCodec.ANY, indexed));
       }
     }
   }

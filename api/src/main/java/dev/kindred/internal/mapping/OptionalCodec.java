@@ -12,8 +12,8 @@ final class OptionalCodec extends WrappingCodec {
   }
 
   @Override
-  @Nullable Object save(Object value, int depth) {
-    return inner.saveNullable(((Optional<?>) value).orElse(null), depth);
+  @Nullable Object save(Object value, Saving saving) {
+    return inner.saveNullable(((Optional<?>) value).orElse(null), saving);
   }
 
   @Override

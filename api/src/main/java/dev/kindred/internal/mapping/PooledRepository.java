@@ -2,6 +2,8 @@ package dev.kindred.internal.mapping;
 
 import dev.kindred.AsyncRepository;
 import dev.kindred.Cursor;
+import dev.kindred.Entity;
+import dev.kindred.Getter;
 import dev.kindred.Key;
 import dev.kindred.Page;
 import dev.kindred.Query;
@@ -36,10 +38,7 @@ final class PooledRepository<T> implements AsyncRepository<T> {
 
   @Override
   public CompletableFuture<Optional<T>> get(Key key) {
-    return store.lookupAsync(
-        () -> mapper.check(key),
-        Consistency.CACHED,
-        found -> found.map(Versioned::value).map(mapper::fromEntity));
+    return store.lookupAsync(() -> mapper.check(key), Consistency.CACHED, this::load);
   }
 
   @Override
@@ -52,6 +51,30 @@ final class PooledRepository<T> implements AsyncRepository<T> {
   public CompletableFuture<Map<Key, T>> getAll(Collection<Key> keys) {
     List<Key> copy = new ArrayList<>(keys);
     return store.submit(view -> on(view).getAll(copy));
+  }
+
+  @Override
+  public CompletableFuture<Optional<T>> findById(Object id) {
+    return store.lookupAsync(() -> mapper.keyFor(null, id), Consistency.CACHED, this::load);
+  }
+
+  private Optional<T> load(Optional<Versioned<Entity>> found) {
+    return found.map(Versioned::value).map(mapper::fromEntity);
+  }
+
+  @Override
+  public CompletableFuture<Boolean> exists(Key key) {
+    return store.lookupAsync(() -> mapper.check(key), Consistency.CACHED, Optional::isPresent);
+  }
+
+  @Override
+  public <V> CompletableFuture<Optional<T>> findUnique(Getter<T, V> field, V value) {
+    return store.submit(view -> on(view).findUnique(field, value));
+  }
+
+  @Override
+  public CompletableFuture<T> save(T object) {
+    return store.submit(view -> on(view).save(object));
   }
 
   @Override

@@ -108,7 +108,7 @@ final class Properties {
   }
 
   /** The entity of an object's fields. */
-  Entity save(Object object, @Nullable Key key, int depth) {
+  Entity save(Object object, @Nullable Key key, Saving saving) {
     @Nullable Object[] values = new Object[slots.length + (typePosition < 0 ? 0 : 1)];
     List<String> present = null;
     for (int i = 0; i < slots.length; i++) {
@@ -118,7 +118,7 @@ final class Properties {
         present = present == null ? new ArrayList<>(layout.names()) : present;
         present.remove(slot.name);
       } else {
-        values[written[i]] = slot.save(value, depth);
+        values[written[i]] = slot.save(value, saving);
       }
     }
     if (typePosition >= 0) {

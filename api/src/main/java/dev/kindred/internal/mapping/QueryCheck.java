@@ -5,19 +5,25 @@ import dev.kindred.Index;
 import dev.kindred.InvalidQueryException;
 import dev.kindred.MappingException;
 import dev.kindred.Query;
-import dev.kindred.Schema;
 import dev.kindred.Sort;
 import dev.kindred.ValueType;
 import dev.kindred.internal.mapping.Codec.Target;
+import dev.kindred.spi.support.Access;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** Holds queries and indexes against the fields of a class, and converts operands. */
 final class QueryCheck {
   private static final int MAX_PATHS = 1_000;
+
+  private static final String DECIMAL_TEXT =
+      "is stored as text, in which 2.0 and 2.00 differ. Mark it @Decimal";
 
   private final Class<?> type;
   private final ObjectCodec codec;
@@ -40,7 +46,11 @@ final class QueryCheck {
     return targets;
   }
 
-  private List<Target> existing(String path) {
+  boolean has(String path) {
+    return !resolve(path).isEmpty();
+  }
+
+  List<Target> existing(String path) {
     List<Target> targets = resolve(path);
     if (targets.isEmpty()) {
       throw new InvalidQueryException(
@@ -50,6 +60,7 @@ final class QueryCheck {
               + ". Its properties are "
               + codec.shapes().stream()
                   .flatMap(shape -> Arrays.stream(shape.properties.slots))
+                  .filter(slot -> !slot.isTwin())
                   .map(slot -> slot.name)
                   .distinct()
                   .toList()
@@ -66,38 +77,70 @@ final class QueryCheck {
       } else if (byOrder && !target.codec().ordered()) {
         throw invalid(
             path,
-            "is stored as text that does not sort by value. For a range or a sort, use a long, a double or an Instant, or give it a Converter");
+            "is stored as text that does not sort by value. For a range or a sort, use a long, a double, an Instant or a @Decimal, or give it a Converter");
       }
     }
     return targets;
   }
 
-  Query convert(Query query) {
-    for (Query branch : query.branches()) {
-      for (Sort sort : branch.sorts()) {
-        if (!sort.property().equals(Query.KEY)) {
-          queryable(sort.property(), true);
-        }
-      }
-    }
-    query.projection().ifPresent(names -> names.forEach(this::existing));
-    return query.mapFilters(this::convert);
+  /** The path that is indexed in place of a field's: that of its twin, if it ignores case. */
+  private static String indexedPath(String path, List<Target> targets) {
+    return targets.get(0).ignoresCase() && !targets.get(0).isTwin() ? path + Slot.FOLDED : path;
   }
 
-  private Filter convert(Filter filter) {
+  Sort convert(Sort sort, boolean typed) {
+    String path = sort.property();
+    if (path.equals(Query.KEY)) {
+      return sort;
+    }
+    List<Target> targets = queryable(path, true);
+    if (typed) {
+      targets.forEach(target -> checkEnumOrder(path, target, "name the field by a string"));
+    }
+    return new Sort(indexedPath(path, targets), sort.descending());
+  }
+
+  private void checkEnumOrder(String path, Target target, String byName) {
+    if (target.codec() instanceof EnumCodec constants && !constants.sortsAsDeclared()) {
+      throw invalid(
+          path,
+          "is an enum, whose stored names do not sort as its constants do. Ask for each constant with a union,"
+              + " or store its rank with a Converter. To compare the names, "
+              + byName);
+    }
+  }
+
+  /** Whether equal amounts, such as 2.0 and 2.00, are stored as different texts. */
+  private static boolean isDecimalText(Target target) {
+    return target.codec() == ScalarCodec.find(BigDecimal.class);
+  }
+
+  Filter convert(Filter filter) {
     String path = filter.property();
     if (path.equals(Query.KEY)) {
       return filter;
     }
     boolean prefix = filter.operator() == Filter.Operator.PREFIX;
-    List<Target> targets = queryable(path, !prefix && filter.operator() != Filter.Operator.EQ);
+    boolean range = !prefix && filter.operator() != Filter.Operator.EQ;
+    List<Target> targets = queryable(path, range);
     Object operand = filter.operand();
-    if (operand == null) {
-      return filter;
-    }
+    Object converted = operand == null ? null : operand(path, targets, operand, range);
+    String indexed = indexedPath(path, targets);
+    return indexed.equals(path) && Objects.equals(converted, operand)
+        ? filter
+        : new Filter(indexed, filter.operator(), converted);
+  }
+
+  private @Nullable Object operand(
+      String path, List<Target> targets, Object operand, boolean range) {
     Object converted = null;
     String problem = "";
     for (Target target : targets) { // subtypes may each have a field of this name
+      if (range && operand instanceof Enum) {
+        checkEnumOrder(path, target, "give a string as the bound");
+      } else if (operand instanceof BigDecimal && isDecimalText(target)) {
+        throw invalid(path, DECIMAL_TEXT + ", or give the exact text as a string");
+      }
       try {
         Object candidate = target.codec().operand(operand);
         if (converted != null && !converted.equals(candidate)) {
@@ -111,23 +154,49 @@ final class QueryCheck {
     if (converted == null) {
       throw invalid(path, problem);
     }
-    return converted.equals(operand) ? filter : new Filter(path, filter.operator(), converted);
+    return targets.get(0).ignoresCase() ? Slot.fold(converted) : converted;
   }
 
-  void checkNumeric(String path) {
+  /**
+   * Refuses a field that cannot be added up. The result turns stored units into amounts, if any.
+   */
+  @Nullable DecimalCodec numeric(String path) {
     if (existing(path).stream()
         .map(target -> target.codec().storedType())
         .noneMatch(held -> held == null || held == ValueType.LONG || held == ValueType.DOUBLE)) {
       throw invalid(path, "is not stored as a number, so it cannot be added up");
     }
+    return existing(path).get(0).codec() instanceof DecimalCodec decimal ? decimal : null;
   }
 
   /** An index may name a property that this class lacks, since another version may have it. */
-  void check(Schema schema, String kind) {
-    for (Index index : schema.indexes()) {
-      if (index.kind().equals(kind)) {
-        index.properties().forEach(path -> check(index, path));
-      }
+  void check(Index index) {
+    index.properties().forEach(path -> check(index, path));
+  }
+
+  /** An index that is declared on this class must name only what the class stores. */
+  void checkDeclaredOnClass(Index index, String kind) {
+    String lacking =
+        index.properties().stream()
+            .filter(path -> !path.equals(Query.KEY) && !has(path))
+            .findFirst()
+            .orElse(null);
+    if (!index.kind().equals(kind)) {
+      throw new MappingException(
+          index
+              + " is declared on "
+              + type.getSimpleName()
+              + ", which this store maps to kind "
+              + kind
+              + ". Give Index.on the store's profile too.");
+    } else if (lacking != null) {
+      throw new MappingException(
+          type.getSimpleName()
+              + " has no field stored as "
+              + lacking
+              + ", which "
+              + index
+              + " needs. For the id, use Query.KEY.");
     }
   }
 
@@ -139,6 +208,18 @@ final class QueryCheck {
         throw new MappingException(field(path) + " is unindexed, but " + index + " needs it");
       } else if (declared != null && held != null && declared != held) {
         throw new MappingException(field(path) + " is stored as " + held + ", unlike in " + index);
+      } else if (index.isUnique() && isDecimalText(target)) {
+        throw new MappingException(field(path) + " " + DECIMAL_TEXT + " for " + index);
+      } else if (target.ignoresCase()
+          && !target.isTwin()
+          && (index.isUnique() || Access.MODEL.classOf(index) != null)) {
+        throw new MappingException(
+            field(path)
+                + " ignores case, but "
+                + index
+                + " does not. Name the field by its getter, or as "
+                + path
+                + Slot.FOLDED);
       }
     }
   }

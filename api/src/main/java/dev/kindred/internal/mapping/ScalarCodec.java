@@ -28,9 +28,11 @@ import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
+import java.util.Currency;
 import java.util.Date;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Function;
@@ -38,7 +40,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The built-in types that are stored as one value. */
-final class ScalarCodec extends Codec {
+class ScalarCodec extends Codec {
   /** Any value that an entity can hold, as it is. */
   static final ScalarCodec ANY = new ScalarCodec(Object.class, Object.class, null, null, true);
 
@@ -79,7 +81,17 @@ final class ScalarCodec extends Codec {
 
   /** The codec of a class that is not primitive, or null if it is not a built-in scalar. */
   static @Nullable ScalarCodec find(Class<?> type) {
-    return type.isEnum() ? ofEnum(type) : BUILT_IN.get(type);
+    return BUILT_IN.get(type);
+  }
+
+  /** As {@link #ANY}, for a name that was stored in other spellings before. */
+  static Codec anyOnceStoredAs(List<String> formerNames) {
+    return new ScalarCodec(Object.class, Object.class, null, null, true) {
+      @Override
+      List<String> formerForms() {
+        return formerNames;
+      }
+    };
   }
 
   @SuppressWarnings("JavaUtilDate")
@@ -103,6 +115,15 @@ final class ScalarCodec extends Codec {
             text(LocalTime.class, LocalTime::parse, true),
             text(MonthDay.class, MonthDay::parse, true),
             text(UUID.class, UUID::fromString, true),
+            sorted(
+                Locale.class,
+                String.class,
+                ScalarCodec::languageTag,
+                tag ->
+                    tag.equals("und")
+                        ? Locale.ROOT
+                        : new Locale.Builder().setLanguageTag(tag).build()),
+            text(Currency.class, Currency::getInstance, true),
             text(URI.class, URI::create, true),
             text(CompositeName.class, CompositeName::parse, true),
             text(ZoneId.class, ZoneId::of, true),
@@ -126,22 +147,12 @@ final class ScalarCodec extends Codec {
     return new ScalarCodec(type, String.class, Object::toString, parse, ordered);
   }
 
-  private static <E> ScalarCodec ofEnum(Class<E> type) {
-    Map<String, E> constants = new HashMap<>();
-    for (E constant : type.getEnumConstants()) {
-      constants.put(((Enum<?>) constant).name(), constant);
+  private static String languageTag(Locale locale) {
+    String tag = locale.toLanguageTag();
+    if (!Locale.forLanguageTag(tag).equals(locale)) {
+      throw new Misfit("is a locale that no language tag stands for");
     }
-    return sorted(
-        type,
-        String.class,
-        constant -> ((Enum<?>) constant).name(),
-        name -> {
-          E constant = constants.get(name);
-          if (constant == null) {
-            throw new IllegalArgumentException();
-          }
-          return constant;
-        });
+    return tag;
   }
 
   private static <N extends Number> N exact(N narrowed, long value) {
@@ -175,7 +186,7 @@ final class ScalarCodec extends Codec {
   }
 
   @Override
-  Object save(Object value, int depth) {
+  Object save(Object value, Saving saving) {
     try {
       return save == null ? value : save.apply(value);
     } catch (ArithmeticException e) {
@@ -188,11 +199,14 @@ final class ScalarCodec extends Codec {
     return load(stored);
   }
 
-  Object load(Object stored) {
+  Object load(Object given) {
+    Object stored = given;
     if (stored.getClass() != storedClass) {
       ValueType wanted = storedType();
-      if (wanted != null) {
-        throw Misfit.type(stored, wanted);
+      // A whole number still loads once its field has become a double.
+      stored = wanted == null ? given : wanted == ValueType.DOUBLE ? wanted.convert(given) : null;
+      if (stored == null) {
+        throw Misfit.type(given, requireNonNull(wanted));
       }
     }
     try {
@@ -219,7 +233,12 @@ final class ScalarCodec extends Codec {
   boolean isName() {
     return storedClass == Key.class
         || (storedClass == String.class
-            && Stream.of(Enum.class, Number.class, TemporalAccessor.class, Period.class)
+            && Stream.of(
+                    Number.class,
+                    TemporalAccessor.class,
+                    Period.class,
+                    Locale.class,
+                    Currency.class)
                 .noneMatch(type -> type.isAssignableFrom(javaClass)));
   }
 
@@ -232,20 +251,16 @@ final class ScalarCodec extends Codec {
   Object operand(Object operand) {
     ValueType type = storedType();
     if (javaClass.isInstance(operand) || type == null) {
-      return save(operand, 0);
+      return save(operand, new Saving());
     }
     Object converted =
         Values.isValue(operand)
             ? type.convert(requireNonNull(Values.normalize(operand, "operand")))
             : null;
     if (converted == null) {
-      throw new Misfit(
-          "is a "
-              + javaClass.getSimpleName()
-              + ", to which the "
-              + operand.getClass().getSimpleName()
-              + " given cannot be converted without loss");
+      throw Misfit.operand(javaClass, operand);
     }
-    return converted;
+    // A float field holds the nearest float, which is not the double that the operand spells.
+    return javaClass == Float.class ? save(load(converted), new Saving()) : converted;
   }
 }

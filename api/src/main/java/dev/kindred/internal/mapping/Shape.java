@@ -16,25 +16,31 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Saves and loads the objects of one concrete class. */
 final class Shape {
-  /** Stands for a field that gets its default. */
-  private static final Object UNSET = new Object();
-
   final Class<?> type;
   final Properties properties;
 
   /** The fields that make up the key; null in a nested class. */
   final @Nullable KeyFields keyFields;
 
+  final @Nullable Stamps stamps;
+
+  /** The indexable properties that the profile adds. */
+  final Set<String> added;
+
+  /** The fields and the kind of the key that a nested object is stored with, if it has one. */
+  private final @Nullable KeyFields nestedKey;
+
+  private final String nestedKind;
   private final Slot[] slots;
   private final @Nullable Slot id;
   private final @Nullable Slot extra;
-  private final boolean isRecord;
-  private final MethodHandle constructor;
+  private final Creator creator;
   private final List<MethodHandle> beforeSave;
   private final List<MethodHandle> afterLoad;
   private final @Nullable BiFunction<Object, Entity, Entity> finisher;
@@ -48,46 +54,49 @@ final class Shape {
       Codecs codecs) {
     MappingProfile profile = codecs.profile;
     type = javaType.raw();
-    isRecord = type.isRecord();
-    constructor = Members.constructor(type);
+    added = profile.addedProperties(type);
     beforeSave = Members.hooks(type, profile::runsBeforeSave);
     afterLoad = Members.hooks(type, profile::runsAfterLoad);
     finisher = profile.finisher(type).orElse(null);
     List<Slot> all = new ArrayList<>();
-    boolean inherited = profile.indexed(type).orElse(indexed);
-    Members.fields(javaType)
-        .forEach(
-            (Field field, JavaType fieldType) -> {
-              Role role = profile.role(field);
-              if (isRecord || role != Role.NOT_STORED) {
-                boolean byClass = profile.indexed(field.getDeclaringClass()).orElse(inherited);
-                all.add(new Slot(field, fieldType, role, all.size(), byClass, codecs));
-              }
-            });
+    boolean inherited =
+        profile.marksWholeHierarchy() ? profile.indexed(type).orElse(indexed) : indexed;
+    Map<Field, JavaType> fields = Members.fields(javaType);
+    fields.forEach(
+        (field, fieldType) -> {
+          Role role = profile.role(field);
+          if (role != Role.NOT_STORED) {
+            boolean byClass = profile.indexed(field.getDeclaringClass()).orElse(inherited);
+            all.add(new Slot(field, fieldType, role, all.size(), byClass, codecs));
+          }
+        });
+    creator = new Creator(type, List.copyOf(fields.keySet()), all);
+    stamps = Stamps.of(all, root);
     slots = all.toArray(Slot[]::new);
     id = only(all, Role.ID);
     extra = only(all, Role.EXTRA);
     if (extra != null && extra.field.getType() != Entity.class) {
       throw extra.error("is marked @Extra, so it must be an Entity");
     }
-    keyFields =
-        root ? new KeyFields(type, id, only(all, Role.PARENT), only(all, Role.NAMESPACE)) : null;
+    nestedKind = root ? "" : profile.nestedKind(type).orElse("");
+    KeyFields key =
+        root || !nestedKind.isEmpty()
+            ? new KeyFields(type, id, only(all, Role.PARENT), only(all, Role.NAMESPACE))
+            : null;
+    keyFields = root ? key : null;
+    nestedKey = root ? null : key;
     properties =
         new Properties(
             all.stream()
-                .filter(slot -> slot.role != Role.NOT_STORED && slot.role != Role.EXTRA)
-                .filter(slot -> !root || slot.role == Role.PROPERTY)
+                .flatMap(Slot::withTwin)
+                .filter(slot -> key == null ? slot.role != Role.EXTRA : slot.role == Role.PROPERTY)
                 .toList(),
             typeProperty,
             typeProperty == null ? null : profile.subtypeName(type).orElse(null));
   }
 
   private static @Nullable Slot only(List<Slot> slots, Role role) {
-    List<Slot> found = slots.stream().filter(slot -> slot.role == role).toList();
-    if (found.size() > 1) {
-      throw found.get(1).error("is the second with the role " + role + "; a class takes one");
-    }
-    return found.isEmpty() ? null : found.get(0);
+    return Slot.only(slots, slot -> slot.role == role, "the role " + role);
   }
 
   /** The object to save in place of the given one, once its hooks have run. */
@@ -96,8 +105,10 @@ final class Shape {
   }
 
   /** The entity of a {@linkplain #prepare prepared} object. */
-  Entity save(Object object, @Nullable Key key, int depth) {
-    Entity entity = properties.save(object, key, depth);
+  Entity save(Object object, @Nullable Key key, Saving saving) {
+    Entity entity =
+        properties.save(
+            object, nestedKey == null ? key : nestedKey.keyOf(object, nestedKind, null), saving);
     if (extra != null && extra.get(object) instanceof Entity carried) {
       entity = withUnknown(entity, carried, this);
     }
@@ -139,6 +150,7 @@ final class Shape {
         }
       }
     }
+
     return binding.unknown.length == 0 ? kept : withUnknown(kept, stored, owner);
   }
 
@@ -165,6 +177,10 @@ final class Shape {
     return extra != null && extra.get(object) != null;
   }
 
+  boolean hasExtra() {
+    return extra != null;
+  }
+
   boolean hasId() {
     return id != null;
   }
@@ -174,16 +190,19 @@ final class Shape {
     Binding binding = properties.bind(stored);
     List<@Nullable Object> identity = new ArrayList<>();
     Map<String, Object> names = new HashMap<>();
+    if (nestedKey != null) {
+      identity.add(stored.hasKey() ? stored.key() : null);
+    }
     for (int i = 0; i < properties.slots.length; i++) {
       Slot slot = properties.slots[i];
-      if (id == null || slot == id) {
+      if ((id == null || slot == id) && !slot.isTwin()) {
         int position = binding.positions[i];
         Object value = position < 0 ? null : EntityLayout.valueAt(stored, position);
         // An absent property is written back as its default, and is still the same element.
         boolean isDefault =
             value == null
                 || value.equals(
-                    slot.save(slot.zero != null ? slot.zero : slot.codec.ofAbsent(), 0));
+                    slot.save(slot.zero != null ? slot.zero : slot.codec.ofAbsent(), new Saving()));
         identity.add(isDefault ? null : slot.codec.identity(value));
         if (value != null && slot.codec.isName()) {
           names.put(slot.name, value);
@@ -198,11 +217,15 @@ final class Shape {
     int before = loading.count();
     Binding binding = properties.bind(entity);
     @Nullable Object[] values = new Object[slots.length];
-    Arrays.fill(values, UNSET);
+    Arrays.fill(values, Creator.UNSET);
     for (int i = 0; i < properties.slots.length; i++) {
       Slot slot = properties.slots[i];
       int position = binding.positions[i];
-      if (position >= 0) {
+      if (slot.isTwin()) {
+        // Its name sorts after that of its field, which is therefore loaded already.
+        restoreOrder(
+            values, slot, position < 0 ? null : EntityLayout.valueAt(entity, position), loading);
+      } else if (position >= 0) {
         Object stored = EntityLayout.valueAt(entity, position);
         for (int rival : binding.rivals[i]) {
           stored = agree(slot, stored, EntityLayout.valueAt(entity, rival), loading);
@@ -226,15 +249,33 @@ final class Shape {
     }
     if (keyFields != null) {
       keyFields.load(entity.key(), values, loading);
+    } else if (nestedKey != null && entity.hasKey()) {
+      nestedKey.load(entity.key(), values, loading);
+    }
+    if (stamps != null && stamps.revision != null) {
+      values[stamps.revision.index] =
+          loadField(stamps.revision, Stamps.revisionOf(entity), loading);
     }
     try {
-      return Members.run(afterLoad, isRecord ? makeRecord(values) : makeObject(values));
+      return Members.run(afterLoad, creator.make(values, loading));
+    } catch (MappingException e) {
+      throw e;
     } catch (RuntimeException e) {
       String problem = "was refused by the constructor or a hook of " + type.getSimpleName();
       if (loading.count() > before) {
         throw new Misfit(problem, e);
       }
       throw new MappingException("The entity " + loading.key() + " " + problem, e);
+    }
+  }
+
+  @SuppressWarnings("unchecked")
+  private void restoreOrder(
+      @Nullable Object[] values, Slot twin, @Nullable Object stored, Loading loading) {
+    if (slots[twin.index].codec instanceof MapCodec codec
+        && values[twin.index] instanceof Map<?, ?> map
+        && stored instanceof List<?> order) {
+      codec.reorder((Map<Object, @Nullable Object>) map, order, loading);
     }
   }
 
@@ -246,14 +287,17 @@ final class Shape {
     return value == null ? rival : value;
   }
 
-  private static @Nullable Object loadField(Slot slot, @Nullable Object stored, Loading loading) {
+  private @Nullable Object loadField(Slot slot, @Nullable Object stored, Loading loading) {
     if (stored == null) {
-      if (slot.zero == null) {
+      if (!creator.refusesNull(slot)) {
         return slot.codec.ofNull();
       } else if (loading.strict) {
-        loading.add(slot.name, new Misfit("is null, but its field is primitive"));
+        loading.add(
+            slot.name,
+            new Misfit(
+                "is null, but its field " + (slot.zero == null ? "cannot be" : "is primitive")));
       }
-      return UNSET;
+      return Creator.UNSET;
     }
     int before = loading.count();
     try {
@@ -263,7 +307,7 @@ final class Shape {
     } catch (Misfit e) {
       loading.nest(before, slot.name);
       loading.add(slot.name, e);
-      return UNSET;
+      return Creator.UNSET;
     }
   }
 
@@ -276,26 +320,5 @@ final class Shape {
           EntityLayout.isUnindexedAt(entity, i));
     }
     return unknown.build();
-  }
-
-  private Object makeRecord(@Nullable Object[] values) {
-    for (int i = 0; i < values.length; i++) {
-      if (values[i] == UNSET) {
-        values[i] = slots[i].zero != null ? slots[i].zero : slots[i].codec.ofAbsent();
-      }
-    }
-    return Members.construct(constructor, values);
-  }
-
-  private Object makeObject(@Nullable Object[] values) {
-    Object object = Members.construct(constructor, new Object[0]);
-    for (Slot slot : slots) {
-      if (values[slot.index] != UNSET) {
-        slot.set(object, values[slot.index]);
-      } else if (slot.get(object) == null) {
-        slot.set(object, slot.codec.ofNull());
-      }
-    }
-    return object;
   }
 }

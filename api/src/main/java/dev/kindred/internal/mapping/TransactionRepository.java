@@ -5,6 +5,7 @@ import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.RepositoryOperations;
 import dev.kindred.Transaction;
+import dev.kindred.internal.core.Scope;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,31 +16,37 @@ import java.util.function.UnaryOperator;
 public final class TransactionRepository<T> extends MappedOperations<T> {
   private final Transaction transaction;
 
-  public TransactionRepository(Transaction transaction, ClassMapper<T> mapper) {
-    super(transaction, mapper);
+  public TransactionRepository(Transaction transaction, Scope scope, ClassMapper<T> mapper) {
+    super(transaction, scope, mapper);
     this.transaction = transaction;
   }
 
   @Override
   public RepositoryOperations<T> strict() {
-    return new TransactionRepository<>(transaction, mapper.strict());
+    return new TransactionRepository<>(transaction, scope, mapper.strict());
   }
 
   @Override
   public RepositoryOperations<T> inNamespace(String namespace) {
-    return new TransactionRepository<>(transaction, mapper.inNamespace(namespace));
+    return new TransactionRepository<>(transaction, scope, mapper.inNamespace(namespace));
   }
 
   @Override
-  Key merge(Entity saved) {
-    return transaction.put(mapper.keep(saved, transaction.get(saved.key()).orElse(null)));
+  Key merge(Draft<T> draft) {
+    return transaction.put(draft.over(transaction.get(draft.key()).orElse(null)));
   }
 
   @Override
-  List<Key> mergeAll(List<Entity> saved, Set<Key> toRead) {
+  List<Key> mergeAll(List<Draft<T>> drafts, Set<Key> toRead) {
     Map<Key, Entity> stored = transaction.getAll(toRead);
     return transaction.putAll(
-        saved.stream().map(entity -> mapper.keep(entity, stored.get(entity.key()))).toList());
+        drafts.stream()
+            .map(
+                draft ->
+                    toRead.contains(draft.key())
+                        ? draft.over(stored.get(draft.key()))
+                        : draft.blind())
+            .toList());
   }
 
   @Override
@@ -48,13 +55,14 @@ public final class TransactionRepository<T> extends MappedOperations<T> {
     if (stored.isEmpty()) {
       return Optional.empty();
     }
-    T changed = change.apply(mapper.fromEntity(stored.get()));
-    Entity saved = mapper.toEntity(changed, stored.get());
-    if (!saved.key().equals(key)) {
+    T loaded = mapper.fromEntity(stored.get());
+    T changed = change.apply(loaded);
+    Draft<T> draft = draft(changed, Draft.Verb.PUT);
+    if (!draft.key().equals(key)) {
       throw new InvalidInputException(
-          "The update of " + key + " changed its key to " + saved.key() + ". Use put and delete.");
+          "The update of " + key + " changed its key to " + draft.key() + ". Use put and delete.");
     }
-    transaction.put(saved);
-    return Optional.of(changed);
+    draft.done(transaction.put(draft.changing(stored.get())), changed == loaded);
+    return Optional.of(draft.stored());
   }
 }

@@ -1,6 +1,7 @@
 package dev.kindred.internal.mapping;
 
 import dev.kindred.ValueType;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A Java type that is stored exactly as another one is. */
@@ -49,5 +50,10 @@ abstract class WrappingCodec extends Codec {
   @Override
   final boolean ordered() {
     return inner.ordered();
+  }
+
+  @Override
+  final List<String> formerForms() {
+    return inner.formerForms();
   }
 }

@@ -61,6 +61,7 @@ public final class QueryRun {
     this.inTransaction = inTransaction;
     scope.admitNamespace(query.namespace());
     this.plan = plan().on(scope.backend(), steps, this::slotted);
+    scope.classes().admit(query, scope);
   }
 
   public static QueryRun of(Scope scope, Query query) {

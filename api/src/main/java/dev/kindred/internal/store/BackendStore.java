@@ -31,7 +31,7 @@ import dev.kindred.internal.core.Engine;
 import dev.kindred.internal.core.RequiredFeatures;
 import dev.kindred.internal.core.Scope;
 import dev.kindred.internal.core.StoreThreads;
-import dev.kindred.internal.mapping.ClassMapper;
+import dev.kindred.internal.mapping.MappedClasses;
 import dev.kindred.internal.mapping.StoreRepository;
 import dev.kindred.internal.query.QueryRun;
 import dev.kindred.internal.telemetry.Observed;
@@ -65,6 +65,7 @@ public final class BackendStore implements Engine {
   }
 
   public static Store open(Backend backend, Schema schema, StoreOptions options) {
+    MappedClasses classes = classes(backend, schema, options);
     StoreThreads threads = new StoreThreads(options);
     CatalogLease lease = new CatalogLease(backend, schema, options, threads);
     Backend checked = new RequiredFeatures(new UniqueValues(backend), lease);
@@ -73,8 +74,22 @@ public final class BackendStore implements Engine {
             ? new SharedLookups(checked, options.concurrentGets(), threads)
             : checked;
     return new BackendStore(
-        Scope.open(shared, schema, options, lease, threads),
+        Scope.open(shared, schema, options, lease, threads, classes),
         new AsyncCalls(threads, options.timeout()));
+  }
+
+  private static MappedClasses classes(Backend backend, Schema schema, StoreOptions options) {
+    try {
+      return new MappedClasses(schema, options.mapping());
+    } catch (RuntimeException e) {
+      backend.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public Scope scope() {
+    return scope;
   }
 
   @Override
@@ -257,7 +272,7 @@ public final class BackendStore implements Engine {
 
   @Override
   public <T> Repository<T> repository(Class<T> type) {
-    return new StoreRepository<>(this, ClassMapper.of(type, scope.options().mapping(), schema()));
+    return new StoreRepository<>(this, scope.classes().mapper(type));
   }
 
   @Override

@@ -10,7 +10,6 @@ import dev.kindred.RepositoryOperations;
 import dev.kindred.Transaction;
 import dev.kindred.Write;
 import dev.kindred.internal.core.Scope;
-import dev.kindred.internal.mapping.ClassMapper;
 import dev.kindred.internal.mapping.TransactionRepository;
 import dev.kindred.internal.query.QueryRun;
 import dev.kindred.spi.Catalog;
@@ -158,8 +157,7 @@ final class BufferedTransaction implements Transaction {
 
   @Override
   public <T> RepositoryOperations<T> repository(Class<T> type) {
-    return new TransactionRepository<>(
-        this, ClassMapper.of(type, scope.options().mapping(), scope.schema()));
+    return new TransactionRepository<>(this, scope, scope.classes().mapper(type));
   }
 
   @Override

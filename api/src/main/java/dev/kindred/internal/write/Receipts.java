@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
+import dev.kindred.internal.mapping.MappedResults;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.SystemRecords;
 import dev.kindred.spi.support.Values;
@@ -17,30 +18,41 @@ import org.jspecify.annotations.Nullable;
 final class Receipts {
   private Receipts() {}
 
-  static Entity create(Key key, @Nullable Object result, Collection<Key> touched, Instant now) {
-    if (!isStorable(result)) {
+  static Entity create(
+      Key key,
+      @Nullable Object result,
+      Collection<Key> touched,
+      Instant now,
+      MappedResults objects) {
+    Class<?> mapped = result == null || isStorable(result) ? null : objects.classOf(result);
+    if (mapped == null && !isStorable(result)) {
       throw new InvalidInputException(
           "With an idempotency key the result is stored, so it must be null or a Boolean, Long, Double, String, Blob, Instant, Key, GeoPoint,"
-              + " Entity or a List of those, not this "
+              + " Entity, record, object with an @Id or a List of those, not this "
               + requireNonNull(result).getClass().getName());
     }
-    return SystemRecords.builder(key, 1)
-        .setUnindexed("createdAt", now)
-        .setUnindexed(
-            "kinds",
-            touched.stream()
-                .flatMap(each -> SystemKeys.ownerKind(each).stream())
-                .distinct()
-                .toList())
-        .setUnindexed(
-            "systemKinds",
-            touched.stream()
-                .filter(each -> !each.equals(key) && SystemKeys.ownerKind(each).isEmpty())
-                .map(Key::kind)
-                .distinct()
-                .toList())
-        .setUnindexed("result", result)
-        .build();
+    Entity.Builder receipt =
+        SystemRecords.builder(key, 1)
+            .setUnindexed("createdAt", now)
+            .setUnindexed(
+                "kinds",
+                touched.stream()
+                    .flatMap(each -> SystemKeys.ownerKind(each).stream())
+                    .distinct()
+                    .toList())
+            .setUnindexed(
+                "systemKinds",
+                touched.stream()
+                    .filter(each -> !each.equals(key) && SystemKeys.ownerKind(each).isEmpty())
+                    .map(Key::kind)
+                    .distinct()
+                    .toList());
+    return mapped == null
+        ? receipt.setUnindexed("result", result).build()
+        : receipt
+            .setUnindexed("result", objects.save(requireNonNull(result), mapped))
+            .setUnindexed("resultClass", mapped.getName())
+            .build();
   }
 
   /** Whether the value would come back as the same class. */
@@ -53,7 +65,12 @@ final class Receipts {
   }
 
   @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals", "NullAway"})
-  static <T extends @Nullable Object> T result(Entity receipt) {
-    return (T) SystemRecords.readable(receipt, 1).get("result");
+  static <T extends @Nullable Object> T result(
+      Entity receipt, MappedResults objects, @Nullable ClassLoader loader) {
+    Object stored = SystemRecords.readable(receipt, 1).get("result");
+    return (T)
+        (receipt.get("resultClass") instanceof String type
+            ? objects.load(receipt.key(), stored, type, loader)
+            : stored);
   }
 }

@@ -65,7 +65,8 @@ public final class TransactionRun<T extends @Nullable Object> {
       Attempt attempt = new Attempt(call);
       Entity earlier = loadReceipt(attempt);
       if (earlier != null) {
-        return Receipts.result(earlier);
+        return Receipts.result(
+            earlier, scope.classes().results(), body.getClass().getClassLoader());
       } else if (!allowed) {
         throw new ConflictException(
             "The transaction gave up after "
@@ -113,7 +114,12 @@ public final class TransactionRun<T extends @Nullable Object> {
       T result = body.apply(new BufferedTransaction(scope, attempt));
       if (receipt != null) {
         Entity entity =
-            Receipts.create(receipt, result, attempt.keys(), scope.options().clock().instant());
+            Receipts.create(
+                receipt,
+                result,
+                attempt.keys(),
+                scope.options().clock().instant(),
+                scope.classes().results());
         attempt.buffer(List.of(attempt.prepare(scope.asSystem(), Write.put(entity))));
       }
       return result;

@@ -1,7 +1,10 @@
 package dev.kindred.spi.support;
 
 import dev.kindred.Entity;
+import dev.kindred.Index;
 import dev.kindred.Key;
+import dev.kindred.Mapper;
+import dev.kindred.Query;
 import dev.kindred.Usage;
 import dev.kindred.Version;
 import java.lang.reflect.Constructor;
@@ -35,6 +38,15 @@ public interface Access {
 
   /** What was given to {@link #hinted}. It is no part of a version's equality. */
   @Nullable Object hint(Version version);
+
+  /** The query with its filters and sorts converted by a mapper, and any that are added later. */
+  Query mappedBy(Query query, Mapper<?> mapper);
+
+  /** The mapper that converted one branch of a query, if any did. */
+  @Nullable Mapper<?> mapperOf(Query branch);
+
+  /** The class that an index is declared on, if any. */
+  @Nullable Class<?> classOf(Index index);
 
   /** Adds to the counts. */
   void count(Usage usage, long requests, long reads, long writes, long retries);

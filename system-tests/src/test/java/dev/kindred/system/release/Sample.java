@@ -202,7 +202,7 @@ final class Sample {
 
     Repository<Invoice> invoices = store.repository(Invoice.class);
     Invoice invoice = Invoice.sample();
-    assertThat(invoices.list(invoices.query().eq("amount", invoice.amount())))
+    assertThat(invoices.list(invoices.query().eq("amount", invoice.amount().toString())))
         .containsExactly(invoice);
     assertThat(invoices.list(invoices.query().eq("status", invoice.status())))
         .containsExactly(invoice);
