@@ -18,11 +18,10 @@ public final class CacheModule extends StoreModule {
    * @throws InvalidInputException if the schema declares a cached kind shared
    */
   public CacheModule(StoreModule store, CacheOptions cache) {
-    super(store.schema());
+    super(store);
     SharedKinds.refuse(store.schema(), cache);
     this.store = store;
     this.cache = cache;
-    options(defaults -> store.options());
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.kindred.jobs;
 
 import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
+import dev.kindred.Repository;
 import dev.kindred.Store;
 import dev.kindred.Versioned;
 import dev.kindred.Write;
@@ -22,6 +23,42 @@ sealed interface Action {
    * @param byValue whether the entity was selected by its values, which a live write may change
    */
   @Nullable Write decide(Versioned<Entity> row, boolean byValue);
+
+  /** Tells this action from others, so that no checkpoint of another is resumed. */
+  default String definition() {
+    return verb();
+  }
+
+  /** Runs when the job has reached every entity, and none failed. */
+  default void complete() {}
+
+  record Resave(Repository<?> repository) implements Action {
+    @Override
+    public String verb() {
+      return "resave";
+    }
+
+    @Override
+    public String definition() {
+      return verb() + " " + repository.mapper();
+    }
+
+    @Override
+    public String counted() {
+      return "rewritten";
+    }
+
+    @Override
+    public @Nullable Write decide(Versioned<Entity> row, boolean byValue) {
+      Entity saved = repository.mapper().resave(row.value());
+      return saved.equals(row.value()) ? null : Write.put(saved).ifUnchanged(row.version());
+    }
+
+    @Override
+    public void complete() {
+      repository.markResaved();
+    }
+  }
 
   record Delete() implements Action {
     @Override

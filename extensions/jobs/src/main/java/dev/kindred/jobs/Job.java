@@ -28,9 +28,10 @@ import java.util.function.UnaryOperator;
 public final class Job {
   private final String name;
   private final Function<Store, Selection> selection;
-  private final Action action;
+  private final Function<Selection, Action> action;
 
-  private Job(String name, Function<Store, Selection> selection, Action action) {
+  private Job(
+      String name, Function<Store, Selection> selection, Function<Selection, Action> action) {
     if (name.isBlank() || name.length() > 200) {
       throw new InvalidInputException("A job's name must have 1 to 200 characters");
     }
@@ -41,7 +42,7 @@ public final class Job {
 
   private static Job over(String name, Query query, Action action) {
     Queries.check(query);
-    return new Job(name, store -> new Selection.OfQuery(store, query), action);
+    return new Job(name, store -> new Selection.OfQuery(store, query), unused -> action);
   }
 
   /**
@@ -77,13 +78,19 @@ public final class Job {
    * Deletes the results whose timestamp property is before the cutoff, and counts them as {@code
    * deleted}. Those without a timestamp there stay, and so does one that a live write renews. It
    * uses an index on the property if there is one, and otherwise reads all results.
+   *
+   * <p>It is refused with {@link InvalidQueryException} if the first entities of the kind hold only
+   * other types there.
    */
   public static Job expire(String name, Query query, String property, Instant cutoff) {
     Queries.check(query);
     return new Job(
         name,
         store -> new Selection.OfQuery(store, Queries.before(store, query, property, cutoff)),
-        new Action.Delete());
+        selected -> {
+          Queries.checkTimestamps(selected, property);
+          return new Action.Delete();
+        });
   }
 
   /**
@@ -95,12 +102,40 @@ public final class Job {
       throw new InvalidInputException(
           "The namespace " + namespace + " holds Kindred's own records, and cannot be wiped");
     }
-    return new Job(name, store -> new Selection.OfNamespace(store, namespace), new Action.Delete());
+    return new Job(
+        name, store -> new Selection.OfNamespace(store, namespace), unused -> new Action.Delete());
   }
 
   /** Gives each result to a consumer, at least once, and counts them as {@code visited}. */
   public static Job forEach(String name, Query query, Consumer<Entity> consumer) {
     return over(name, query, new Action.Visit(consumer));
+  }
+
+  /**
+   * Saves every entity of a class's kind, in every namespace, as the class loads it, and counts
+   * those that changed as {@code rewritten}. Values move from former names to current ones, and new
+   * fields get their defaults; hooks run, while unknown properties and stamps stay. Its name is
+   * {@code resave:} and the simple name of the class.
+   *
+   * <p>When {@link Jobs} completes it, queries and unique indexes on those fields can be used. Run
+   * it once no older class writes the kind.
+   */
+  public static Job resave(Class<?> type) {
+    return new Job(
+        "resave:" + type.getSimpleName(),
+        store -> new Selection.OfKind(store, store.repository(type).query()),
+        selected -> new Action.Resave(selected.store().repository(type)));
+  }
+
+  /**
+   * This job with its query run in every namespace, under one checkpoint. It reads the whole kind,
+   * and tests each entity against the query.
+   *
+   * @throws InvalidInputException when it runs, if it is a wipe, or its query names a namespace, an
+   *     ancestor or a key
+   */
+  public Job inAllNamespaces() {
+    return new Job(name, store -> selection.apply(store).inAllNamespaces(), action);
   }
 
   public String name() {
@@ -110,11 +145,12 @@ public final class Job {
   /** For other runners than {@link Jobs}: this job on a store, adding its cost to {@code usage}. */
   public JobPlan planOn(Store store, Usage usage) {
     Store metered = store.metered(usage);
-    return new JobPlan(metered, selection.apply(metered), action, usage);
+    Selection selected = selection.apply(metered);
+    return new JobPlan(metered, selected, action.apply(selected), usage);
   }
 
   @Override
   public String toString() {
-    return action.verb() + " job " + name;
+    return "job " + name;
   }
 }

@@ -54,7 +54,7 @@ public final class JobPlan {
   }
 
   String definition() {
-    return action.verb() + " " + selection.definition();
+    return action.definition() + " " + selection.definition();
   }
 
   Action action() {

@@ -63,7 +63,11 @@ public final class Jobs {
     Usage cost = usage == null ? new Usage() : usage;
     JobPlan plan = job.planOn(store, cost);
     try (RangeRunner runner = lock(checkpoint(job.name()), plan, cost)) {
-      return runner.lastStep(job.name(), plan.source(), plan.work());
+      BulkResult result = runner.lastStep(job.name(), plan.source(), plan.work());
+      if (result.isComplete()) {
+        plan.action().complete();
+      }
+      return result;
     }
   }
 

@@ -1,22 +1,33 @@
 package dev.kindred.jobs;
 
-import dev.kindred.Entity;
 import dev.kindred.Filter;
 import dev.kindred.IndexNotReadyException;
 import dev.kindred.InvalidQueryException;
+import dev.kindred.Mapper;
 import dev.kindred.MissingIndexException;
 import dev.kindred.Query;
 import dev.kindred.Sort;
 import dev.kindred.Store;
+import dev.kindred.ValueType;
+import dev.kindred.spi.KindName;
 import dev.kindred.spi.OrderedBytes;
+import dev.kindred.spi.bulk.KeyRange;
+import dev.kindred.spi.bulk.RangeSource;
+import dev.kindred.spi.support.Access;
+import dev.kindred.spi.support.Values;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
-import org.jspecify.annotations.Nullable;
 
 /** What jobs need to know about queries. */
 final class Queries {
+  private static final int SAMPLE = 100;
+  private static final int SAMPLED_NAMESPACES = 3;
+
   private Queries() {}
 
   static void check(Query query) {
@@ -50,6 +61,12 @@ final class Queries {
         && only.filters().stream().allMatch(Queries::isOnKey);
   }
 
+  static boolean hasNamespace(Query branch) {
+    return !branch.namespace().isEmpty()
+        || branch.ancestor().isPresent()
+        || branch.filters().stream().anyMatch(Queries::isOnKey);
+  }
+
   private static boolean isOnKey(Filter filter) {
     return filter.property().equals(Query.KEY);
   }
@@ -74,31 +91,52 @@ final class Queries {
 
   /** The query, narrowed to timestamps before the cutoff: by an index if one serves that. */
   static Query before(Store store, Query query, String property, Instant cutoff) {
-    Query indexed = query.lt(property, cutoff);
+    Mapper<?> mapper = Access.MODEL.mapperOf(query.branches().get(0));
+    if (mapper != null) {
+      mapper.convert(Query.of(query.kind()).project(property)); // refuses a misspelt field
+    }
     try {
+      Query indexed = query.lt(property, cutoff);
       store.explain(indexed);
       return indexed;
     } catch (MissingIndexException | IndexNotReadyException | InvalidQueryException noIndex) {
+      if (mapper != null && noIndex instanceof IndexNotReadyException) {
+        throw noIndex; // reading all results would not find a value under a former name either
+      }
       Instant bound = cutoff.truncatedTo(ChronoUnit.MICROS);
-      return query.filter(entity -> isBefore(entity, property, bound));
+      return query.filter(
+          entity ->
+              Values.at(entity, property).stream()
+                  .anyMatch(value -> value instanceof Instant time && time.isBefore(bound)));
     }
   }
 
-  /** As a range filter does, this looks along a dotted path and at each element of a list. */
-  private static boolean isBefore(@Nullable Object value, String path, Instant cutoff) {
-    if (value instanceof List<?> list) {
-      return list.stream().anyMatch(element -> isBefore(element, path, cutoff));
-    } else if (value instanceof Entity entity) {
-      return entity.names().stream()
-          .filter(name -> (path + ".").startsWith(name + "."))
-          .anyMatch(
-              name ->
-                  isBefore(
-                      entity.get(name),
-                      path.substring(Math.min(path.length(), name.length() + 1)),
-                      cutoff));
+  /** Refuses a property that the first entities of the kind hold, but never as a timestamp. */
+  static void checkTimestamps(Selection selection, String property) {
+    List<KindName> kinds = selection.source(false).kinds();
+    RangeSource whole = selection.store().admin().toolkit().ranges(() -> kinds, false);
+    Set<ValueType> types = EnumSet.noneOf(ValueType.class);
+    // One entity settles it for nearly every job.
+    for (int limit : new int[] {1, SAMPLE}) {
+      for (int i = 0;
+          i < Math.min(kinds.size(), SAMPLED_NAMESPACES) && !types.contains(ValueType.TIMESTAMP);
+          i++) {
+        whole.read(KeyRange.of(kinds.get(i)), limit).rows().stream()
+            .flatMap(row -> Values.at(row.value(), property).stream())
+            .filter(Objects::nonNull)
+            .forEach(value -> types.add(ValueType.of(value)));
+      }
     }
-    return path.isEmpty() && value instanceof Instant time && time.isBefore(cutoff);
+    if (!types.isEmpty() && !types.contains(ValueType.TIMESTAMP)) {
+      throw new InvalidQueryException(
+          "Property "
+              + property
+              + " of kind "
+              + kinds.get(0).kind()
+              + " is stored as "
+              + types
+              + ", not as a timestamp, so nothing would expire. Use Job.delete with a range on it.");
+    }
   }
 
   /** A digest of all that can be known of a query, operands included. */

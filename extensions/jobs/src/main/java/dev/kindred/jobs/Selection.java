@@ -1,16 +1,25 @@
 package dev.kindred.jobs;
 
 import dev.kindred.Entity;
+import dev.kindred.InvalidInputException;
+import dev.kindred.InvalidQueryException;
 import dev.kindred.Query;
 import dev.kindred.Store;
 import dev.kindred.spi.KindName;
+import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.bulk.RangeSource;
+import dev.kindred.spi.bulk.Toolkit;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** The entities that a job runs over, on one store. */
 sealed interface Selection {
+  Store store();
+
   /** Tells this selection from others, so that no checkpoint of another is resumed. */
   String definition();
 
@@ -22,6 +31,47 @@ sealed interface Selection {
 
   /** Which of the entities read are selected. */
   Predicate<Entity> matcher();
+
+  /** The same selection from every namespace. */
+  Selection inAllNamespaces();
+
+  /** The results of a query in every namespace. */
+  record OfKind(Store store, Query query) implements Selection {
+    @Override
+    public String definition() {
+      return "everywhere " + Queries.fingerprint(query);
+    }
+
+    @Override
+    public boolean byValue() {
+      return !Queries.byKeyAlone(query);
+    }
+
+    @Override
+    public RangeSource source(boolean keysOnly) {
+      Toolkit toolkit = store.admin().toolkit();
+      return toolkit.ranges(
+          () -> toolkit.kinds().stream().filter(this::isOfKind).toList(), keysOnly);
+    }
+
+    private boolean isOfKind(KindName kind) {
+      return kind.kind().equals(query.kind()) && !kind.namespace().equals(SystemKeys.NAMESPACE);
+    }
+
+    @Override
+    public Predicate<Entity> matcher() {
+      Map<String, Predicate<Entity>> matchers = new ConcurrentHashMap<>();
+      Function<String, Predicate<Entity>> plan =
+          namespace -> store.admin().toolkit().matcher(query.inNamespace(namespace));
+      matchers.put("", plan.apply("")); // so that a query that cannot run fails now
+      return entity -> matchers.computeIfAbsent(entity.key().namespace(), plan).test(entity);
+    }
+
+    @Override
+    public Selection inAllNamespaces() {
+      return this;
+    }
+  }
 
   record OfQuery(Store store, Query query) implements Selection {
     @Override
@@ -42,6 +92,15 @@ sealed interface Selection {
     @Override
     public Predicate<Entity> matcher() {
       return store.admin().toolkit().matcher(query);
+    }
+
+    @Override
+    public Selection inAllNamespaces() {
+      if (query.branches().stream().anyMatch(Queries::hasNamespace)) {
+        throw new InvalidQueryException(
+            "A query that runs in all namespaces cannot name a namespace, an ancestor or a key");
+      }
+      return new OfKind(store, query);
     }
   }
 
@@ -69,6 +128,11 @@ sealed interface Selection {
     @Override
     public Predicate<Entity> matcher() {
       return entity -> entity.key().namespace().equals(namespace);
+    }
+
+    @Override
+    public Selection inAllNamespaces() {
+      throw new InvalidInputException("A wipe takes one namespace. Run one for each.");
     }
   }
 }

@@ -14,10 +14,9 @@ public final class MigrationModule extends StoreModule {
 
   /** Takes the modules of the two backends, neither of which is to be installed itself. */
   public MigrationModule(StoreModule source, StoreModule target) {
-    super(source.schema());
+    super(source);
     this.source = source;
     this.target = target;
-    options(defaults -> source.options());
   }
 
   @Override
