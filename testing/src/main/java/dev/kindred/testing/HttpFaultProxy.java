@@ -1,9 +1,13 @@
 package dev.kindred.testing;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;
+import java.nio.ByteBuffer;
+import java.nio.channels.SocketChannel;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -118,11 +122,27 @@ final class HttpFaultProxy extends FaultProxy {
   /** A connection to the server, opened when needed. Never sends a request twice. */
   private final class ServerLink implements Closeable {
     private @Nullable DefaultBHttpClientConnection connection;
+    private @Nullable Socket socket;
+
+    /** Whether the server has closed the idle connection. Unlike a timed read, it does not wait. */
+    private boolean serverHungUp() {
+      SocketChannel channel = requireNonNull(socket).getChannel();
+      try {
+        channel.configureBlocking(false);
+        int read = channel.read(ByteBuffer.allocate(1));
+        channel.configureBlocking(true);
+        return read != 0;
+      } catch (IOException reset) {
+        return true;
+      }
+    }
 
     Reply send(ClassicHttpRequest original, byte[] body) throws IOException {
-      if (connection == null || !connection.isOpen()) {
+      if (connection == null || !connection.isOpen() || serverHungUp()) {
+        close();
+        socket = listener.connect();
         connection = new DefaultBHttpClientConnection(Http1Config.DEFAULT);
-        connection.bind(listener.connect());
+        connection.bind(socket);
       }
       var request = new BasicClassicHttpRequest(original.getMethod(), null, original.getPath());
       fill(request, headers(original), body);

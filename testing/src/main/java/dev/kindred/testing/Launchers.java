@@ -17,7 +17,14 @@ record Launchers(Machine machine) {
   private static final String DYNALITE_VERSION = "4.0.0";
   private static final String MOTO_VERSION = "5.1.22";
   private static final List<String> FRONT_FILES =
-      List.of("front.js", "engine.js", "indexes.js", "limits.js", "transactions.js");
+      List.of(
+          "front.js",
+          "engine.js",
+          "indexes.js",
+          "limits.js",
+          "strict.js",
+          "throughput.js",
+          "transactions.js");
 
   Launcher datastore(@Nullable String indexYaml) {
     return (port, directory) -> {
@@ -64,7 +71,7 @@ record Launchers(Machine machine) {
             "--enable_fault_injection=" + injectFaults);
   }
 
-  Launcher dynalite() {
+  Launcher dynalite(boolean strict) {
     return (port, directory) -> {
       String node = machine.require("node");
       Path installed =
@@ -84,7 +91,9 @@ record Launchers(Machine machine) {
       }
       Files.createSymbolicLink(
           directory.resolve("node_modules"), installed.resolve("node_modules"));
-      return List.of(node, "front.js", Integer.toString(port));
+      return strict
+          ? List.of(node, "front.js", Integer.toString(port), "--strict")
+          : List.of(node, "front.js", Integer.toString(port));
     };
   }
 

@@ -7,6 +7,7 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
+import java.nio.channels.SocketChannel;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -56,8 +57,10 @@ final class Listener implements AutoCloseable {
         });
   }
 
+  /** A link to the server, which has a channel. */
   Socket connect() throws IOException {
-    return track(new Socket(server.getHost(), server.getPort()));
+    return track(
+        SocketChannel.open(new InetSocketAddress(server.getHost(), server.getPort())).socket());
   }
 
   /** Runs the handler on a thread of its own, then closes the socket. */

@@ -21,6 +21,7 @@ public final class TestServer implements AutoCloseable, BeforeAllCallback, Befor
   private final @Nullable URI external;
   private @Nullable ServerProcess process;
   private @Nullable String unavailable;
+  private @Nullable TestServer strict;
   private int port;
 
   /** With an external address, the server is someone else's to start and stop. */
@@ -31,8 +32,32 @@ public final class TestServer implements AutoCloseable, BeforeAllCallback, Befor
   }
 
   /** Returns a server of the same kind, not yet started, that no other test uses. */
-  public TestServer unshared() {
-    return new TestServer(name, launcher, null);
+  public synchronized TestServer unshared() {
+    TestServer copy = new TestServer(name, launcher, null);
+    return strict == null ? copy : copy.withStrict(strict == this ? copy : strict.unshared());
+  }
+
+  /**
+   * Returns a server of the same kind that also does what the real service documents and its
+   * emulator never does, such as throttling, conflicts and server errors. It has an address and
+   * data of its own, and is shared if this one is.
+   *
+   * @throws UnsupportedOperationException if this kind of server has no strict mode
+   */
+  public synchronized TestServer strict() {
+    if (strict == null) {
+      throw new UnsupportedOperationException("There is no strict mode for " + name);
+    }
+    return strict;
+  }
+
+  /** Names the server that {@link #strict} returns, here and on that server itself. */
+  synchronized TestServer withStrict(TestServer twin) {
+    strict = twin;
+    if (twin != this) {
+      twin.withStrict(twin);
+    }
+    return this;
   }
 
   /**

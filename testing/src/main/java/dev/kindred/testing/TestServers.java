@@ -62,7 +62,8 @@ public final class TestServers {
    * dynalite is installed from npm on first use.
    */
   public static TestServer dynalite() {
-    return shared("dynalite", LAUNCHERS.dynalite(), null);
+    return shared("dynalite", LAUNCHERS.dynalite(false), null)
+        .withStrict(shared("strict dynalite", LAUNCHERS.dynalite(true), null));
   }
 
   /**

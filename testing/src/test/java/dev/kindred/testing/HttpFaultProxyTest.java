@@ -52,6 +52,19 @@ class HttpFaultProxyTest {
   }
 
   @Test
+  void aConnectionThatTheServerHasClosedIsNotUsedAgain() throws Exception {
+    try (TestServer server = SERVER.unshared();
+        FaultProxy before = FaultProxy.http(server.endpoint())) {
+      JsonClient kept = new JsonClient(before.endpoint());
+      kept.createTable(table);
+      server.stop();
+      server.start();
+      assertThat(kept.dynamo("ListTables", "{}").path("TableNames")).isEmpty();
+      assertThat(before.count("ListTables")).isOne();
+    }
+  }
+
+  @Test
   void aDroppedRequestWasNot() throws Exception {
     proxy.onAny().once(Fault.dropRequest());
     assertThatThrownBy(() -> client.dynamo("PutItem", item)).isInstanceOf(IOException.class);

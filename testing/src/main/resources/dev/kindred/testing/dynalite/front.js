@@ -1,6 +1,6 @@
 'use strict'
 // Serves the DynamoDB protocol from dynalite on loopback, one request at a time.
-// Usage: node front.js PORT. Exits when its standard input closes.
+// Usage: node front.js PORT [--strict]. Exits when its standard input closes.
 
 const http = require('node:http')
 const { setTimeout: sleep } = require('node:timers/promises')
@@ -9,7 +9,10 @@ const {
 } = require('./engine')
 const { updateTable } = require('./indexes')
 const { checkLimits, measureInUtf8 } = require('./limits')
+const { delayGlobalIndexes, strictly } = require('./strict')
 const { transactGetItems, transactWriteItems } = require('./transactions')
+
+const STRICT = process.argv.includes('--strict')
 
 /** Adds the missing limits, and the stored item on a failed condition. */
 async function itemOperation(request, operation) {
@@ -56,12 +59,30 @@ const HANDLERS = new Map(Object.entries({
   UntagResource: tableOperation,
 }))
 
+/** A table may be named by its ARN. */
+const tableName = name => name.replace(/^arn:[^/]*:table\//, '')
+
 function parseJson(body) {
   try {
-    return JSON.parse(body)
+    const request = JSON.parse(body)
+    for (const part of [request, ...request.TransactItems?.flatMap(Object.values) ?? []]) {
+      if (part.TableName) part.TableName = tableName(part.TableName)
+    }
+    request.RequestItems &&= Object.fromEntries(
+      Object.entries(request.RequestItems).map(([name, parts]) => [tableName(name), parts]))
+    return request
   } catch {
-    throw failure('SerializationException', 'The request is not JSON')
+    throw failure('SerializationException', 'The request is not JSON of the right form')
   }
+}
+
+let queue = Promise.resolve()
+
+/** Runs a task once all earlier ones have ended. */
+function inTurn(task) {
+  const result = queue.then(task)
+  queue = result.catch(() => {})
+  return result
 }
 
 async function answer(target, body) {
@@ -69,30 +90,30 @@ async function answer(target, body) {
   try {
     const handler = HANDLERS.get(operation)
     if (!handler) throw failure('UnknownOperationException', `Unknown operation: ${operation}`)
-    return { status: 200, reply: await handler(parseJson(body), operation) || {} }
+    const handle = request => handler(request, operation)
+    const request = parseJson(body)
+    const reply = STRICT ? strictly(operation, handle, inTurn)(request) : inTurn(() => handle(request))
+    return { status: 200, reply: await reply || {} }
   } catch (error) {
     if (error.statusCode) return { status: error.statusCode, reply: error.body }
     return { status: 500, reply: failure('InternalServerError', String(error.stack)).body }
   }
 }
 
-let queue = Promise.resolve()
-
 function serve(request, response) {
   const chunks = []
-  request.on('data', chunk => chunks.push(chunk)).on('end', () => {
-    queue = queue.then(async () => {
-      const target = request.headers['x-amz-target'] ?? ''
-      const { status, reply } = await answer(target, Buffer.concat(chunks))
-      const body = Buffer.from(JSON.stringify(reply))
-      response.writeHead(status, {
-        'Content-Type': 'application/x-amz-json-1.0',
-        'Content-Length': body.length,
-      }).end(body)
-    })
+  request.on('data', chunk => chunks.push(chunk)).on('end', async () => {
+    const target = request.headers['x-amz-target'] ?? ''
+    const { status, reply } = await answer(target, Buffer.concat(chunks))
+    const body = Buffer.from(JSON.stringify(reply))
+    response.writeHead(status, {
+      'Content-Type': 'application/x-amz-json-1.0',
+      'Content-Length': body.length,
+    }).end(body)
   })
 }
 
+if (STRICT) delayGlobalIndexes()
 measureInUtf8()
 const server = http.createServer({ noDelay: true }, serve)
 // Closing an idle connection would race with the client's next request on it.

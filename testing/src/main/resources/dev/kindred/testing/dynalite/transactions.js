@@ -118,4 +118,4 @@ async function transactGetItems({ TransactItems }) {
   return { Responses }
 }
 
-module.exports = { transactGetItems, transactWriteItems }
+module.exports = { cancelled, transactGetItems, transactWriteItems }
