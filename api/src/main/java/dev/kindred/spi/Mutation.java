@@ -2,6 +2,7 @@ package dev.kindred.spi;
 
 import dev.kindred.Entity;
 import dev.kindred.Key;
+import dev.kindred.Limits;
 import dev.kindred.Patch;
 import dev.kindred.StoreException;
 import dev.kindred.Version;

@@ -2,6 +2,7 @@ package dev.kindred.spi.bulk;
 
 import dev.kindred.BulkOptions;
 import dev.kindred.BulkResult;
+import dev.kindred.ConflictException;
 import dev.kindred.Key;
 import dev.kindred.Progress;
 import dev.kindred.Usage;

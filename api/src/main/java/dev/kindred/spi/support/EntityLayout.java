@@ -3,6 +3,7 @@ package dev.kindred.spi.support;
 import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
+import dev.kindred.Limits;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
