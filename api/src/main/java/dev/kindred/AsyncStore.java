@@ -44,6 +44,9 @@ public interface AsyncStore {
   /** As {@link Store#putIfUnchanged}: atomic, and never applied twice. */
   CompletableFuture<@Nullable Void> putIfUnchanged(Entity entity, Version version);
 
+  /** As {@link Store#patch}: atomic, and never applied twice. */
+  CompletableFuture<Boolean> patch(Patch patch);
+
   /** As {@link Store#delete}: atomic, and never applied twice. */
   CompletableFuture<@Nullable Void> delete(Key key);
 

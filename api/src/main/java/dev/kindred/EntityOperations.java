@@ -10,7 +10,7 @@ import java.util.Optional;
  * before it returns; in a transaction all are applied together, when it commits.
  *
  * <p><b>Reads</b> are strongly consistent: each entity is whole, and no older than the last write
- * acknowledged before the call. Only an {@code eventual} index, or a cache that tolerates
+ * acknowledged before the call. Only an {@code eventual} index or view, or a cache that tolerates
  * staleness, may lag. Reads are safe to repeat.
  *
  * <p><b>Writes</b> are checked against the {@link Limits} before anything is written. One whose
@@ -55,6 +55,15 @@ public interface EntityOperations {
   Key insert(Entity entity);
 
   /**
+   * Atomically changes some properties of an entity, and leaves the others as they are. Returns
+   * whether the entity existed and met the conditions; it never creates one. On a store it takes
+   * one request where the backend can. Repeating it adds again.
+   *
+   * @throws InvalidInputException if an addition meets what is no number, or passes 64 bits
+   */
+  boolean patch(Patch patch);
+
+  /**
    * Atomically deletes the entity under a key, if there is one. Its descendants stay. Repeating it
    * also deletes what others wrote in between.
    */
@@ -86,4 +95,7 @@ public interface EntityOperations {
    * @throws MappingException if the class cannot be mapped, or an index needs an unindexed field
    */
   <T> RepositoryOperations<T> repository(Class<T> type);
+
+  /** The namespace of a {@linkplain Store#inNamespace tenant view}, or of a transaction on one. */
+  Optional<String> namespace();
 }

@@ -61,4 +61,9 @@ final class ModelAccess implements Access {
   public @Nullable Class<?> classOf(Index index) {
     return index.declaringClass();
   }
+
+  @Override
+  public Query withDefaultNamespace(Query query, String namespace) {
+    return query.withDefaultNamespace(namespace);
+  }
 }

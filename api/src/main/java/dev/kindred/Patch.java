@@ -5,7 +5,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Changes to some properties of one entity, under conditions; see {@link #applyTo}. Immutable.
+ * Changes to some properties of one entity, under conditions; see {@link EntityOperations#patch}.
+ * Immutable.
  *
  * <p>Names are those of the entity's own properties, not dotted paths. The conditions are tested
  * before any change. Of two changes to one property the later wins, but additions add up.
@@ -31,10 +32,7 @@ public final class Patch {
     return new Patch(key.requireComplete(), none, none, none, none);
   }
 
-  /**
-   * Sets a value as {@link Entity.Builder#set(String, Object)} does on the stored entity: the
-   * property keeps its mark.
-   */
+  /** Sets an indexable value, of a type that {@link Entity.Builder#set(String, Object)} takes. */
   public Patch set(String name, @Nullable Object value) {
     return set(name, value, false);
   }
@@ -92,11 +90,18 @@ public final class Patch {
     return new Patch(key, values, additions, removals, next);
   }
 
+  /** The same changes to another entity. */
+  public Patch withKey(Key other) {
+    return other.equals(key)
+        ? this
+        : new Patch(other.requireComplete(), values, additions, removals, conditions);
+  }
+
   public Key key() {
     return key;
   }
 
-  /** The properties to set, as an embedded entity. Those without a mark keep the stored one. */
+  /** The properties to set, as an embedded entity. Their marks replace the stored ones. */
   public Entity values() {
     return values;
   }
@@ -124,12 +129,7 @@ public final class Patch {
       }
     }
     Entity.Builder patched = entity.toBuilder();
-    values
-        .names()
-        .forEach(
-            name ->
-                patched.set(
-                    name, values.get(name), values.isUnindexed(name) || entity.isUnindexed(name)));
+    values.names().forEach(name -> patched.set(name, values.get(name), values.isUnindexed(name)));
     additions
         .names()
         .forEach(name -> patched.set(name, sum(name, entity.get(name), additions.getLong(name))));

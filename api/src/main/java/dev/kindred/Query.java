@@ -136,6 +136,25 @@ public final class Query {
     return narrow(copy -> copy.namespace = namespace);
   }
 
+  /** This query with all that it says of the default namespace said of another. */
+  Query withDefaultNamespace(String namespace) {
+    UnaryOperator<Key> move = key -> key.namespace().isEmpty() ? key.inNamespace(namespace) : key;
+    return narrow(
+        copy -> {
+          String named = new Query(copy).namespace();
+          copy.namespace = named.isEmpty() ? namespace : named;
+          copy.ancestor = copy.ancestor == null ? null : move.apply(copy.ancestor);
+          copy.filters =
+              copy.filters.stream()
+                  .map(
+                      filter ->
+                          filter.operand() instanceof Key key && filter.property().equals(KEY)
+                              ? new Filter(KEY, filter.operator(), move.apply(key))
+                              : filter)
+                  .toList();
+        });
+  }
+
   /** Keeps the entity with this key and its descendants. */
   public Query ancestor(Key key) {
     key.requireComplete();

@@ -126,8 +126,8 @@ public interface Store extends EntityOperations, AutoCloseable {
   /**
    * Runs the body and commits its writes atomically, serializable over the keys that it read,
    * absent ones included. The body runs again when its reads prove stale, whether it returned or
-   * threw, so it must have no other effects, and may see a mix of states in an attempt that is then
-   * discarded.
+   * threw, so it must have no other effects (a write through this store is refused), and may see a
+   * mix of states in an attempt that is then discarded.
    *
    * <p>Calling again is safe after any error but an unknown outcome, and with an idempotency key
    * after that too.
@@ -173,6 +173,32 @@ public interface Store extends EntityOperations, AutoCloseable {
 
   /** A view on which each whole call, batch or stream must end within the given time. */
   Store withTimeout(Duration timeout);
+
+  /**
+   * A view for one tenant. Keys and queries of the default namespace mean the tenant's, and those
+   * of any other are refused. Its repositories, transactions, idempotency keys, counters, queues
+   * and jobs are the tenant's too. A key that is stored as a value is kept as it is given.
+   */
+  Store inNamespace(String namespace);
+
+  /**
+   * A view whose gets outside transactions may miss the latest writes, where that is cheaper: at
+   * half the price on DynamoDB.
+   */
+  Store eventual();
+
+  /**
+   * A view that may write from inside a transaction's body. Such a write is no part of the
+   * transaction: it happens on every run of the body, and stays if that fails.
+   */
+  Store outsideTransactions();
+
+  /**
+   * Makes one strong read, for a health check.
+   *
+   * @throws StoreException if the store cannot be read within the timeout
+   */
+  void ping();
 
   /** A view that adds what its calls cost to {@code usage}. */
   Store metered(Usage usage);

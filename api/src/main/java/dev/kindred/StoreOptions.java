@@ -19,6 +19,7 @@ public final class StoreOptions {
     int concurrentGets = 16;
     @Nullable Executor executor;
     @Nullable Telemetry telemetry;
+    boolean resendBlindWrites;
     boolean runTransactionsTwice;
     @Nullable IndexRecorder indexRecorder;
 
@@ -105,6 +106,15 @@ public final class StoreOptions {
     return with(copy -> copy.telemetry = telemetry);
   }
 
+  /**
+   * Sends a put or delete that has no condition again after a lost reply, as the vendors' SDKs do,
+   * instead of raising {@link CommitUnknownException}. It may then apply twice, and so undo what
+   * another writer stored in between.
+   */
+  public StoreOptions resendBlindWrites() {
+    return with(copy -> copy.resendBlindWrites = true);
+  }
+
   /** For tests: runs each transaction body once more, beforehand, to expose its side effects. */
   public StoreOptions runTransactionsTwice() {
     return with(copy -> copy.runTransactionsTwice = true);
@@ -145,6 +155,10 @@ public final class StoreOptions {
 
   public Optional<Telemetry> telemetry() {
     return Optional.ofNullable(state.telemetry);
+  }
+
+  public boolean resendsBlindWrites() {
+    return state.resendBlindWrites;
   }
 
   public boolean runsTransactionsTwice() {

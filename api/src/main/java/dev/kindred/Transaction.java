@@ -6,9 +6,12 @@ package dev.kindred;
  * holds, so the attempt that commits is serializable. Nothing here needs retrying: let errors end
  * the body.
  *
- * <p>It is not thread-safe, and cannot be used once the body has ended.
+ * <p>It can be used only inside its body, and on the body's own thread; any other use is refused.
  */
 public interface Transaction extends EntityOperations {
+  /** Which run of the body this is, from 1. */
+  int attempt();
+
   /** For extensions: this transaction, allowed to use the reserved namespace too. */
   Transaction system();
 }

@@ -7,12 +7,21 @@ import org.jspecify.annotations.Nullable;
 /** How one transaction runs. Immutable. */
 public final class TransactionOptions {
   private static final TransactionOptions DEFAULTS =
-      new TransactionOptions(Integer.MAX_VALUE, null);
+      new TransactionOptions(Integer.MAX_VALUE, null, null, false);
 
   private final int maxAttempts;
   private final @Nullable String idempotencyKey;
 
-  private TransactionOptions(int maxAttempts, @Nullable String idempotencyKey) {
+  private final @Nullable String scope;
+  private final boolean scopedToStore;
+
+  private TransactionOptions(
+      int maxAttempts,
+      @Nullable String idempotencyKey,
+      @Nullable String scope,
+      boolean scopedToStore) {
+    this.scope = scope;
+    this.scopedToStore = scopedToStore;
     this.maxAttempts = maxAttempts;
     this.idempotencyKey = idempotencyKey;
   }
@@ -27,7 +36,7 @@ public final class TransactionOptions {
     if (attempts < 1) {
       throw new InvalidInputException("A transaction needs at least 1 attempt, not " + attempts);
     }
-    return new TransactionOptions(attempts, idempotencyKey);
+    return new TransactionOptions(attempts, idempotencyKey, scope, scopedToStore);
   }
 
   /**
@@ -37,7 +46,34 @@ public final class TransactionOptions {
    */
   public TransactionOptions idempotencyKey(String key) {
     Text.checkName("idempotency key", key);
-    return new TransactionOptions(maxAttempts, key);
+    return new TransactionOptions(maxAttempts, key, scope, scopedToStore);
+  }
+
+  /**
+   * Makes the idempotency key one of a namespace, so that other namespaces may use the same text. A
+   * {@linkplain Store#inNamespace tenant view} does so by itself. A transaction whose key has no
+   * scope may write only in the default namespace.
+   */
+  public TransactionOptions scopedTo(String namespace) {
+    return new TransactionOptions(
+        maxAttempts, idempotencyKey, Text.checkNamespace(namespace), false);
+  }
+
+  /**
+   * Makes the idempotency key one of the whole store, which is also the scope of the default
+   * namespace. No two tenants may then use the same text.
+   */
+  public TransactionOptions scopedToStore() {
+    return new TransactionOptions(maxAttempts, idempotencyKey, null, true);
+  }
+
+  /** The namespace given to {@link #scopedTo}. */
+  public Optional<String> scope() {
+    return Optional.ofNullable(scope);
+  }
+
+  public boolean isScopedToStore() {
+    return scopedToStore;
   }
 
   /** The most runs of the body. */

@@ -25,11 +25,42 @@ public final class SystemKeys {
   /** The kind of the receipts of transactions that have an idempotency key. */
   public static final String RECEIPT = "Receipt";
 
+  private static final String TENANT = "~tenant~";
+
   private SystemKeys() {}
 
   /** A root key in the reserved namespace. */
   public static Key of(String kind, String name) {
     return Key.of(kind, name).inNamespace(NAMESPACE);
+  }
+
+  /**
+   * A root key of a record that belongs to a tenant, and goes when that is wiped. The default
+   * namespace's has the plain name.
+   */
+  public static Key of(String tenant, String kind, String name) {
+    return of(kind, tenantPrefix(tenant) + name);
+  }
+
+  /**
+   * What the names of a tenant's records start with; nothing for the default namespace. No
+   * namespace has a tilde.
+   */
+  public static String tenantPrefix(String tenant) {
+    return tenant.isEmpty() ? "" : TENANT + tenant + "~";
+  }
+
+  /**
+   * The namespace that a key belongs with: its own, or for one of the library's records its
+   * tenant's.
+   */
+  public static String tenantOf(Key key) {
+    if (!isSystem(key)) {
+      return key.namespace();
+    }
+    String name = key.root().hasName() ? key.root().name() : "";
+    int end = name.startsWith(TENANT) ? name.indexOf('~', TENANT.length()) : -1;
+    return end < 0 ? "" : name.substring(TENANT.length(), end);
   }
 
   public static boolean isSystem(Key key) {

@@ -145,7 +145,9 @@ final class ConcurrencyTopic extends Topic {
           List<String> appended = names.subList(0, random.nextInt(3));
           TransactionOptions plain = TransactionOptions.defaults();
           TransactionOptions options =
-              random.nextBoolean() ? plain : plain.idempotencyKey(namespace() + "-" + number);
+              random.nextBoolean()
+                  ? plain
+                  : plain.idempotencyKey("call-" + number).scopedTo(namespace());
           try {
             history.committed(
                 number,

@@ -8,6 +8,7 @@ import dev.kindred.CommitUnknownException;
 import dev.kindred.Entity;
 import dev.kindred.Index;
 import dev.kindred.Key;
+import dev.kindred.Patch;
 import dev.kindred.Query;
 import dev.kindred.Schema;
 import dev.kindred.Store;
@@ -94,6 +95,15 @@ final class FaultsTopic extends Topic {
     }
     store().transact(idempotent(key), tx -> increment(tx, key));
     assertThat(n(key)).isEqualTo(2);
+  }
+
+  @Rule
+  void aPatchWhoseReplyIsLostIsNeverAppliedAgain() {
+    Key key = store().put(entity(key("FaultedPatch", 1), "n", 0));
+    AtomicBoolean armed = new AtomicBoolean(true);
+    Store store = faulty(write -> write && armed.getAndSet(false) ? Fault.DROP_REPLY : Fault.NONE);
+    boolean acknowledged = acknowledged(() -> store.patch(Patch.of(key).add("n", 1)));
+    assertThat(n(key)).isBetween(acknowledged ? 1L : 0L, 1L);
   }
 
   @Rule
@@ -186,6 +196,8 @@ final class FaultsTopic extends Topic {
             (store, key) ->
                 store.transact(
                     tx -> tx.putAll(List.of(holding(key, 2), entity(key.child("Sibling", 1)))))),
+        new WritePath(
+            "indexed patch", 1, 2, (store, key) -> store.patch(Patch.of(key).add("n", 1))),
         new WritePath("increment", 1, 2, (store, key) -> store.transact(tx -> increment(tx, key))));
   }
 
@@ -290,7 +302,7 @@ final class FaultsTopic extends Topic {
   }
 
   private TransactionOptions idempotent(Key key) {
-    return TransactionOptions.defaults().idempotencyKey(key.toString());
+    return TransactionOptions.defaults().idempotencyKey(key.toString()).scopedTo(namespace());
   }
 
   private static void increment(Transaction tx, Key key) {

@@ -66,7 +66,7 @@ final class InventoryTopic extends Topic {
 
   private long once(Store store, String name, long value) {
     return store.transactAndGet(
-        TransactionOptions.defaults().idempotencyKey(namespace() + name),
+        TransactionOptions.defaults().idempotencyKey(name).scopedTo(namespace()),
         tx -> {
           tx.put(entity(key("Paid", name), "value", value));
           return value;

@@ -391,7 +391,7 @@ final class TransactionsTopic extends Topic {
   }
 
   private TransactionOptions idempotent(String name) {
-    return TransactionOptions.defaults().idempotencyKey(namespace() + "-" + name);
+    return TransactionOptions.defaults().idempotencyKey(name).scopedTo(namespace());
   }
 
   private void transferAll() {

@@ -25,6 +25,9 @@ import java.util.List;
 
 /** The suite must pass for a backend that takes every liberty that the SPI allows. */
 class AwkwardBackendConformanceTest extends Conformance {
+  private static final Traits TRAITS =
+      Traits.defaults().lookupKeys(10).writeKeys(3).writeBytes(1_000).parallelism(4);
+
   @Override
   protected Storage newStorage() {
     return Storage.of(new Awkward(new InMemoryBackend()));
@@ -39,7 +42,7 @@ class AwkwardBackendConformanceTest extends Conformance {
 
     @Override
     public Traits traits() {
-      return Traits.defaults().lookupKeys(10).writeKeys(3).writeBytes(1_000).parallelism(4);
+      return TRAITS;
     }
 
     @Override

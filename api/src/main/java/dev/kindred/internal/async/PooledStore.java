@@ -6,6 +6,7 @@ import dev.kindred.Cursor;
 import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.Page;
+import dev.kindred.Patch;
 import dev.kindred.Query;
 import dev.kindred.Transaction;
 import dev.kindred.TransactionOptions;
@@ -74,6 +75,11 @@ public final class PooledStore implements AsyncStore {
   @Override
   public CompletableFuture<@Nullable Void> putIfUnchanged(Entity entity, Version version) {
     return store.submitVoid(view -> view.putIfUnchanged(entity, version));
+  }
+
+  @Override
+  public CompletableFuture<Boolean> patch(Patch patch) {
+    return store.submit(view -> view.patch(patch));
   }
 
   @Override

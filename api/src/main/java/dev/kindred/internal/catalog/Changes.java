@@ -1,5 +1,6 @@
 package dev.kindred.internal.catalog;
 
+import dev.kindred.Admin;
 import dev.kindred.BulkOptions;
 import dev.kindred.ConflictException;
 import dev.kindred.DeadlineExceededException;
@@ -26,6 +27,7 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -34,6 +36,8 @@ import java.util.function.UnaryOperator;
 final class Changes {
   /** For backend calls whose time grows with the data, and that cannot be resumed part way. */
   private static final Duration UNBOUNDED = Duration.ofDays(365);
+
+  private static final System.Logger LOG = System.getLogger(Admin.class.getName());
 
   final Scope scope;
   final Backend backend;
@@ -100,7 +104,12 @@ final class Changes {
     }
   }
 
+  static void log(String step) {
+    LOG.log(System.Logger.Level.INFO, "Schema change: {0}", step);
+  }
+
   void report(String step) {
+    log(step);
     options
         .listener()
         .ifPresent(listener -> listener.accept(new Progress(step, 0, 0, OptionalLong.empty(), 0)));
@@ -114,21 +123,31 @@ final class Changes {
   }
 
   void prepare(Schema schema) {
-    backend.prepare(schema, longCall());
+    watched(
+        call -> {
+          backend.prepare(schema, call);
+          return schema;
+        });
   }
 
-  /** A call that only the view's own timeout bounds. */
-  Call longCall() {
-    return scope.timeout() == null
-        ? Call.within(UNBOUNDED, usage, scope.threads().helpers())
-        : calls.get();
+  /**
+   * Runs a backend call whose time grows with the data. It may take as long as the view's own
+   * timeout allows, but only while the store still answers.
+   */
+  <T> T watched(Function<Call, T> work) {
+    Call call =
+        scope.timeout() == null
+            ? Call.within(UNBOUNDED, usage, scope.threads().helpers())
+            : calls.get();
+    Supplier<T> retried = () -> Reads.retrying(calls.get(), () -> work.apply(call));
+    return backend.traits().roundTrips() && scope.timeout() == null
+        ? new Watchdog(scope).run(retried)
+        : retried.get();
   }
 
   /** The kinds, in every namespace, that pass a test. It may read a whole table. */
   List<KindName> kinds(Predicate<KindName> wanted) {
-    return Reads.retrying(calls.get(), () -> backend.kinds(longCall())).stream()
-        .filter(wanted)
-        .toList();
+    return watched(backend::kinds).stream().filter(wanted).toList();
   }
 
   /** The catalog with those of the indexes that are in one state moved to another. */

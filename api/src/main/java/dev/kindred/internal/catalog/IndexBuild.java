@@ -70,6 +70,7 @@ record IndexBuild(Changes changes) {
   }
 
   private void pass(RangeRunner runner, String label, RangeSource source, List<Index> indexes) {
+    Changes.log(label + " for " + indexes);
     BulkResult result = runner.step(label, source, new Reindexer(changes, source));
     if (result.failed() > 0) {
       throw new IndexNotReadyException(

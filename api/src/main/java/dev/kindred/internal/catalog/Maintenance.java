@@ -14,7 +14,6 @@ import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.bulk.Checkpoints;
 import dev.kindred.spi.bulk.RangeRunner;
 import dev.kindred.spi.bulk.RangeSource;
-import dev.kindred.spi.support.Reads;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -93,7 +92,6 @@ final class Maintenance {
 
   private static long sweep(Changes changes) {
     changes.report("sweep");
-    return Reads.retrying(
-        changes.calls.get(), () -> changes.backend.sweep(changes.read(), changes.longCall()));
+    return changes.watched(call -> changes.backend.sweep(changes.read(), call));
   }
 }

@@ -1,11 +1,16 @@
 package dev.kindred.internal.catalog;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
+import dev.kindred.Limits;
 import dev.kindred.Versioned;
 import dev.kindred.internal.core.CatalogLease;
+import dev.kindred.internal.write.UniqueValues;
 import dev.kindred.spi.Call;
+import dev.kindred.spi.KindName;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
 import dev.kindred.spi.Traits;
@@ -13,6 +18,7 @@ import dev.kindred.spi.bulk.RangeSource;
 import dev.kindred.spi.bulk.RangeWork;
 import dev.kindred.spi.bulk.Tally;
 import dev.kindred.spi.support.Backoff;
+import dev.kindred.spi.support.EntityCheck;
 import dev.kindred.spi.support.Parts;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,20 +35,20 @@ record Reindexer(Changes changes, RangeSource source) implements RangeWork {
 
   @Override
   public void process(List<Versioned<Entity>> rows, Tally tally) {
-    Parts.of(rows, changes.backend.traits().writeKeys()).forEach(part -> reindex(part, tally));
+    Parts.of(rows, changes.backend.traits().writeKeys()).forEach(part -> bringUp(part, tally));
   }
 
-  private void reindex(List<Versioned<Entity>> rows, Tally tally) {
+  private void bringUp(List<Versioned<Entity>> rows, Tally tally) {
     Call call = changes.calls.get();
     Backoff backoff = new Backoff(call);
     Map<Key, Integer> conflicts = new HashMap<>();
     for (List<Versioned<Entity>> left = rows; !left.isEmpty(); ) {
       CatalogLease.Held held = changes.scope.lease().current(call);
       List<Key> again = new ArrayList<>();
-      Outcome unsettled = null;
+      Outcome undecided = null;
       int rewritten = 0;
       for (List<Mutation> part : plan(left, held, tally)) {
-        List<Outcome> outcomes = changes.backend.reindex(part, held.catalog(), held.bound(call));
+        List<Outcome> outcomes = reindex(part, held, call);
         for (int i = 0; i < part.size(); i++) {
           Key key = part.get(i).key();
           Outcome outcome = outcomes.get(i);
@@ -57,17 +63,65 @@ record Reindexer(Changes changes, RangeSource source) implements RangeWork {
             }
             case NOT_APPLIED, UNKNOWN -> {
               again.add(key);
-              unsettled = outcome;
+              undecided = outcome;
             }
           }
         }
       }
       tally.add("rewritten", rewritten);
-      if (unsettled != null && !changes.scope.lease().hasNewer(held, unsettled, call)) {
-        backoff.pauseAfter(unsettled.cause());
+      if (undecided != null && !changes.scope.lease().hasNewer(held, undecided, call)) {
+        backoff.pauseAfter(undecided.cause());
       }
       left = source.reread(again);
     }
+  }
+
+  /** Gives the entities their claims, and those that have them their entries. */
+  private List<Outcome> reindex(List<Mutation> puts, CatalogLease.Held held, Call call) {
+    Map<Key, Outcome> outcomes = new HashMap<>();
+    List<Mutation> unique =
+        puts.stream()
+            .filter(put -> !held.catalog().uniqueIndexes(KindName.of(put.key())).isEmpty())
+            .toList();
+    Parts.of(unique, Limits.TRANSACTION_KEYS / 2)
+        .forEach(part -> claim(part, held, call, outcomes));
+    List<Mutation> ready =
+        puts.stream()
+            .filter(
+                put ->
+                    !outcomes.containsKey(put.key())
+                        || isDone(requireNonNull(outcomes.get(put.key()))))
+            .toList();
+    List<Outcome> indexed =
+        ready.isEmpty()
+            ? List.of()
+            : changes.backend.reindex(ready, held.catalog(), held.bound(call));
+    for (int i = 0; i < ready.size(); i++) {
+      outcomes.merge(
+          ready.get(i).key(),
+          indexed.get(i),
+          (claimed, entries) -> entries.status() == Outcome.Status.UNCHANGED ? claimed : entries);
+    }
+    return puts.stream().map(put -> requireNonNull(outcomes.get(put.key()))).toList();
+  }
+
+  /** A group that is turned away is halved, until the entity at fault stands alone. */
+  private void claim(
+      List<Mutation> puts, CatalogLease.Held held, Call call, Map<Key, Outcome> outcomes) {
+    Outcome outcome = UniqueValues.build(changes.scope, puts, held, call);
+    boolean conflict = outcome.status() == Outcome.Status.CONFLICT;
+    if (puts.size() > 1 && (conflict || outcome.status() == Outcome.Status.REFUSED)) {
+      Parts.of(puts, (puts.size() + 1) / 2).forEach(half -> claim(half, held, call, outcomes));
+    } else {
+      // A live write claims only the values that it changes, so the build must come back to this
+      // one.
+      puts.forEach(put -> outcomes.put(put.key(), conflict ? Outcome.notApplied(null) : outcome));
+    }
+  }
+
+  private static boolean isDone(Outcome outcome) {
+    return outcome.status() == Outcome.Status.APPLIED
+        || outcome.status() == Outcome.Status.UNCHANGED;
   }
 
   /** The mutations, in parts that are small enough for one request. */
@@ -78,6 +132,7 @@ record Reindexer(Changes changes, RangeSource source) implements RangeWork {
     long bytes = 0;
     for (Versioned<Entity> row : rows) {
       try {
+        EntityCheck.checkTypes(row.value(), held.catalog().types(KindName.of(row.value().key())));
         Mutation put = held.catalog().put(row.value()).expecting(row.version());
         bytes += put.bytes();
         if (parts.isEmpty() || bytes > traits.writeBytes()) {

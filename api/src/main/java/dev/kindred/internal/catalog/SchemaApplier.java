@@ -45,6 +45,7 @@ final class SchemaApplier {
 
   private static void bringUp(Changes changes, Schema schema, Consumer<String> buildKind) {
     changes.prepare(schema);
+    TypeCheck.addTypes(changes, schema);
     while (true) {
       Catalog seen =
           changes.update(

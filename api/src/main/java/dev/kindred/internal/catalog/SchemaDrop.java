@@ -2,9 +2,17 @@ package dev.kindred.internal.catalog;
 
 import dev.kindred.Index;
 import dev.kindred.Schema;
+import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Catalog.State;
+import dev.kindred.spi.Mutation;
+import dev.kindred.spi.Range;
+import dev.kindred.spi.Scan;
+import dev.kindred.spi.ScanResult;
+import dev.kindred.spi.bulk.RangeRunner;
+import dev.kindred.spi.support.Claims;
 import dev.kindred.spi.support.Reads;
+import dev.kindred.spi.support.SystemRecords;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -68,17 +76,37 @@ final class SchemaDrop {
             changes.settle(seen);
             changes.report("removing the entries of " + index);
             IndexBuild.forget(changes.backend, index);
-            Reads.retrying(
-                changes.calls.get(),
-                () -> {
+            if (index.isUnique()) {
+              deleteClaims(changes, index, runner);
+            }
+            changes.watched(
+                call -> {
                   runner.save(); // A process that stalled must not remove a new index's entries.
-                  changes.backend.dropIndex(index, changes.longCall());
+                  changes.backend.dropIndex(index, call);
                   return index;
                 });
             changes.updateQuietly(now -> isDropping(now, index) ? without(now, index) : now);
           }
           runner.finish();
         });
+  }
+
+  private static void deleteClaims(Changes changes, Index index, RangeRunner runner) {
+    Scan claims =
+        Range.ofKeys(Claims.kind(index.kind()), null, Claims.range(index)).scan().keysOnly();
+    byte[] after = null;
+    do {
+      Scan scan = claims.batch(after, 500);
+      Call call = changes.calls.get();
+      ScanResult batch = Reads.retrying(call, () -> changes.backend.scan(scan, call));
+      runner.save();
+      new SystemRecords(changes.backend)
+          .writeAll(
+              batch.rows().stream().map(row -> Mutation.delete(row.entity().key())).toList(),
+              Catalog.EMPTY,
+              changes.calls);
+      after = batch.resumeAfter();
+    } while (after != null);
   }
 
   private static boolean isDropping(Catalog catalog, Index index) {

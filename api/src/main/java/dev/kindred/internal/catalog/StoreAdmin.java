@@ -15,7 +15,6 @@ import dev.kindred.internal.core.Scope;
 import dev.kindred.internal.query.QueryRun;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.KindName;
-import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.bulk.Checkpoints;
 import dev.kindred.spi.bulk.KeyRange;
 import dev.kindred.spi.bulk.RangeSource;
@@ -104,9 +103,7 @@ public final class StoreAdmin implements Admin {
 
   @Override
   public SortedSet<String> namespaces() {
-    return occupied(
-        kind -> scope.system() || !kind.namespace().equals(SystemKeys.NAMESPACE),
-        KindName::namespace);
+    return occupied(kind -> scope.admits(kind.namespace()), KindName::namespace);
   }
 
   @Override
@@ -132,7 +129,7 @@ public final class StoreAdmin implements Admin {
   @Override
   public SortedMap<String, Set<ValueType>> properties(Query query) {
     SortedMap<String, Set<ValueType>> found = new TreeMap<>();
-    QueryRun.of(scope, query).stream()
+    QueryRun.of(scope, scope.admit(query)).stream()
         .forEach(entity -> Inventory.addProperties(entity, "", found));
     return found;
   }

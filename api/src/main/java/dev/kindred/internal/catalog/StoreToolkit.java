@@ -5,6 +5,7 @@ import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.Query;
 import dev.kindred.Store;
+import dev.kindred.StoreOptions;
 import dev.kindred.internal.core.Scope;
 import dev.kindred.internal.query.QueryRun;
 import dev.kindred.spi.Call;
@@ -14,10 +15,12 @@ import dev.kindred.spi.Traits;
 import dev.kindred.spi.bulk.Checkpoints;
 import dev.kindred.spi.bulk.RangeSource;
 import dev.kindred.spi.bulk.Toolkit;
+import dev.kindred.spi.support.Parallel;
 import dev.kindred.spi.support.Reads;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
@@ -26,6 +29,22 @@ record StoreToolkit(Scope scope) implements Toolkit {
   @Override
   public Traits traits() {
     return scope.backend().traits();
+  }
+
+  @Override
+  public StoreOptions options() {
+    return scope.options();
+  }
+
+  @Override
+  public Parallel parallel() {
+    return scope.threads().parallel();
+  }
+
+  @Override
+  public Runnable watch(Consumer<Entity> watcher) {
+    scope.watchers().add(watcher);
+    return () -> scope.watchers().remove(watcher);
   }
 
   @Override
@@ -40,7 +59,7 @@ record StoreToolkit(Scope scope) implements Toolkit {
 
   @Override
   public Predicate<Entity> matcher(Query query) {
-    return QueryRun.of(scope, query)::matches;
+    return QueryRun.of(scope, scope.admit(query))::matches;
   }
 
   @Override
@@ -59,7 +78,7 @@ record StoreToolkit(Scope scope) implements Toolkit {
 
   @Override
   public List<KindName> kinds() {
-    return changes().kinds(kind -> true);
+    return changes().kinds(kind -> scope.asSystem().admits(kind.namespace()));
   }
 
   @Override

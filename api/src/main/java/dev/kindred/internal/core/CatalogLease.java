@@ -3,6 +3,9 @@ package dev.kindred.internal.core;
 import static java.util.Objects.requireNonNull;
 
 import dev.kindred.Entity;
+import dev.kindred.Index;
+import dev.kindred.IndexNotReadyException;
+import dev.kindred.Key;
 import dev.kindred.Schema;
 import dev.kindred.StoreException;
 import dev.kindred.StoreOptions;
@@ -14,7 +17,9 @@ import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.Reads;
 import dev.kindred.spi.support.SystemRecords;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
@@ -46,12 +51,17 @@ public final class CatalogLease {
   private final StoreOptions options;
   private final StoreThreads threads;
   private final AtomicReference<@Nullable Held> held = new AtomicReference<>();
+
+  /** The unique indexes of the schema that this process has never seen in the catalog. */
+  private final List<Index> unapplied = new CopyOnWriteArrayList<>();
+
   private final AtomicBoolean renewing = new AtomicBoolean();
 
   public CatalogLease(Backend backend, Schema schema, StoreOptions options, StoreThreads threads) {
     this.backend = backend;
     this.records = new SystemRecords(backend);
     this.schema = schema;
+    unapplied.addAll(schema.indexes().stream().filter(Index::isUnique).toList());
     this.options = options;
     this.threads = threads;
   }
@@ -89,6 +99,22 @@ public final class CatalogLease {
   public boolean hasNewer(Held planned, Outcome outcome, Call call) {
     Catalog now = outcome.equals(Outcome.staleCatalog()) ? refresh(call).catalog : latest(call);
     return !now.isSameAs(planned.catalog);
+  }
+
+  /**
+   * Refuses to store a key whose kind has a unique index that was declared and never applied. One
+   * that was dropped since refuses nothing.
+   */
+  public void requireUniqueIndexes(Key key) {
+    for (Index index : unapplied) {
+      if (index.kind().equals(key.kind()) && !SystemKeys.isSystem(key)) {
+        throw new IndexNotReadyException(
+            index
+                + " is declared, but the store does not enforce it yet. Call applySchema() before writing "
+                + key.kind()
+                + ".");
+      }
+    }
   }
 
   /** Returns whether the lease still holds. */
@@ -179,6 +205,7 @@ public final class CatalogLease {
   private Held hold(@Nullable Held before, @Nullable Entity stored, long readAt) {
     boolean same = before != null && before.catalog.fenced() && !before.catalog.isStale(stored);
     Held read = new Held(same ? requireNonNull(before).catalog : parse(stored), readAt);
+    unapplied.removeIf(index -> read.catalog.entry(index).isPresent());
     held.updateAndGet(
         other ->
             other == null

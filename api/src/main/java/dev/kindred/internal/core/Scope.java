@@ -1,35 +1,74 @@
 package dev.kindred.internal.core;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.kindred.DeadlineExceededException;
+import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
+import dev.kindred.Query;
 import dev.kindred.Schema;
 import dev.kindred.StoreOptions;
 import dev.kindred.Usage;
+import dev.kindred.Write;
+import dev.kindred.internal.mapping.ClassMapper;
 import dev.kindred.internal.mapping.MappedClasses;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
+import dev.kindred.spi.Consistency;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.Access;
+import dev.kindred.spi.support.Text;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The parts of an open store, as one view of it sees them.
- *
- * @param timeout the bound on whole calls, or null to bound each step by the options' timeout
- * @param system whether the reserved namespace is allowed
- */
-public record Scope(
-    Backend backend,
-    Schema schema,
-    StoreOptions options,
-    CatalogLease lease,
-    StoreThreads threads,
-    MappedClasses classes,
-    @Nullable Duration timeout,
-    @Nullable Usage usage,
-    boolean system) {
+/** The parts of an open store, as one view of it sees them. Immutable. */
+public final class Scope {
+  /** What all views of a store share. */
+  private record Shared(
+      Backend backend,
+      Schema schema,
+      StoreOptions options,
+      CatalogLease lease,
+      StoreThreads threads,
+      MappedClasses classes,
+      ThreadLocal<Boolean> inBody,
+      List<Consumer<Entity>> watchers) {}
+
+  // Set only on a fresh copy, before the final field of its Scope publishes it.
+  private static final class View implements Cloneable {
+    @Nullable Duration timeout;
+    @Nullable Usage usage;
+    @Nullable String tenant;
+    boolean system;
+    boolean eventual;
+
+    /**
+     * Whether its calls count as made in a transaction's body; null if that depends on their
+     * thread.
+     */
+    @Nullable Boolean inBody;
+
+    View copy() {
+      try {
+        return (View) clone();
+      } catch (CloneNotSupportedException e) {
+        throw new AssertionError(e);
+      }
+    }
+  }
+
+  private final Shared shared;
+  private final View view;
+
+  private Scope(Shared shared, View view) {
+    this.shared = shared;
+    this.view = view;
+  }
 
   public static Scope open(
       Backend backend,
@@ -38,23 +77,119 @@ public record Scope(
       CatalogLease lease,
       StoreThreads threads,
       MappedClasses classes) {
-    return new Scope(backend, schema, options, lease, threads, classes, null, null, false);
+    return new Scope(
+        new Shared(
+            backend,
+            schema,
+            options,
+            lease,
+            threads,
+            classes,
+            ThreadLocal.withInitial(() -> false),
+            new CopyOnWriteArrayList<>()),
+        new View());
+  }
+
+  private Scope with(Consumer<View> change) {
+    View copy = view.copy();
+    change.accept(copy);
+    return new Scope(shared, copy);
   }
 
   public Scope withTimeout(Duration timeout) {
-    return new Scope(backend, schema, options, lease, threads, classes, timeout, usage, system);
+    return with(copy -> copy.timeout = timeout);
   }
 
   public Scope metered(Usage usage) {
-    return new Scope(backend, schema, options, lease, threads, classes, timeout, usage, system);
+    return with(copy -> copy.usage = usage);
   }
 
   public Scope asSystem() {
-    return new Scope(backend, schema, options, lease, threads, classes, timeout, usage, true);
+    return with(copy -> copy.system = true);
+  }
+
+  public Scope eventual() {
+    return with(copy -> copy.eventual = true);
+  }
+
+  public Scope inNamespace(String namespace) {
+    if (Text.checkNamespace(namespace).equals(SystemKeys.NAMESPACE)) {
+      throw reserved();
+    }
+    admitNamespace(namespace);
+    return with(copy -> copy.tenant = namespace);
+  }
+
+  public Scope outsideTransactions() {
+    return with(copy -> copy.inBody = false);
+  }
+
+  /** This view, for a call that another thread will make on this one's behalf. */
+  public Scope handedOver() {
+    return isInBody() ? with(copy -> copy.inBody = true) : this;
+  }
+
+  public Backend backend() {
+    return shared.backend;
+  }
+
+  public Schema schema() {
+    return shared.schema;
+  }
+
+  public StoreOptions options() {
+    return shared.options;
+  }
+
+  public CatalogLease lease() {
+    return shared.lease;
+  }
+
+  public StoreThreads threads() {
+    return shared.threads;
+  }
+
+  public MappedClasses classes() {
+    return shared.classes;
+  }
+
+  /** The mapper of a class, whose keys and queries are this view's tenant's. */
+  public <T> ClassMapper<T> mapper(Class<T> type) {
+    ClassMapper<T> mapper = classes().mapper(type);
+    return view.tenant == null ? mapper : mapper.inNamespace(view.tenant);
+  }
+
+  /** Those who are told of each record of the reserved namespace that this store has put. */
+  public List<Consumer<Entity>> watchers() {
+    return shared.watchers;
+  }
+
+  /** The bound on whole calls, or null to bound each step by the options' timeout. */
+  public @Nullable Duration timeout() {
+    return view.timeout;
+  }
+
+  public @Nullable Usage usage() {
+    return view.usage;
+  }
+
+  /** Whether the reserved namespace is allowed. */
+  public boolean system() {
+    return view.system;
+  }
+
+  /** The only namespace of users' entities that is allowed, or null if all are. */
+  public @Nullable String tenant() {
+    return view.tenant;
+  }
+
+  /** How a plain get reads. */
+  public Consistency consistency() {
+    return view.eventual ? Consistency.EVENTUAL : Consistency.CACHED;
   }
 
   public void checkOpen() {
-    if (threads.isClosed()) {
+    if (threads().isClosed()) {
       throw StoreThreads.closedError();
     }
   }
@@ -62,38 +197,112 @@ public record Scope(
   /** Starts a call of one step. */
   public Call call() {
     checkOpen();
+    Duration timeout = view.timeout;
     if (timeout != null && (timeout.isZero() || timeout.isNegative())) {
       throw new DeadlineExceededException(null);
     }
-    return Call.within(timeout == null ? options.timeout() : timeout, usage, threads.helpers());
+    return Call.within(
+        timeout == null ? options().timeout() : timeout, view.usage, threads().helpers());
   }
 
-  /** As {@link #call()}, for one lookup, which an embedded backend may answer without the clock. */
+  /**
+   * As {@link #call()}, for one lookup, which a backend without round trips may answer without the
+   * clock.
+   */
   public Call lookupCall() {
-    return timeout == null && !backend.traits().roundTrips() && !threads.isClosed()
-        ? Call.withinFirstUse(options.timeout(), usage)
+    return view.timeout == null && !backend().traits().roundTrips() && !threads().isClosed()
+        ? Call.withinFirstUse(options().timeout(), view.usage)
         : call();
   }
 
   /** Starts a call of many steps, each of which asks the supplier for its deadline. */
   public Supplier<Call> steps() {
-    if (timeout == null) {
+    if (view.timeout == null) {
       return this::call;
     }
     Call whole = call();
     return () -> whole;
   }
 
-  /** Refuses a key that this view may not touch. */
+  /** Runs a transaction's body, inside which this thread may write only through the transaction. */
+  public <T extends @Nullable Object> T runBody(Supplier<T> body) {
+    boolean outer = shared.inBody.get();
+    shared.inBody.set(true);
+    try {
+      return body.get();
+    } finally {
+      shared.inBody.set(outer);
+    }
+  }
+
+  private boolean isInBody() {
+    return view.inBody != null ? view.inBody : shared.inBody.get();
+  }
+
+  /**
+   * Returns this view, unless a write through it would be repeated with each run of a transaction's
+   * body.
+   */
+  public Scope forWriting() {
+    if (isInBody()) {
+      throw new InvalidInputException(
+          "A transaction's body may run several times, so it cannot write through the store or start another transaction. Write through its Transaction; or through store.outsideTransactions(), for a write that is to happen on every run.");
+    }
+    return this;
+  }
+
+  /**
+   * The key as this view means it: a tenant view puts one of the default namespace into its own.
+   * One that it may not touch is refused.
+   */
   public Key admit(Key key) {
-    admitNamespace(key.namespace());
-    return key;
+    String tenant = view.tenant;
+    Key meant = tenant != null && key.namespace().isEmpty() ? key.inNamespace(tenant) : key;
+    admitNamespace(meant.namespace());
+    return meant;
+  }
+
+  /** The write with its key {@linkplain #admit(Key) admitted}. */
+  public Write admit(Write write) {
+    Key key = admit(write.key());
+    Entity entity = write.entity();
+    return key.equals(write.key())
+        ? write
+        : new Write(key, entity == null ? null : entity.withKey(key), write.expected());
+  }
+
+  /**
+   * The query with its namespace, its ancestor and its key filters {@linkplain #admit(Key)
+   * admitted}.
+   */
+  public Query admit(Query query) {
+    String tenant = view.tenant;
+    Query meant = tenant == null ? query : Access.MODEL.withDefaultNamespace(query, tenant);
+    meant.branches().forEach(branch -> admitNamespace(branch.namespace()));
+    return meant;
+  }
+
+  /** Whether this view may touch the namespace. */
+  public boolean admits(String namespace) {
+    return namespace.equals(SystemKeys.NAMESPACE)
+        ? view.system
+        : view.tenant == null || view.tenant.equals(namespace);
   }
 
   public void admitNamespace(String namespace) {
-    if (!system && namespace.equals(SystemKeys.NAMESPACE)) {
-      throw new InvalidInputException(
-          "The namespace " + namespace + " is reserved for Kindred's own records");
+    if (!admits(namespace)) {
+      throw namespace.equals(SystemKeys.NAMESPACE)
+          ? reserved()
+          : new InvalidInputException(
+              "This view is for the namespace "
+                  + Text.quote(requireNonNull(view.tenant))
+                  + ", and cannot reach "
+                  + Text.quote(namespace));
     }
+  }
+
+  private static InvalidInputException reserved() {
+    return new InvalidInputException(
+        "The namespace " + SystemKeys.NAMESPACE + " is reserved for Kindred's own records");
   }
 }

@@ -9,6 +9,7 @@ import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.Page;
+import dev.kindred.Patch;
 import dev.kindred.Query;
 import dev.kindred.QueryPlan;
 import dev.kindred.Repository;
@@ -30,14 +31,15 @@ import dev.kindred.internal.core.CatalogLease;
 import dev.kindred.internal.core.Engine;
 import dev.kindred.internal.core.RequiredFeatures;
 import dev.kindred.internal.core.Scope;
+import dev.kindred.internal.core.StalledReads;
 import dev.kindred.internal.core.StoreThreads;
 import dev.kindred.internal.mapping.MappedClasses;
 import dev.kindred.internal.mapping.StoreRepository;
 import dev.kindred.internal.query.QueryRun;
 import dev.kindred.internal.telemetry.Observed;
 import dev.kindred.internal.write.Batch;
+import dev.kindred.internal.write.Patches;
 import dev.kindred.internal.write.TransactionRun;
-import dev.kindred.internal.write.UniqueValues;
 import dev.kindred.internal.write.Writes;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Consistency;
@@ -59,23 +61,32 @@ public final class BackendStore implements Engine {
   private final Scope scope;
   private final AsyncCalls calls;
 
-  private BackendStore(Scope scope, AsyncCalls calls) {
+  private final Patches patches;
+
+  private BackendStore(Scope scope, AsyncCalls calls, Patches patches) {
     this.scope = scope;
     this.calls = calls;
+    this.patches = patches;
   }
 
-  public static Store open(Backend backend, Schema schema, StoreOptions options) {
+  private BackendStore view(Scope other) {
+    return new BackendStore(other, calls, patches);
+  }
+
+  public static Store open(Backend given, Schema schema, StoreOptions options) {
+    Backend backend = given.traits().roundTrips() ? new StalledReads(given) : given;
     MappedClasses classes = classes(backend, schema, options);
     StoreThreads threads = new StoreThreads(options);
     CatalogLease lease = new CatalogLease(backend, schema, options, threads);
-    Backend checked = new RequiredFeatures(new UniqueValues(backend), lease);
+    Backend checked = new RequiredFeatures(backend, lease);
     Backend shared =
         backend.traits().roundTrips()
             ? new SharedLookups(checked, options.concurrentGets(), threads)
             : checked;
     return new BackendStore(
         Scope.open(shared, schema, options, lease, threads, classes),
-        new AsyncCalls(threads, options.timeout()));
+        new AsyncCalls(threads, options.timeout()),
+        new Patches());
   }
 
   private static MappedClasses classes(Backend backend, Schema schema, StoreOptions options) {
@@ -109,7 +120,7 @@ public final class BackendStore implements Engine {
 
   @Override
   public Optional<Entity> get(Key key) {
-    Versioned<Entity> found = lookup(key, Consistency.CACHED);
+    Versioned<Entity> found = lookup(key, scope.consistency());
     return found == null ? Optional.empty() : Optional.of(found.value());
   }
 
@@ -125,7 +136,7 @@ public final class BackendStore implements Engine {
   @Override
   public Map<Key, Entity> getAll(Collection<Key> keys) {
     return Observed.call(
-        scope, "getAll", keys, view -> Gets.all(view, keys, Consistency.CACHED, Versioned::value));
+        scope, "getAll", keys, view -> Gets.all(view, keys, scope.consistency(), Versioned::value));
   }
 
   @Override
@@ -136,17 +147,25 @@ public final class BackendStore implements Engine {
 
   @Override
   public Key put(Entity entity) {
-    return Observed.call(scope, "put", entity, view -> Writes.one(view, Write.put(entity)));
+    return Observed.call(
+        scope, "put", entity, view -> Writes.one(view.forWriting(), Write.put(entity)));
   }
 
   @Override
   public Key insert(Entity entity) {
-    return Observed.call(scope, "insert", entity, view -> Writes.one(view, Write.insert(entity)));
+    return Observed.call(
+        scope, "insert", entity, view -> Writes.one(view.forWriting(), Write.insert(entity)));
+  }
+
+  @Override
+  public boolean patch(Patch patch) {
+    return Observed.call(
+        scope, "patch", patch.key(), view -> patches.apply(view.forWriting(), patch));
   }
 
   @Override
   public void delete(Key key) {
-    Observed.call(scope, "delete", key, view -> Writes.one(view, Write.delete(key)));
+    Observed.call(scope, "delete", key, view -> Writes.one(view.forWriting(), Write.delete(key)));
   }
 
   @Override
@@ -155,7 +174,7 @@ public final class BackendStore implements Engine {
         scope,
         "putIfUnchanged",
         entity,
-        view -> Writes.one(view, Write.put(entity).ifUnchanged(version)));
+        view -> Writes.one(view.forWriting(), Write.put(entity).ifUnchanged(version)));
   }
 
   @Override
@@ -164,7 +183,7 @@ public final class BackendStore implements Engine {
         scope,
         "deleteIfUnchanged",
         key,
-        view -> Writes.one(view, Write.delete(key).ifUnchanged(version)));
+        view -> Writes.one(view.forWriting(), Write.delete(key).ifUnchanged(version)));
   }
 
   @Override
@@ -189,7 +208,7 @@ public final class BackendStore implements Engine {
   }
 
   private static List<WriteResult> writeAll(Scope view, List<Write> writes) {
-    List<WriteResult> results = Batch.write(view, writes);
+    List<WriteResult> results = Batch.write(view.forWriting(), writes);
     if (!results.stream().allMatch(WriteResult::applied)) {
       throw new BatchException(results);
     }
@@ -198,17 +217,19 @@ public final class BackendStore implements Engine {
 
   @Override
   public List<WriteResult> write(Collection<Write> writes) {
-    return Observed.call(scope, "write", writes, view -> Batch.write(view, writes));
+    return Observed.call(scope, "write", writes, view -> Batch.write(view.forWriting(), writes));
   }
 
   @Override
   public List<Entity> list(Query query) {
-    return Observed.call(scope, "list", query, view -> QueryRun.of(view, query).stream().toList());
+    return Observed.call(
+        scope, "list", query, view -> QueryRun.of(view, view.admit(query)).stream().toList());
   }
 
   @Override
   public long count(Query query) {
-    return Observed.call(scope, "count", query, view -> QueryRun.of(view, query).count());
+    return Observed.call(
+        scope, "count", query, view -> QueryRun.of(view, view.admit(query)).count());
   }
 
   @Override
@@ -218,41 +239,49 @@ public final class BackendStore implements Engine {
 
   @Override
   public Page<Entity> page(Query query, int size, @Nullable Cursor cursor) {
-    return Observed.call(scope, "page", query, view -> QueryRun.of(view, query).page(size, cursor));
+    return Observed.call(
+        scope, "page", query, view -> QueryRun.of(view, view.admit(query)).page(size, cursor));
   }
 
   @Override
   public Stream<Entity> stream(Query query) {
-    return Observed.stream(scope, query, view -> QueryRun.of(view, query).stream());
+    return Observed.stream(scope, query, view -> QueryRun.of(view, view.admit(query)).stream());
   }
 
   @Override
   public Stream<Versioned<Entity>> streamVersioned(Query query) {
-    return Observed.stream(scope, query, view -> QueryRun.of(view, query).streamVersioned());
+    return Observed.stream(
+        scope, query, view -> QueryRun.of(view, view.admit(query)).streamVersioned());
   }
 
   @Override
   public Number sum(Query query, String property) {
     return Observed.call(
-        scope, "sum", query, view -> QueryRun.of(view, query).sum(property).total());
+        scope, "sum", query, view -> QueryRun.of(view, view.admit(query)).sum(property).total());
   }
 
   @Override
   public OptionalDouble average(Query query, String property) {
     return Observed.call(
-        scope, "average", query, view -> QueryRun.of(view, query).sum(property).average());
+        scope,
+        "average",
+        query,
+        view -> QueryRun.of(view, view.admit(query)).sum(property).average());
   }
 
   @Override
   public QueryPlan explain(Query query) {
-    return QueryRun.of(scope, query).explain();
+    return QueryRun.of(scope, scope.admit(query)).explain();
   }
 
   @Override
   public <T extends @Nullable Object> T transactAndGet(
       TransactionOptions options, Function<Transaction, T> body) {
     return Observed.call(
-        scope, "transact", null, view -> new TransactionRun<>(view, options, body).run());
+        scope,
+        "transact",
+        null,
+        view -> new TransactionRun<>(view.forWriting(), options, body).run());
   }
 
   @Override
@@ -266,13 +295,13 @@ public final class BackendStore implements Engine {
         incomplete,
         view -> {
           view.checkOpen();
-          return incomplete.withId(view.backend().traits().nextId());
+          return view.admit(incomplete).withId(view.backend().traits().nextId());
         });
   }
 
   @Override
   public <T> Repository<T> repository(Class<T> type) {
-    return new StoreRepository<>(this, scope.classes().mapper(type));
+    return new StoreRepository<>(this, scope.mapper(type));
   }
 
   @Override
@@ -293,13 +322,14 @@ public final class BackendStore implements Engine {
 
   @Override
   public <T extends @Nullable Object> CompletableFuture<T> submit(Function<Engine, T> work) {
-    Supplier<Engine> stages = stages();
+    Supplier<Engine> stages = view(scope.handedOver()).stages();
     return calls.submit(() -> work.apply(stages.get()), scope.timeout(), this::propagate);
   }
 
   @Override
   public <T> CompletableFuture<T> lookupAsync(
-      Supplier<Key> key, Consistency consistency, Function<Optional<Versioned<Entity>>, T> finish) {
+      Supplier<Key> key, Consistency least, Function<Optional<Versioned<Entity>>, T> finish) {
+    Consistency consistency = least == Consistency.STRONG ? least : scope.consistency();
     if (!(scope.backend() instanceof SharedLookups shared)) {
       return submit(
           view ->
@@ -323,17 +353,42 @@ public final class BackendStore implements Engine {
 
   @Override
   public Engine withTimeout(Duration timeout) {
-    return new BackendStore(scope.withTimeout(timeout), calls);
+    return view(scope.withTimeout(timeout));
   }
 
   @Override
   public Store metered(Usage usage) {
-    return new BackendStore(scope.metered(usage), calls);
+    return view(scope.metered(usage));
+  }
+
+  @Override
+  public Store inNamespace(String namespace) {
+    return view(scope.inNamespace(namespace));
+  }
+
+  @Override
+  public Optional<String> namespace() {
+    return Optional.ofNullable(scope.tenant());
+  }
+
+  @Override
+  public Store eventual() {
+    return view(scope.eventual());
+  }
+
+  @Override
+  public Store outsideTransactions() {
+    return view(scope.outsideTransactions());
+  }
+
+  @Override
+  public void ping() {
+    Observed.call(scope, "ping", null, view -> view.lease().read(view.call()));
   }
 
   @Override
   public Store system() {
-    return new BackendStore(scope.asSystem(), calls);
+    return view(scope.asSystem());
   }
 
   @Override

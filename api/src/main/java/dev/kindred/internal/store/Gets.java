@@ -24,12 +24,9 @@ final class Gets {
   private Gets() {}
 
   static @Nullable Versioned<Entity> one(Scope scope, Key key, Consistency consistency) {
-    return Reads.lookup(
-            scope.backend(),
-            List.of(scope.admit(key.requireComplete())),
-            consistency,
-            scope.lookupCall())
-        .get(key);
+    Key meant = scope.admit(key.requireComplete());
+    return Reads.lookup(scope.backend(), List.of(meant), consistency, scope.lookupCall())
+        .get(meant);
   }
 
   /** Reads any number of keys in parallel, and gives what was found in their order. */
@@ -52,8 +49,8 @@ final class Gets {
             traits.parallelism(),
             part -> found.putAll(Reads.lookup(scope.backend(), part, consistency, steps.get())));
     Map<Key, T> ordered = new LinkedHashMap<>();
-    for (Key key : distinct) {
-      Versioned<Entity> entity = found.get(key);
+    for (Key key : keys) {
+      Versioned<Entity> entity = found.get(scope.admit(key));
       if (entity != null) {
         ordered.put(key, result.apply(entity));
       }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.kindred.Entity;
 import dev.kindred.IndexNotReadyException;
+import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.Limits;
 import dev.kindred.StoreException;
@@ -15,6 +16,7 @@ import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Consistency;
 import dev.kindred.spi.Mutation;
+import dev.kindred.spi.support.Backoff;
 import dev.kindred.spi.support.Reads;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -28,7 +30,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What one run of a transaction's body has read and wants to write. */
-final class Attempt {
+final class Attempt implements Commit.Source {
   /** One key: what was read of it, if anything, and its latest write, if any. */
   private static final class Slot {
     @Nullable Version version;
@@ -40,23 +42,51 @@ final class Attempt {
     }
   }
 
+  /** Which run of the body this is, from 1. */
+  final int number;
+
   private final Call call;
   private final Map<Key, Slot> slots = new LinkedHashMap<>();
   private long bytes;
   private int entries;
   private final List<Predicate<Catalog>> guarding = new ArrayList<>(0);
+  private final boolean idempotent;
+  private final Thread owner = Thread.currentThread();
+  private volatile @Nullable StoreException misuse;
   private boolean ended;
 
-  Attempt(Call call) {
+  /** An attempt that runs on this thread. An idempotent one commits a receipt. */
+  Attempt(int number, Call call, boolean idempotent) {
+    this.number = number;
     this.call = call;
+    this.idempotent = idempotent;
   }
 
   /** The deadline of the transaction, which must still be running. */
   Call call() {
-    if (ended) {
+    if (!Thread.currentThread().equals(owner)) {
+      StoreException refusal =
+          new InvalidInputException(
+              "A transaction can be used only inside its body, and on the body's own thread. Use getAll and putAll to do several things at once.");
+      misuse = refusal;
+      throw refusal;
+    } else if (ended) {
       throw new StoreException("The transaction has ended. Use it only inside its body.");
+    } else if (call.expired()) {
+      throw Backoff.timedOut(null);
     }
     return call;
+  }
+
+  /**
+   * Fails if another thread was refused, even if the body never heard of it: that thread's writes
+   * are missing.
+   */
+  void checkUse() {
+    StoreException refusal = misuse;
+    if (refusal != null) {
+      throw refusal;
+    }
   }
 
   void end() {
@@ -99,7 +129,7 @@ final class Attempt {
 
   /** Checks a write, without buffering it. */
   Change prepare(Scope scope, Write write) {
-    return new Change(scope, write, scope.lease().current(call()).catalog());
+    return Change.plan(scope, write, call());
   }
 
   /** Buffers the changes, or none of them if they pass a limit. */
@@ -164,7 +194,8 @@ final class Attempt {
   }
 
   /** The writes, each under the version read, and a check for every key that was only read. */
-  List<Mutation> mutations(Catalog catalog) {
+  @Override
+  public List<Mutation> mutations(Catalog catalog) {
     for (Predicate<Catalog> ready : guarding) {
       if (!ready.test(catalog)) {
         throw new IndexNotReadyException(
@@ -193,13 +224,24 @@ final class Attempt {
     return checks;
   }
 
+  @Override
+  public @Nullable Versioned<Entity> known(Key key) {
+    Slot slot = slots.get(key);
+    return slot == null || slot.read == null
+        ? null
+        : new Versioned<>(slot.read, requireNonNull(slot.version));
+  }
+
   /**
-   * Whether the commit ends a version that it checks, so that it cannot apply twice. Rewriting an
-   * equal entity does not count, as Datastore keeps the version then.
+   * Whether the commit takes a receipt or ends a version that it checks, so that it cannot apply
+   * twice. Rewriting an equal entity does not count, as Datastore keeps the version then.
    */
-  boolean endsAVersion() {
-    return slots.values().stream()
-        .anyMatch(
-            slot -> slot.change != null && slot.read != null && !slot.read.equals(slot.visible()));
+  @Override
+  public boolean resendable() {
+    return idempotent
+        || slots.values().stream()
+            .anyMatch(
+                slot ->
+                    slot.change != null && slot.read != null && !slot.read.equals(slot.visible()));
   }
 }

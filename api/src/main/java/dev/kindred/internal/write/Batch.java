@@ -1,10 +1,9 @@
 package dev.kindred.internal.write;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.kindred.CommitUnknownException;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
+import dev.kindred.LimitExceededException;
 import dev.kindred.Limits;
 import dev.kindred.Store;
 import dev.kindred.StoreException;
@@ -19,6 +18,7 @@ import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
 import dev.kindred.spi.Traits;
 import dev.kindred.spi.support.Backoff;
+import dev.kindred.spi.support.Parts;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -26,7 +26,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,15 +36,19 @@ public final class Batch {
   private static final class Item {
     Change change;
     @Nullable StoreException error;
-    boolean settled;
+    boolean done;
+
+    /** Whether a send lost its reply, so that no failure can say that nothing was written. */
+    boolean inDoubt;
 
     Item(Change change) {
       this.change = change;
     }
 
-    void settle(@Nullable StoreException outcome) {
-      error = outcome;
-      settled = true;
+    void finish(@Nullable StoreException outcome) {
+      error =
+          outcome != null && inDoubt ? new CommitUnknownException(change.key(), outcome) : outcome;
+      done = true;
     }
   }
 
@@ -67,11 +70,10 @@ public final class Batch {
 
   private List<WriteResult> write(Collection<Write> writes) {
     Call call = steps.get();
-    Catalog catalog = scope.lease().current(call).catalog();
     Map<Key, Item> byKey = new LinkedHashMap<>();
     List<Item> inOrder = new ArrayList<>(writes.size());
     for (Write write : writes) {
-      inOrder.add(add(new Change(scope, write, catalog), byKey));
+      inOrder.add(add(Change.plan(scope, write, call), byKey));
     }
     Traits traits = scope.backend().traits();
     List<List<Item>> parts =
@@ -135,15 +137,12 @@ public final class Batch {
           Backoff backoff = new Backoff(call);
           for (List<Item> left = part;
               !left.isEmpty();
-              left = left.stream().filter(item -> !item.settled).toList()) {
+              left = left.stream().filter(item -> !item.done).toList()) {
             CatalogLease.Held held = scope.lease().current(call);
             Catalog catalog = held.catalog();
             List<Item> plain =
                 left.stream()
-                    .filter(
-                        item ->
-                            Guards.of(item.change.key(), catalog) == null
-                                && !ClaimPlan.isConstrained(item.change.key(), catalog))
+                    .filter(item -> !CommitPlan.hasRiders(item.change.key(), catalog))
                     .toList();
             if (plain.isEmpty()) {
               commit(left, catalog, parallelism);
@@ -154,7 +153,7 @@ public final class Batch {
         });
   }
 
-  /** Runs one step, and gives its failure to the items that it left unsettled. */
+  /** Runs one step, and gives its failure to the items that it left unfinished. */
   private void attempt(List<Item> items, Consumer<Call> step) {
     StoreException failure = outage;
     try {
@@ -171,8 +170,8 @@ public final class Batch {
       failure = new CommitUnknownException(items.get(0).change.key(), e);
     }
     for (Item item : items) {
-      if (!item.settled) {
-        item.settle(
+      if (!item.done) {
+        item.finish(
             failure instanceof CommitUnknownException
                 ? new CommitUnknownException(item.change.key(), failure.getCause())
                 : failure);
@@ -193,15 +192,25 @@ public final class Batch {
       Item item = items.get(i);
       Outcome outcome = outcomes.get(i);
       switch (outcome.status()) {
-        case APPLIED, UNCHANGED -> item.settle(null);
-        case REFUSED -> item.settle(outcome.refusal());
-        case UNKNOWN -> item.settle(new CommitUnknownException(item.change.key(), outcome.cause()));
+        case APPLIED, UNCHANGED -> {
+          item.finish(null);
+          Commit.announce(scope, List.of(mutations.get(i)));
+        }
+        case REFUSED -> item.finish(outcome.refusal());
+        case UNKNOWN -> {
+          if (item.change.mayRepeat()) {
+            item.inDoubt = true;
+            unprocessed = outcome;
+          } else {
+            item.finish(new CommitUnknownException(item.change.key(), outcome.cause()));
+          }
+        }
         case NOT_APPLIED -> unprocessed = outcome;
         case CONFLICT -> {
           if (item.change.generatesId()) {
             taken.add(item.change);
           } else {
-            item.settle(item.change.conflict());
+            item.finish(item.change.conflict());
           }
         }
       }
@@ -212,31 +221,48 @@ public final class Batch {
     }
   }
 
-  /** Writes that must commit together with a guard or with claims go in small transactions. */
+  /**
+   * Writes that have riders go in small transactions: in turn if they may share guards, and else
+   * side by side.
+   */
   private void commit(List<Item> items, Catalog catalog, int parallelism) {
-    Map<Boolean, List<Item>> alone =
-        items.stream()
-            .collect(
-                Collectors.partitioningBy(
-                    item ->
-                        item.change.isConditional()
-                            || ClaimPlan.isConstrained(item.change.key(), catalog)));
-    // In turn, as they are likely to share guards.
-    split(
-            requireNonNull(alone.get(false)),
-            Limits.TRANSACTION_KEYS / 2,
-            Limits.TRANSACTION_BYTES * 2L / 3,
-            Limits.TRANSACTION_INDEX_ENTRIES)
-        .forEach(this::commit);
+    boolean guarded =
+        items.stream().anyMatch(item -> Guards.of(item.change.key(), catalog) != null);
     scope
         .threads()
         .parallel()
-        .forEach(requireNonNull(alone.get(true)), parallelism, item -> commit(List.of(item)));
+        .forEach(
+            split(
+                items,
+                Limits.TRANSACTION_KEYS / 2,
+                Limits.TRANSACTION_BYTES * 2L / 3,
+                Limits.TRANSACTION_INDEX_ENTRIES),
+            guarded ? 1 : parallelism,
+            together -> commit(together, parallelism));
   }
 
-  private void commit(List<Item> together) {
+  /**
+   * Each write has an outcome of its own, so a group that is turned away is sent again in smaller
+   * ones.
+   */
+  private void commit(List<Item> together, int parallelism) {
     attempt(
         together,
-        call -> Writes.commit(scope, together.stream().map(item -> item.change).toList(), call));
+        call -> {
+          try {
+            Writes.commit(scope, together.stream().map(item -> item.change).toList(), call);
+          } catch (UnavailableException | CommitUnknownException e) {
+            throw e;
+          } catch (StoreException e) {
+            if (together.size() == 1) {
+              throw e;
+            }
+            int size = e instanceof LimitExceededException ? (together.size() + 1) / 2 : 1;
+            scope
+                .threads()
+                .parallel()
+                .forEach(Parts.of(together, size), parallelism, part -> commit(part, 1));
+          }
+        });
   }
 }

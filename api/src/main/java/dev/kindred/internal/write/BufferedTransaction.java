@@ -5,6 +5,7 @@ import dev.kindred.Entity;
 import dev.kindred.IndexNotReadyException;
 import dev.kindred.InvalidQueryException;
 import dev.kindred.Key;
+import dev.kindred.Patch;
 import dev.kindred.Query;
 import dev.kindred.RepositoryOperations;
 import dev.kindred.Transaction;
@@ -35,17 +36,17 @@ final class BufferedTransaction implements Transaction {
 
   @Override
   public Optional<Entity> get(Key key) {
-    attempt.load(scope, List.of(scope.admit(key)));
-    return Optional.ofNullable(attempt.visible(key));
+    Key meant = scope.admit(key);
+    attempt.load(scope, List.of(meant));
+    return Optional.ofNullable(attempt.visible(meant));
   }
 
   @Override
   public Map<Key, Entity> getAll(Collection<Key> keys) {
-    keys.forEach(scope::admit);
-    attempt.load(scope, keys);
+    attempt.load(scope, keys.stream().map(scope::admit).toList());
     Map<Key, Entity> found = new LinkedHashMap<>();
     for (Key key : keys) {
-      Entity entity = attempt.visible(key);
+      Entity entity = attempt.visible(scope.admit(key));
       if (entity != null) {
         found.put(key, entity);
       }
@@ -66,9 +67,26 @@ final class BufferedTransaction implements Transaction {
   @Override
   public Key insert(Entity entity) {
     if (entity.key().isComplete() && get(entity.key()).isPresent()) {
-      throw new AlreadyExistsException(entity.key());
+      throw new AlreadyExistsException(scope.admit(entity.key()));
     }
     return put(entity);
+  }
+
+  @Override
+  public boolean patch(Patch patch) {
+    Optional<Entity> patched = get(patch.key()).flatMap(patch::applyTo);
+    patched.ifPresent(this::put);
+    return patched.isPresent();
+  }
+
+  @Override
+  public Optional<String> namespace() {
+    return Optional.ofNullable(scope.tenant());
+  }
+
+  @Override
+  public int attempt() {
+    return attempt.number;
   }
 
   @Override
@@ -95,12 +113,12 @@ final class BufferedTransaction implements Transaction {
 
   @Override
   public List<Entity> list(Query query) {
-    return run(query).stream().toList();
+    return run(scope.admit(query)).stream().toList();
   }
 
   @Override
   public long count(Query query) {
-    return run(query).count();
+    return run(scope.admit(query)).count();
   }
 
   private QueryRun run(Query query) {
@@ -157,7 +175,7 @@ final class BufferedTransaction implements Transaction {
 
   @Override
   public <T> RepositoryOperations<T> repository(Class<T> type) {
-    return new TransactionRepository<>(this, scope, scope.classes().mapper(type));
+    return new TransactionRepository<>(this, scope, scope.mapper(type));
   }
 
   @Override

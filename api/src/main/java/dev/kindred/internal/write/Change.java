@@ -5,17 +5,19 @@ import static java.util.Objects.requireNonNull;
 import dev.kindred.AlreadyExistsException;
 import dev.kindred.ConflictException;
 import dev.kindred.Entity;
+import dev.kindred.IndexNotReadyException;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.ValueType;
 import dev.kindred.Version;
 import dev.kindred.Write;
 import dev.kindred.internal.core.Scope;
+import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.SystemKeys;
-import dev.kindred.spi.support.Values;
+import dev.kindred.spi.support.EntityCheck;
 import java.util.Map;
 
 /** A write on its way to the backend: its key completed, and its mutation planned. */
@@ -27,24 +29,34 @@ final class Change {
   private Mutation mutation;
 
   /** Checks the write, and refuses it here if it is invalid. */
-  Change(Scope scope, Write given, Catalog catalog) {
+  static Change plan(Scope scope, Write write, Call call) {
+    Write admitted = scope.admit(write);
+    Catalog held = scope.lease().current(call).catalog();
+    try {
+      return new Change(scope, admitted, held);
+    } catch (InvalidInputException | IndexNotReadyException e) {
+      // The index that refuses it may be gone by now, or the one that it needs be there.
+      boolean mayDiffer = held.fenced() || e instanceof IndexNotReadyException;
+      Catalog now = mayDiffer ? scope.lease().refresh(call).catalog() : held;
+      if (now.isSameAs(held)) {
+        throw e;
+      }
+      return new Change(scope, admitted, now);
+    }
+  }
+
+  private Change(Scope scope, Write given, Catalog catalog) {
     this.scope = scope;
     this.given = given;
-    scope.admit(given.key());
     if (given.entity() != null) {
-      Map<String, ValueType> own =
-          SystemKeys.isSystem(given.key()) ? Map.of() : scope.schema().types(given.key().kind());
-      Map<String, ValueType> stored = catalog.types(KindName.of(given.key()));
-      checkTypes(given.entity(), own);
-      // The catalog's types bind older code too, as newer code's queries rely on them.
-      checkTypes(given.entity(), stored.equals(own) ? Map.of() : stored);
+      scope.lease().requireUniqueIndexes(given.key());
     }
     if (generatesId() && given.expected() != null && !given.expected().isAbsent()) {
       given.key().requireComplete();
     }
     this.write = generatesId() ? withNewId(scope, given) : given;
     this.plannedUnder = catalog;
-    this.mutation = plan(write, catalog);
+    this.mutation = mutationOf(write, catalog);
   }
 
   Key key() {
@@ -60,11 +72,21 @@ final class Change {
     return given.expected() != null && !generatesId();
   }
 
+  /** Whether it expects an existing version, so that a second send must fail. */
+  boolean replacesAVersion() {
+    return write.expected() != null && !write.expected().isAbsent();
+  }
+
+  /** Whether it is blind, and the application accepts that it may apply twice. */
+  boolean mayRepeat() {
+    return write.expected() == null && scope.options().resendsBlindWrites();
+  }
+
   /** Replaces a generated id that may be taken. */
   void regenerateId() {
     if (generatesId()) {
       write = withNewId(scope, given);
-      mutation = plan(write, plannedUnder);
+      mutation = mutationOf(write, plannedUnder);
     }
   }
 
@@ -76,7 +98,7 @@ final class Change {
   /** The mutation under the given catalog. */
   Mutation mutation(Catalog catalog) {
     if (!catalog.isSameAs(plannedUnder)) {
-      mutation = plan(write, catalog);
+      mutation = mutationOf(write, catalog);
       plannedUnder = catalog;
     }
     return mutation;
@@ -95,29 +117,17 @@ final class Change {
     return Write.insert(requireNonNull(write.entity()).withKey(key));
   }
 
-  private static Mutation plan(Write write, Catalog catalog) {
+  private Mutation mutationOf(Write write, Catalog catalog) {
     Entity entity = write.entity();
+    if (entity != null) {
+      Map<String, ValueType> own =
+          SystemKeys.isSystem(write.key()) ? Map.of() : scope.schema().types(write.key().kind());
+      Map<String, ValueType> stored = catalog.types(KindName.of(write.key()));
+      EntityCheck.checkTypes(entity, own);
+      // The catalog's types bind older code too, as newer code's queries rely on them.
+      EntityCheck.checkTypes(entity, stored.equals(own) ? Map.of() : stored);
+    }
     Mutation mutation = entity == null ? Mutation.delete(write.key()) : catalog.put(entity);
     return write.expected() == null ? mutation : mutation.expecting(write.expected());
-  }
-
-  /** A value of another type would be stored where no query on the property can find it. */
-  private static void checkTypes(Entity entity, Map<String, ValueType> types) {
-    types.forEach(
-        (property, type) -> {
-          for (Object value : Values.at(entity, property)) {
-            if (value != null && ValueType.of(value) != type) {
-              throw new InvalidInputException(
-                  "Property "
-                      + property
-                      + " of "
-                      + entity.key()
-                      + " is a "
-                      + ValueType.of(value)
-                      + ", but the schema types it "
-                      + type);
-            }
-          }
-        });
   }
 }

@@ -1,10 +1,15 @@
 package dev.kindred.internal.write;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.kindred.CommitUnknownException;
+import dev.kindred.DuplicateValueException;
+import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.LimitExceededException;
 import dev.kindred.Limits;
 import dev.kindred.StoreException;
+import dev.kindred.Versioned;
 import dev.kindred.internal.core.CatalogLease;
 import dev.kindred.internal.core.Scope;
 import dev.kindred.spi.Call;
@@ -16,8 +21,7 @@ import dev.kindred.spi.support.Backoff;
 import dev.kindred.spi.support.Text;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.BooleanSupplier;
-import java.util.function.Function;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Sends one atomic commit until it has an answer, resending only where that is safe. */
@@ -27,48 +31,110 @@ final class Commit {
     APPLIED,
     CONFLICT,
     /** A resend met a conflict, which may be with the first send. */
-    CONFLICT_AFTER_LOST_REPLY
+    CONFLICT_AFTER_LOST_REPLY,
+    /** The backend left a patch to the Store, and wrote nothing. */
+    DECLINED
   }
 
-  private Commit() {}
+  /** What a caller wants committed. */
+  interface Source {
+    /** The mutations under the catalog of the moment. */
+    List<Mutation> mutations(Catalog catalog);
+
+    /** Whether the commit, once applied, is sure to fail its own checks or be harmless. */
+    default boolean resendable() {
+      return false;
+    }
+
+    /** An entity that the caller has read, under the version that it expects; else null. */
+    default @Nullable Versioned<Entity> known(Key key) {
+      return null;
+    }
+  }
+
+  private final Scope scope;
+  private final Source source;
+  private final Call call;
+
+  /** What was last sent. */
+  private List<Mutation> sent = List.of();
+
+  private boolean careful;
+
+  private Commit(Scope scope, Source source, Call call) {
+    this.scope = scope;
+    this.source = source;
+    this.call = call;
+  }
 
   /**
-   * Commits what {@code plan} gives for the current catalog, with its guards.
+   * Commits what the source gives for the current catalog, with all that rides with it.
    *
-   * @param resendable whether the commit, once applied, is sure to fail its own checks or be
-   *     harmless
-   * @throws CommitUnknownException if a reply was lost and nothing settled the outcome
+   * @throws CommitUnknownException if a reply was lost and nothing resolved the outcome
    */
-  static Result send(
-      Scope scope, Function<Catalog, List<Mutation>> plan, BooleanSupplier resendable, Call call) {
+  static Result send(Scope scope, Source source, Call call) {
+    return new Commit(scope, source, call).run();
+  }
+
+  /** Whether the versions all hold at one instant. */
+  static boolean holds(Scope scope, List<Mutation> checks, Call call) {
+    return checks.isEmpty() || send(scope, catalog -> checks, call) == Result.APPLIED;
+  }
+
+  /** Tells the store's watchers of the library's records that were put. */
+  static void announce(Scope scope, List<Mutation> applied) {
+    for (Consumer<Entity> watcher : scope.watchers()) {
+      for (Mutation mutation : applied) {
+        if (mutation instanceof Mutation.Put put && SystemKeys.isSystem(put.key())) {
+          watcher.accept(put.entity());
+        }
+      }
+    }
+  }
+
+  /** A check for each expected version. */
+  static List<Mutation> checksOf(List<Mutation> mutations) {
+    return mutations.stream()
+        .filter(mutation -> mutation.expected() != null)
+        .map(mutation -> Mutation.check(mutation.key(), requireNonNull(mutation.expected())))
+        .toList();
+  }
+
+  private Result run() {
     CommitUnknownException unknown = null;
     Backoff backoff = null;
     try {
       while (true) {
         CatalogLease.Held held = scope.lease().current(call);
-        List<Mutation> mutations = Guards.renewed(plan.apply(held.catalog()), held.catalog());
-        checkLimits(mutations);
-        if (call.expired()) {
-          throw Backoff.timedOut(null);
-        }
-        Outcome outcome = scope.backend().commit(mutations, held.catalog(), held.bound(call));
+        boolean guessing = !careful;
+        Outcome outcome = planAndSend(held);
         switch (outcome.status()) {
           case APPLIED, UNCHANGED -> {
+            announce(scope, sent);
             return Result.APPLIED;
           }
           case CONFLICT -> {
             return unknown == null ? Result.CONFLICT : Result.CONFLICT_AFTER_LOST_REPLY;
           }
-          case REFUSED -> throw outcome.refusal();
+          case REFUSED -> {
+            // A fenced catalog is held until it is found stale, and may refuse for an index that is
+            // gone.
+            if (!held.catalog().fenced() || !scope.lease().hasNewer(held, outcome, call)) {
+              throw outcome.refusal();
+            }
+            continue;
+          }
           case UNKNOWN -> {
-            Key written = firstWritten(mutations);
+            Key written = firstWritten(sent);
             unknown = written == null ? null : new CommitUnknownException(written, outcome.cause());
-            if (unknown != null && !resendable.getAsBoolean()) {
+            if (unknown != null && !source.resendable()) {
               throw unknown;
             }
           }
           case NOT_APPLIED -> {
-            if (scope.lease().hasNewer(held, outcome, call)) {
+            if (outcome.equals(Outcome.declined())) {
+              return Result.DECLINED;
+            } else if ((guessing && careful) || scope.lease().hasNewer(held, outcome, call)) {
               continue;
             }
           }
@@ -81,7 +147,44 @@ final class Commit {
     }
   }
 
-  static @Nullable Key firstWritten(List<Mutation> mutations) {
+  /**
+   * A conflict is always over a version that the caller expects, so that a transaction reruns its
+   * body.
+   */
+  private Outcome planAndSend(CatalogLease.Held held) {
+    List<Mutation> given = source.mutations(held.catalog());
+    if (given.stream()
+        .noneMatch(each -> each.writes() && CommitPlan.hasRiders(each.key(), held.catalog()))) {
+      return send(given, held);
+    }
+    CommitPlan plan = new CommitPlan(scope, held.catalog(), given, source::known, careful, call);
+    try {
+      plan.addRiders();
+    } catch (CommitPlan.Stale e) {
+      return Outcome.conflict();
+    } catch (DuplicateValueException e) {
+      return holds(scope, checksOf(given), call) ? Outcome.refused(e) : Outcome.conflict();
+    }
+    Outcome outcome = send(plan.mutations(), held);
+    if (outcome.status() == Outcome.Status.CONFLICT
+        && plan.hasOwnConditions()
+        && holds(scope, checksOf(given), call)) {
+      careful = true;
+      return Outcome.notApplied(null);
+    }
+    return outcome;
+  }
+
+  private Outcome send(List<Mutation> mutations, CatalogLease.Held held) {
+    checkLimits(mutations);
+    if (call.expired()) {
+      throw Backoff.timedOut(null);
+    }
+    sent = mutations;
+    return scope.backend().commit(mutations, held.catalog(), held.bound(call));
+  }
+
+  private static @Nullable Key firstWritten(List<Mutation> mutations) {
     return mutations.stream()
         .filter(Mutation::writes)
         .map(Mutation::key)
@@ -89,7 +192,7 @@ final class Commit {
         .orElse(null);
   }
 
-  private static void checkLimits(List<Mutation> mutations) {
+  static void checkLimits(List<Mutation> mutations) {
     long bytes = 0;
     int entries = 0;
     for (int i = 0; i < mutations.size(); i++) {
@@ -98,11 +201,6 @@ final class Commit {
       entries += mutation.entries().size();
       checkLimits(mutation.key(), i + 1, bytes, entries);
     }
-  }
-
-  /** Refuses a commit that has grown past the limit on keys. */
-  static void checkKeys(List<Mutation> mutations) {
-    checkLimits(mutations.get(0).key(), mutations.size(), 0, 0);
   }
 
   /** Refuses the key that brings a transaction to these totals, if they are too high. */

@@ -5,15 +5,13 @@ import dev.kindred.Key;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.SystemKeys;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** The guards that keep phantoms out of the ancestor queries of transactions. */
-final class Guards {
-  private Guards() {}
+final class Guards implements Rider {
 
   /** The guard that a write of the key must renew, or null if its group is not guarded. */
   static @Nullable Key of(Key key, Catalog catalog) {
@@ -32,22 +30,20 @@ final class Guards {
         || catalog.guarded().get(root.kind()) == Catalog.State.READY;
   }
 
-  /** The mutations, with a fresh nonce in the guard of each key written. */
-  static List<Mutation> renewed(List<Mutation> mutations, Catalog catalog) {
-    if (catalog.guarded().isEmpty()) {
-      return mutations;
+  @Override
+  public boolean rides(Key key, Catalog catalog) {
+    return of(key, catalog) != null;
+  }
+
+  /** Puts a fresh nonce in the guard of each key written, under the version that a query read. */
+  @Override
+  public void add(List<Mutation> writes, CommitPlan plan) {
+    for (Key guard :
+        writes.stream().map(write -> of(write.key(), plan.catalog)).distinct().toList()) {
+      Mutation read = plan.get(guard);
+      Entity nonce =
+          Entity.builder(guard).setUnindexed("nonce", UUID.randomUUID().toString()).build();
+      plan.add(plan.catalog.put(nonce).expecting(read == null ? null : read.expected()));
     }
-    Map<Key, Mutation> all = new LinkedHashMap<>();
-    mutations.forEach(mutation -> all.put(mutation.key(), mutation));
-    for (Mutation mutation : mutations) {
-      Key guard = !mutation.writes() ? null : of(mutation.key(), catalog);
-      Mutation known = guard == null ? null : all.get(guard);
-      if (guard != null && (known == null || !known.writes())) {
-        Entity nonce =
-            Entity.builder(guard).setUnindexed("nonce", UUID.randomUUID().toString()).build();
-        all.put(guard, catalog.put(nonce).expecting(known == null ? null : known.expected()));
-      }
-    }
-    return List.copyOf(all.values());
   }
 }

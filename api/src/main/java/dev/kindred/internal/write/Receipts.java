@@ -1,13 +1,17 @@
 package dev.kindred.internal.write;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
+import dev.kindred.TransactionOptions;
+import dev.kindred.internal.core.Scope;
 import dev.kindred.internal.mapping.MappedResults;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.SystemRecords;
+import dev.kindred.spi.support.Text;
 import dev.kindred.spi.support.Values;
 import java.time.Instant;
 import java.util.Collection;
@@ -17,6 +21,44 @@ import org.jspecify.annotations.Nullable;
 /** The record that a transaction with an idempotency key has committed: stored format 1. */
 final class Receipts {
   private Receipts() {}
+
+  /**
+   * The key of a transaction's receipt; null if it has no idempotency key. In a namespace's scope
+   * the caller's text is hashed, as ids that rise with time would make a hot spot.
+   */
+  static @Nullable Key key(Scope scope, TransactionOptions options) {
+    String id = options.idempotencyKey().orElse(null);
+    if (id == null) {
+      return null;
+    }
+    options.scope().ifPresent(scope::admitNamespace);
+    String namespace =
+        options.isScopedToStore()
+            ? ""
+            : options.scope().orElse(Objects.requireNonNullElse(scope.tenant(), ""));
+    return namespace.isEmpty()
+        ? SystemKeys.receipt(id)
+        : SystemKeys.of(namespace, SystemKeys.RECEIPT, Text.digest(id.getBytes(UTF_8)));
+  }
+
+  /**
+   * Refuses a key that two tenants could share by mistake, so that one would be given the other's
+   * result.
+   */
+  static void requireScope(Scope scope, TransactionOptions options, Collection<Key> written) {
+    if (scope.tenant() != null || options.scope().isPresent() || options.isScopedToStore()) {
+      return;
+    }
+    for (Key key : written) {
+      String namespace = SystemKeys.tenantOf(key);
+      if (!namespace.isEmpty()) {
+        throw new InvalidInputException(
+            "The transaction writes in the namespace "
+                + Text.quote(namespace)
+                + ", but its idempotency key has no scope, so another tenant's call could be taken for a repeat of it. Run it on store.inNamespace(...), or add scopedTo(namespace) or scopedToStore() to its options. Nothing was written.");
+      }
+    }
+  }
 
   static Entity create(
       Key key,

@@ -12,7 +12,6 @@ import dev.kindred.UnavailableException;
 import dev.kindred.Write;
 import dev.kindred.internal.core.Scope;
 import dev.kindred.spi.Call;
-import dev.kindred.spi.Mutation;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.Backoff;
 import java.time.Duration;
@@ -34,7 +33,7 @@ public final class TransactionRun<T extends @Nullable Object> {
   private final @Nullable Key receipt;
 
   /**
-   * Set once a commit may have landed unseen. From then on only the receipt can settle the call.
+   * Set once a commit may have landed unseen. From then on only the receipt can resolve the call.
    */
   private @Nullable CommitUnknownException doubt;
 
@@ -42,11 +41,16 @@ public final class TransactionRun<T extends @Nullable Object> {
   private record Done<R extends @Nullable Object>(R value) {}
 
   public TransactionRun(Scope scope, TransactionOptions options, Function<Transaction, T> body) {
+    this(scope, options, scope.call(), body);
+  }
+
+  TransactionRun(
+      Scope scope, TransactionOptions options, Call call, Function<Transaction, T> body) {
     this.scope = scope;
     this.options = options;
     this.body = body;
-    this.call = scope.call();
-    this.receipt = options.idempotencyKey().map(SystemKeys::receipt).orElse(null);
+    this.call = call;
+    this.receipt = Receipts.key(scope, options);
   }
 
   /** See {@link Store#transactAndGet(TransactionOptions, Function)}. */
@@ -62,7 +66,7 @@ public final class TransactionRun<T extends @Nullable Object> {
     Backoff backoff = null;
     boolean allowed = true;
     for (int attempts = 0; ; attempts++) {
-      Attempt attempt = new Attempt(call);
+      Attempt attempt = new Attempt(attempts + 1, call, receipt != null);
       Entity earlier = loadReceipt(attempt);
       if (earlier != null) {
         return Receipts.result(
@@ -103,7 +107,7 @@ public final class TransactionRun<T extends @Nullable Object> {
 
   private void rehearse() {
     try {
-      runBody(new Attempt(call));
+      runBody(new Attempt(1, call, false));
     } catch (RuntimeException ignored) {
       // The attempt that counts raises it again, unless it came from a side effect.
     }
@@ -111,8 +115,10 @@ public final class TransactionRun<T extends @Nullable Object> {
 
   private T runBody(Attempt attempt) {
     try {
-      T result = body.apply(new BufferedTransaction(scope, attempt));
+      T result = scope.runBody(() -> body.apply(new BufferedTransaction(scope, attempt)));
+      attempt.checkUse();
       if (receipt != null) {
+        Receipts.requireScope(scope, options, attempt.writes().keySet());
         Entity entity =
             Receipts.create(
                 receipt,
@@ -144,9 +150,7 @@ public final class TransactionRun<T extends @Nullable Object> {
     if (attempt.isTrivial()) {
       return new Done<>(result);
     }
-    Commit.Result outcome =
-        Commit.send(
-            scope, attempt::mutations, () -> receipt != null || attempt.endsAVersion(), call);
+    Commit.Result outcome = Commit.send(scope, attempt, call);
     if (outcome == Commit.Result.CONFLICT_AFTER_LOST_REPLY) {
       doubt =
           new CommitUnknownException(
@@ -162,10 +166,8 @@ public final class TransactionRun<T extends @Nullable Object> {
 
   /** Whether the body threw on a state that really existed, and not on a mix of two. */
   private boolean readsHold(Attempt attempt, Throwable thrown) {
-    List<Mutation> checks = attempt.checks();
     try {
-      return checks.isEmpty()
-          || Commit.send(scope, catalog -> checks, () -> true, call) == Commit.Result.APPLIED;
+      return Commit.holds(scope, attempt.checks(), call);
     } catch (StoreException e) {
       e.addSuppressed(thrown);
       throw e;

@@ -3,151 +3,153 @@ package dev.kindred.internal.write;
 import static java.util.Objects.requireNonNull;
 
 import dev.kindred.DuplicateValueException;
+import dev.kindred.Entity;
 import dev.kindred.Index;
-import dev.kindred.StoreException;
-import dev.kindred.UnavailableException;
-import dev.kindred.spi.Backend;
+import dev.kindred.Key;
+import dev.kindred.LimitExceededException;
+import dev.kindred.Limits;
+import dev.kindred.Versioned;
+import dev.kindred.internal.core.CatalogLease;
+import dev.kindred.internal.core.Scope;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
-import dev.kindred.spi.ForwardingBackend;
+import dev.kindred.spi.KindName;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
-import dev.kindred.spi.Range;
-import dev.kindred.spi.Row;
-import dev.kindred.spi.Scan;
-import dev.kindred.spi.ScanResult;
 import dev.kindred.spi.support.Claims;
-import java.util.ArrayList;
+import dev.kindred.spi.support.SystemRecords;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Enforces unique indexes. It sits under every write path of the store, and follows the catalog
- * that comes with each write, so a process with an older schema enforces them too.
+ * Enforces unique indexes: a write takes the {@link Claims} on its new values, and gives up those
+ * on its old ones.
  */
-public final class UniqueValues extends ForwardingBackend {
-  public UniqueValues(Backend backend) {
-    super(backend);
+public final class UniqueValues implements Rider {
+  private record Wanted(Key holder, Index index) {}
+
+  UniqueValues() {}
+
+  @Override
+  public boolean rides(Key key, Catalog catalog) {
+    return catalog.hasUniqueIndexes() && !catalog.uniqueIndexes(KindName.of(key)).isEmpty();
   }
 
   @Override
-  public Outcome commit(List<Mutation> mutations, Catalog catalog, Call call) {
-    if (!anyConstrained(mutations, catalog)) {
-      return delegate().commit(mutations, catalog, call);
+  public void add(List<Mutation> writes, CommitPlan plan) {
+    Map<Key, Entity> replaced = plan.replacedBy(writes);
+    Map<Key, Wanted> wanted = new LinkedHashMap<>();
+    Set<Key> released = new LinkedHashSet<>();
+    for (Mutation write : writes) {
+      Map<Key, Index> had = claims(replaced.get(write.key()), plan.catalog);
+      Map<Key, Index> needs = claims(write.stores(), plan.catalog);
+      want(write.key(), needs, had.keySet(), wanted);
+      had.keySet().stream().filter(claim -> !needs.containsKey(claim)).forEach(released::add);
     }
-    try {
-      List<Mutation> widened = ClaimPlan.forCommit(mutations, delegate(), catalog, call);
-      if (widened == null) {
-        return Outcome.conflict();
+    // A new value is nearly always free, so the first plan reads claims only if it gives one up.
+    Map<Key, Versioned<Entity>> held =
+        plan.read(
+            released.isEmpty() && !plan.careful
+                ? List.of()
+                : Stream.concat(wanted.keySet().stream(), released.stream()).toList());
+    for (Key claim : released) {
+      Versioned<Entity> stored = held.get(claim);
+      // While an index is being built, the claim may be that of a duplicate.
+      Key holder =
+          stored == null || wanted.containsKey(claim) ? null : Claims.holder(stored.value());
+      if (holder != null && isWritten(holder, plan) && !needs(holder, claim, plan)) {
+        plan.add(Mutation.delete(claim).expecting(CommitPlan.versionOf(stored)));
       }
-      Commit.checkKeys(widened);
-      Outcome outcome = delegate().commit(widened, catalog, call);
-      return outcome.status() == Outcome.Status.CONFLICT
-          ? unlessStale(mutations, Outcome.notApplied(null), catalog, call)
-          : outcome;
-    } catch (DuplicateValueException e) {
-      return unlessStale(mutations, Outcome.refused(e), catalog, call);
     }
+    wanted.forEach((claim, want) -> take(claim, want, held.get(claim), plan));
   }
 
-  /** A conflict if the caller's own expectations fail, so that a transaction reruns its body. */
-  private Outcome unlessStale(
-      List<Mutation> mutations, Outcome otherwise, Catalog catalog, Call call) {
-    List<Mutation> checks =
-        mutations.stream()
-            .filter(mutation -> mutation.expected() != null)
-            .map(mutation -> Mutation.check(mutation.key(), requireNonNull(mutation.expected())))
-            .toList();
-    Outcome checked =
-        checks.isEmpty() ? Outcome.applied() : delegate().commit(checks, catalog, call);
-    return switch (checked.status()) {
-      case APPLIED -> otherwise;
-      case UNKNOWN -> Outcome.notApplied(checked.cause());
-      default -> checked;
-    };
-  }
-
-  @Override
-  public List<Outcome> write(List<Mutation> mutations, Catalog catalog, Call call) {
-    if (!anyConstrained(mutations, catalog)) {
-      return delegate().write(mutations, catalog, call);
-    }
-    return mutations.stream()
-        .map(mutation -> caught(() -> commit(List.of(mutation), catalog, call)))
-        .toList();
-  }
-
-  @Override
-  public List<Outcome> reindex(List<Mutation> mutations, Catalog catalog, Call call) {
-    if (!anyConstrained(mutations, catalog)) {
-      return delegate().reindex(mutations, catalog, call);
-    }
-    List<Outcome> outcomes = new ArrayList<>();
-    for (Mutation put : mutations) {
-      Outcome claimed = caught(() -> claim(put, catalog, call));
-      boolean holds =
-          claimed.status() == Outcome.Status.APPLIED
-              || claimed.status() == Outcome.Status.UNCHANGED;
-      Outcome indexed = holds ? delegate().reindex(List.of(put), catalog, call).get(0) : claimed;
-      outcomes.add(indexed.status() == Outcome.Status.UNCHANGED ? claimed : indexed);
-    }
-    return outcomes;
-  }
-
-  private Outcome claim(Mutation put, Catalog catalog, Call call) {
-    Outcome outcome;
+  /**
+   * For an index build: takes the claims that stored entities lack, in one commit under their
+   * versions. The answer is {@code unchanged} if they lack none, and a conflict if it must be tried
+   * again.
+   */
+  public static Outcome build(Scope scope, List<Mutation> puts, CatalogLease.Held held, Call call) {
+    List<Mutation> checks = Commit.checksOf(puts);
+    CommitPlan plan = new CommitPlan(scope, held.catalog(), checks, key -> null, true, call);
     try {
-      List<Mutation> plan = ClaimPlan.forBuild(put, delegate(), catalog, call);
-      outcome = plan.size() == 1 ? Outcome.unchanged() : delegate().commit(plan, catalog, call);
+      Map<Key, Wanted> wanted = new LinkedHashMap<>();
+      puts.forEach(put -> want(put.key(), claims(put.stores(), plan.catalog), Set.of(), wanted));
+      Map<Key, Versioned<Entity>> stored = plan.read(wanted.keySet());
+      wanted.forEach(
+          (claim, want) -> {
+            Versioned<Entity> found = stored.get(claim);
+            if (found == null || !Claims.holder(found.value()).equals(want.holder)) {
+              take(claim, want, found, plan);
+            }
+          });
+      List<Mutation> all = plan.mutations();
+      Commit.checkLimits(all);
+      return all.size() == checks.size()
+          ? Outcome.unchanged()
+          : scope.backend().commit(all, plan.catalog, held.bound(call));
     } catch (DuplicateValueException e) {
-      outcome = unlessStale(List.of(put), Outcome.refused(e), catalog, call);
-    }
-    // A live write claims only the values that it changes, so the build must come back to this one.
-    return outcome.status() == Outcome.Status.CONFLICT ? Outcome.notApplied(null) : outcome;
-  }
-
-  /** Keeps one key's failure from standing for keys that were written already. */
-  private static Outcome caught(Supplier<Outcome> write) {
-    try {
-      return write.get();
-    } catch (UnavailableException e) {
-      return Outcome.notApplied(e);
-    } catch (StoreException e) {
+      return Commit.holds(scope, checks, call) ? Outcome.refused(e) : Outcome.conflict();
+    } catch (LimitExceededException e) {
       return Outcome.refused(e);
     }
   }
 
-  @Override
-  public void dropIndex(Index index, Call call) {
-    if (index.isUnique()) {
-      Scan claims =
-          Range.ofKeys(Claims.kind(index.kind()), null, Claims.range(index)).scan().keysOnly();
-      byte[] after = null;
-      do {
-        ScanResult batch =
-            delegate().scan(claims.batch(after, Math.min(traits().writeKeys(), 500)), call);
-        deleteAll(batch.rows(), call);
-        after = batch.resumeAfter();
-      } while (after != null);
-    }
-    delegate().dropIndex(index, call);
+  private static Map<Key, Index> claims(@Nullable Entity entity, Catalog catalog) {
+    return entity == null
+        ? Map.of()
+        : Claims.of(entity, catalog.uniqueIndexes(KindName.of(entity.key())));
   }
 
-  private void deleteAll(List<Row> rows, Call call) {
-    List<Mutation> deletes = rows.stream().map(row -> Mutation.delete(row.entity().key())).toList();
-    for (Outcome outcome :
-        deletes.isEmpty() ? List.<Outcome>of() : delegate().write(deletes, Catalog.EMPTY, call)) {
-      if (outcome.status() == Outcome.Status.REFUSED) {
-        throw outcome.refusal();
-      } else if (outcome.status() != Outcome.Status.APPLIED) {
-        throw new UnavailableException(
-            "Not all claims of the unique index were deleted", outcome.cause());
-      }
+  /** Notes the claims that an entity needs and did not have. */
+  private static void want(Key key, Map<Key, Index> needs, Set<Key> had, Map<Key, Wanted> wanted) {
+    if (needs.size() > Limits.UNIQUE_VALUES) {
+      throw new LimitExceededException(
+          key
+              + " has more than "
+              + Limits.UNIQUE_VALUES
+              + " values in "
+              + needs.values().stream().distinct().toList()
+              + ". Give each value an entity of its own.");
     }
+    needs.forEach(
+        (claim, index) -> {
+          Wanted rival = had.contains(claim) ? null : wanted.put(claim, new Wanted(key, index));
+          if (rival != null) {
+            throw new DuplicateValueException(key, index, rival.holder);
+          }
+        });
   }
 
-  private static boolean anyConstrained(List<Mutation> mutations, Catalog catalog) {
-    return catalog.hasUniqueIndexes()
-        && mutations.stream().anyMatch(mutation -> ClaimPlan.isConstrained(mutation, catalog));
+  private static void take(
+      Key claim, Wanted want, @Nullable Versioned<Entity> held, CommitPlan plan) {
+    Key holder = held == null ? null : Claims.holder(held.value());
+    if (holder != null && !holder.equals(want.holder) && needs(holder, claim, plan)) {
+      throw new DuplicateValueException(want.holder, want.index, holder);
+    }
+    plan.add(
+        plan.catalog.put(Claims.create(claim, want.holder)).expecting(CommitPlan.versionOf(held)));
+  }
+
+  private static boolean isWritten(Key key, CommitPlan plan) {
+    Mutation mutation = plan.get(key);
+    return mutation != null && mutation.writes();
+  }
+
+  /**
+   * Whether the holder has the claimed values once this commit is applied. It is read after the
+   * claim, so if it takes them again later it rewrites the claim, whose version the commit checks.
+   */
+  private static boolean needs(Key holder, Key claim, CommitPlan plan) {
+    Entity entity =
+        isWritten(holder, plan)
+            ? requireNonNull(plan.get(holder)).stores()
+            : new SystemRecords(plan.scope.backend()).get(holder, plan.call);
+    return claims(entity, plan.catalog).containsKey(claim);
   }
 }

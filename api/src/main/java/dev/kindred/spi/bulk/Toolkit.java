@@ -4,12 +4,15 @@ import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.Query;
 import dev.kindred.Store;
+import dev.kindred.StoreOptions;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.Traits;
+import dev.kindred.spi.support.Parallel;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
@@ -21,6 +24,19 @@ import java.util.function.Supplier;
 public interface Toolkit {
   /** Those of the backend, which also give the default pace of bulk work. */
   Traits traits();
+
+  /** The options that the store was opened with. */
+  StoreOptions options();
+
+  /** Parallel work on the store's threads. */
+  Parallel parallel();
+
+  /**
+   * Tells the watcher of each record of the reserved namespace that this open store puts from now
+   * on, until the result is run. It is called on the writer's thread, and must neither block nor
+   * throw.
+   */
+  Runnable watch(Consumer<Entity> watcher);
 
   /** Creates the backend's missing tables, and leaves the catalog alone. */
   void prepare();

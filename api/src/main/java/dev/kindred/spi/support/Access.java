@@ -48,6 +48,9 @@ public interface Access {
   /** The class that an index is declared on, if any. */
   @Nullable Class<?> classOf(Index index);
 
+  /** The query with all that it says of the default namespace said of another. */
+  Query withDefaultNamespace(Query query, String namespace);
+
   /** Adds to the counts. */
   void count(Usage usage, long requests, long reads, long writes, long retries);
 

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Jittered, exponential pauses between the attempts of one call. Not thread-safe. */
 public final class Backoff {
+  private static final System.Logger LOG = System.getLogger("dev.kindred.retries");
   private static final long MAX_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private final Call call;
@@ -58,6 +59,9 @@ public final class Backoff {
       }
     }
     call.countRetry();
+    LOG.log(
+        System.Logger.Level.DEBUG,
+        () -> "Retrying after " + (failure == null ? "contention" : failure.getClass().getName()));
     if (!pause()) {
       throw timedOut(failure);
     }

@@ -8,9 +8,6 @@ import dev.kindred.spi.KindName;
 import dev.kindred.spi.OrderedBytes;
 import dev.kindred.spi.Range;
 import dev.kindred.spi.SystemKeys;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,13 +32,8 @@ public final class Claims {
   public static Key key(Index index, String namespace, List<?> values) {
     OrderedBytes bytes = new OrderedBytes().write(namespace, false);
     values.forEach(value -> bytes.write(Values.normalize(value, "of a unique index"), false));
-    try {
-      byte[] digest = MessageDigest.getInstance("SHA-256").digest(bytes.toByteArray());
-      return SystemKeys.of(
-          kind(index.kind()).kind(), index.id() + "." + HexFormat.of().formatHex(digest, 0, 20));
-    } catch (NoSuchAlgorithmException e) {
-      throw new AssertionError("Every JDK has SHA-256", e);
-    }
+    return SystemKeys.of(
+        kind(index.kind()).kind(), index.id() + "." + Text.digest(bytes.toByteArray()));
   }
 
   /** The keys of all claims of an index. */

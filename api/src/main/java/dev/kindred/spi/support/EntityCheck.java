@@ -7,7 +7,9 @@ import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.LimitExceededException;
 import dev.kindred.Limits;
+import dev.kindred.ValueType;
 import java.util.ArrayDeque;
+import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -155,5 +157,27 @@ public final class EntityCheck {
         property ->
             new LimitExceededException(
                 "Property " + property + " of " + key + " " + Text.format(problem, numbers)));
+  }
+
+  /**
+   * Refuses a value of another type than is declared, which no query on the property would find.
+   */
+  public static void checkTypes(Entity entity, Map<String, ValueType> types) {
+    types.forEach(
+        (property, type) -> {
+          for (Object value : Values.at(entity, property)) {
+            if (value != null && ValueType.of(value) != type) {
+              throw new InvalidInputException(
+                  "Property "
+                      + property
+                      + " of "
+                      + entity.key()
+                      + " is a "
+                      + ValueType.of(value)
+                      + ", but the schema types it "
+                      + type);
+            }
+          }
+        });
   }
 }

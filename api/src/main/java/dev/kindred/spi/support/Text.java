@@ -3,6 +3,9 @@ package dev.kindred.spi.support;
 import dev.kindred.InvalidInputException;
 import dev.kindred.LimitExceededException;
 import dev.kindred.Limits;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -106,5 +109,17 @@ public final class Text {
       }
     }
     return Integer.compare(a.length(), b.length());
+  }
+
+  /**
+   * Forty hex digits of the SHA-256 of the bytes, for the name of a record. The same in every
+   * release.
+   */
+  public static String digest(byte[] bytes) {
+    try {
+      return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(bytes), 0, 20);
+    } catch (NoSuchAlgorithmException e) {
+      throw new AssertionError("Every JDK has SHA-256", e);
+    }
   }
 }

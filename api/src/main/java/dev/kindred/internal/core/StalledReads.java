@@ -1,0 +1,93 @@
+package dev.kindred.internal.core;
+
+import dev.kindred.Key;
+import dev.kindred.UnavailableException;
+import dev.kindred.spi.Backend;
+import dev.kindred.spi.Call;
+import dev.kindred.spi.Consistency;
+import dev.kindred.spi.ForwardingBackend;
+import dev.kindred.spi.Lookup;
+import dev.kindred.spi.Scan;
+import dev.kindred.spi.ScanResult;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+
+/**
+ * Gives up on a read that takes far longer than reads have lately, and sends it again with twice
+ * the time. One stalled request or silent connection then costs a fraction of a second, and not the
+ * call's whole deadline.
+ */
+public final class StalledReads extends ForwardingBackend {
+  private static final long LEAST = TimeUnit.MILLISECONDS.toNanos(250);
+
+  /**
+   * What a large read is given, and any until enough have been timed: the first also pay for
+   * connecting.
+   */
+  private static final long MOST = TimeUnit.SECONDS.toNanos(8);
+
+  private static final int SAMPLES = 64;
+  private static final int SMALL = 128;
+
+  /** The running mean of the time that one sort of read takes. Threads race on it harmlessly. */
+  private static final class Timing {
+    private volatile long mean;
+    private final AtomicInteger samples = new AtomicInteger();
+
+    long patience() {
+      return samples.get() < SAMPLES ? MOST : Math.max(LEAST, 10 * mean);
+    }
+
+    void add(long nanos) {
+      long before = mean;
+      mean =
+          before
+              + (nanos - before) / (samples.get() < SAMPLES ? samples.incrementAndGet() : SAMPLES);
+    }
+  }
+
+  private final Timing lookups = new Timing();
+  private final Timing scans = new Timing();
+
+  public StalledReads(Backend backend) {
+    super(backend);
+  }
+
+  @Override
+  public Lookup lookup(List<Key> keys, Consistency consistency, Call call) {
+    return read(
+        keys.size() <= SMALL / 8 ? lookups : new Timing(),
+        call,
+        attempt -> delegate().lookup(keys, consistency, attempt));
+  }
+
+  @Override
+  public ScanResult scan(Scan scan, Call call) {
+    return read(
+        scan.limit() <= SMALL ? scans : new Timing(),
+        call,
+        attempt -> delegate().scan(scan, attempt));
+  }
+
+  private static <T> T read(Timing timing, Call call, Function<Call, T> request) {
+    for (long patience = timing.patience(); ; patience *= 2) {
+      long start = System.nanoTime();
+      try {
+        T answer = request.apply(call.endingBy(start + patience));
+        timing.add(System.nanoTime() - start);
+        return answer;
+      } catch (UnavailableException e) {
+        // A backend may give its request only part of the time. A quicker failure is no stall, and
+        // needs a backoff.
+        if (System.nanoTime() - start < patience / 4
+            || call.expired()
+            || Thread.currentThread().isInterrupted()) {
+          throw e;
+        }
+        call.countRetry();
+      }
+    }
+  }
+}

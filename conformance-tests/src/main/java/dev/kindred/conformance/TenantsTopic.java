@@ -1,0 +1,136 @@
+package dev.kindred.conformance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.kindred.Entity;
+import dev.kindred.Id;
+import dev.kindred.Index;
+import dev.kindred.InvalidInputException;
+import dev.kindred.Key;
+import dev.kindred.Patch;
+import dev.kindred.Query;
+import dev.kindred.Repository;
+import dev.kindred.Schema;
+import dev.kindred.Store;
+import dev.kindred.Transaction;
+import dev.kindred.TransactionOptions;
+import dev.kindred.spi.support.Futures;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+
+/** Views that hold a program to one namespace, and idempotency keys that keep tenants apart. */
+final class TenantsTopic extends Topic {
+  private static final String KIND = "Tenanted";
+  private static final Key PLAIN = Key.of(KIND, 1);
+  private static final TransactionOptions R1 = TransactionOptions.defaults().idempotencyKey("r1");
+
+  record Memo(@Id Long id, String text) {}
+
+  @Override
+  Schema schema() {
+    return Schema.of(Index.on(KIND).equalTo("n"), Schema.guarded("TenantedChild"));
+  }
+
+  private Store acme() {
+    return store().inNamespace(namespace());
+  }
+
+  private Store rival() {
+    return store().inNamespace(namespace() + "-b");
+  }
+
+  @Rule
+  void keysAndQueriesOfTheDefaultNamespaceMeanTheTenants() {
+    Store store = store();
+    String tenant = namespace();
+    // doc:start tenant-view
+    Store acme = store.inNamespace(tenant);
+    Key stored = acme.put(Entity.builder(Key.of("Tenanted", 1)).set("n", 1).build());
+    List<Entity> found = acme.list(Query.of("Tenanted").eq("n", 1));
+    // doc:end
+    rival().put(entity(PLAIN, "n", 1, "whose", "rival's"));
+    Entity own = entity(key(KIND, 1), "n", 1);
+    assertThat(stored).isEqualTo(own.key());
+    assertThat(found).containsExactly(own);
+    assertThat(acme.get(PLAIN)).contains(own);
+    assertThat(acme.async().get(PLAIN).join()).contains(own);
+    assertThat(acme.getAll(List.of(PLAIN, stored))).isEqualTo(Map.of(PLAIN, own, stored, own));
+    assertThat(acme.list(Query.of(KIND).ancestor(PLAIN))).containsExactly(own);
+    assertThat(
+            acme.list(Query.union(Query.of(KIND).eq(Query.KEY, PLAIN), Query.of(KIND).eq("n", 2))))
+        .containsExactly(own);
+    assertThat(acme.allocateId(Key.incomplete(KIND)).namespace()).isEqualTo(tenant);
+    assertThat(acme.patch(Patch.of(PLAIN).add("n", 1))).isTrue();
+    acme.deleteAll(List.of(PLAIN));
+    assertThat(store.getAll(List.of(PLAIN, stored))).isEmpty();
+    assertThat(rival().count(Query.of(KIND))).isEqualTo(1);
+  }
+
+  @Rule
+  void transactionsAndRepositoriesAreTheTenantsToo() {
+    Key child = PLAIN.child("TenantedChild", 1);
+    acme()
+        .transact(
+            tx -> {
+              tx.insert(entity(child));
+              assertThat(tx.getAll(List.of(child))).containsOnlyKeys(child);
+              assertThat(tx.count(Query.of(child.kind()).ancestor(PLAIN))).isEqualTo(1);
+              tx.repository(Memo.class).put(new Memo(1L, "a"));
+            });
+    Repository<Memo> memos = acme().repository(Memo.class);
+    assertThat(memos.key(1)).isEqualTo(key("Memo", 1));
+    assertThat(memos.list(memos.query())).containsExactly(new Memo(1L, "a"));
+    assertThat(store().get(child.inNamespace(namespace()))).isPresent();
+    assertThat(rival().repository(Memo.class).list(Query.of("Memo"))).isEmpty();
+  }
+
+  @Rule
+  void anotherTenantsKeysAndQueriesAreRefused() {
+    Entity own = entity(key(KIND, 1), "n", 1);
+    given(own);
+    Key key = own.key();
+    Store rival = rival().withTimeout(Duration.ofMinutes(1)).eventual().system();
+    for (ThrowingCallable call :
+        List.<ThrowingCallable>of(
+            () -> rival.get(key),
+            () -> rival.getAll(List.of(key)),
+            () -> Futures.join(rival.async().get(key)),
+            () -> rival.put(own),
+            () -> rival.deleteAll(List.of(key)),
+            () -> rival.patch(Patch.of(key).add("n", 1)),
+            () -> rival.list(query(KIND)),
+            () -> rival.count(Query.of(KIND).ancestor(key)),
+            () -> rival.page(Query.union(Query.of(KIND), query(KIND)), 1),
+            () -> rival.transact(tx -> tx.get(key)),
+            () -> rival.transact(tx -> tx.delete(key)),
+            () -> rival.transact(R1.scopedTo(namespace()), tx -> {}),
+            () -> rival.repository(Memo.class).get(key("Memo", 1)),
+            () -> rival.admin().kinds(namespace()),
+            () -> rival.inNamespace(namespace()))) {
+      assertRefused(KIND, InvalidInputException.class, call).hasMessageContaining(namespace());
+    }
+  }
+
+  @Rule
+  void twoTenantsMayUseOneIdempotencyKey() {
+    Function<Transaction, Key> create = tx -> tx.put(entity(Key.incomplete(KIND)));
+    Key first = acme().transactAndGet(R1, create);
+    assertThat(rival().transactAndGet(R1, create).namespace()).isEqualTo(namespace() + "-b");
+    assertThat(acme().transactAndGet(R1, create)).isEqualTo(first);
+    assertThat(other().transactAndGet(R1.scopedTo(namespace()), create)).isEqualTo(first);
+    assertThat(keys(store().list(query(KIND)))).containsExactly(first);
+  }
+
+  @Rule
+  void anIdempotencyKeyWithoutAScopeCannotWriteForATenant() {
+    TransactionOptions unscoped = TransactionOptions.defaults().idempotencyKey(namespace());
+    Function<Transaction, Key> create = tx -> tx.put(entity(incomplete(KIND)));
+    assertRefused(KIND, InvalidInputException.class, () -> store().transactAndGet(unscoped, create))
+        .hasMessageContainingAll("scopedTo(", "scopedToStore()");
+    Key first = store().transactAndGet(unscoped.scopedToStore(), create);
+    assertThat(rival().transactAndGet(unscoped.scopedToStore(), create)).isEqualTo(first);
+  }
+}
