@@ -35,18 +35,21 @@ import java.util.stream.Stream;
 final class MapBackend implements Backend {
   private record Stored(Entity entity, Version version, List<IndexEntry> entries) {}
 
+  private static final Traits TRAITS =
+      Traits.defaults()
+          .lookupKeys(1_000)
+          .writeKeys(1_000)
+          .writeBytes(Long.MAX_VALUE)
+          .parallelism(1)
+          .fenced(true)
+          .roundTrips(false)
+          .hotSpots(false);
+
   private final Map<Key, Stored> stored = new HashMap<>();
 
   @Override
   public Traits traits() {
-    return Traits.defaults()
-        .lookupKeys(1_000)
-        .writeKeys(1_000)
-        .writeBytes(Long.MAX_VALUE)
-        .parallelism(1)
-        .fenced(true)
-        .roundTrips(false)
-        .hotSpots(false);
+    return TRAITS;
   }
 
   @Override
