@@ -1,6 +1,7 @@
 package dev.kindred;
 
 import dev.kindred.internal.mapping.ClassMapper;
+import dev.kindred.internal.mapping.EmbeddedMapper;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Field;
@@ -34,7 +35,8 @@ public class MappingProfile implements Cloneable {
   }
 
   private Map<Class<?>, Converter<?, ?>> converters = Map.of();
-  private ClassValue<Mapper<?>> mappers = newMappers();
+  private ClassValue<Mapper<?>> mappers = byClass(ClassMapper::of);
+  private ClassValue<EmbeddedMapper> embedded = byClass(EmbeddedMapper::new);
 
   protected MappingProfile() {}
 
@@ -49,7 +51,8 @@ public class MappingProfile implements Cloneable {
       MappingProfile copy = (MappingProfile) clone();
       copy.converters = new HashMap<>(converters);
       copy.converters.put(MethodType.methodType(type).wrap().returnType(), converter);
-      copy.mappers = copy.newMappers();
+      copy.mappers = copy.byClass(ClassMapper::of);
+      copy.embedded = copy.byClass(EmbeddedMapper::new);
       return copy;
     } catch (CloneNotSupportedException e) {
       throw new AssertionError(e);
@@ -66,12 +69,30 @@ public class MappingProfile implements Cloneable {
     return (Mapper<T>) mappers.get(type);
   }
 
+  /**
+   * An object as the embedded entity that a field would hold. Its class needs no id.
+   *
+   * @throws MappingException if the class cannot be mapped
+   */
+  public final Entity toEmbedded(Object object) {
+    return embedded.get(object.getClass()).save(object);
+  }
+
+  /**
+   * The object of an embedded entity.
+   *
+   * @throws MappingException if the class cannot be mapped, or a value has the wrong type
+   */
+  public final <T> T fromEmbedded(Entity entity, Class<T> type) {
+    return type.cast(embedded.get(type).load(entity));
+  }
+
   /** Each mapper is kept with its class, so that a profile holds on to no class loader. */
-  private ClassValue<Mapper<?>> newMappers() {
+  private <M> ClassValue<M> byClass(BiFunction<Class<?>, MappingProfile, M> create) {
     return new ClassValue<>() {
       @Override
-      protected Mapper<?> computeValue(Class<?> type) {
-        return ClassMapper.of(type, MappingProfile.this);
+      protected M computeValue(Class<?> type) {
+        return create.apply(type, MappingProfile.this);
       }
     };
   }

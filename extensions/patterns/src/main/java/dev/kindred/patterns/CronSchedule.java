@@ -73,7 +73,7 @@ public final class CronSchedule {
   }
 
   private Seen fire(Transaction tx, TaskQueue queue, Instant watchedSince, Instant now) {
-    Key key = SystemKeys.of(KIND, queue.name() + "/" + name);
+    Key key = SystemKeys.of(Tenants.of(queue.store()), KIND, queue.name() + "/" + name);
     Entity stored = tx.get(key).map(StoredFormat::readable).orElse(null);
     Instant last = stored == null ? now : servedUntil(stored, watchedSince, now);
     boolean due = !now.isBefore(times.after(last));

@@ -8,12 +8,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A task to enqueue. Immutable. */
 public final class NewTask {
-  final Entity payload;
+  /** An entity, or an object to map to one. */
+  final Object payload;
+
   final @Nullable String tag;
   final Duration delay;
   final @Nullable Cursor cursor;
 
-  private NewTask(Entity payload, @Nullable String tag, Duration delay, @Nullable Cursor cursor) {
+  private NewTask(Object payload, @Nullable String tag, Duration delay, @Nullable Cursor cursor) {
     this.payload = payload;
     this.tag = tag;
     this.delay = delay;
@@ -22,6 +24,14 @@ public final class NewTask {
 
   /** A task that is due at once. The payload is stored unindexed, so it may fill an entity. */
   public static NewTask of(Entity payload) {
+    return new NewTask(payload, null, Duration.ZERO, null);
+  }
+
+  /**
+   * A task whose payload is a record, which needs no id. It is stored as the store's mapping
+   * profile embeds it, and {@link Task#payload(Class)} reads it.
+   */
+  public static NewTask of(Record payload) {
     return new NewTask(payload, null, Duration.ZERO, null);
   }
 

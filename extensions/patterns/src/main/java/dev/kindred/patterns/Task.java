@@ -2,7 +2,9 @@ package dev.kindred.patterns;
 
 import dev.kindred.Cursor;
 import dev.kindred.Entity;
-import java.util.Objects;
+import dev.kindred.MappingProfile;
+import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.DueRecords;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -10,17 +12,34 @@ import org.jspecify.annotations.Nullable;
 public final class Task {
   final Entity stored;
 
-  Task(Entity stored) {
+  private final MappingProfile mapping;
+
+  Task(Entity stored, MappingProfile mapping) {
+    this.mapping = mapping;
     this.stored = StoredFormat.readable(stored);
   }
 
   /** The same on every delivery, so it can serve as an idempotency key. */
   public String id() {
-    return stored.key().name();
+    return stored.key().name().substring(SystemKeys.tenantPrefix(namespace()).length());
+  }
+
+  /** The tenant that the task belongs to; empty for the default namespace. */
+  public String namespace() {
+    return SystemKeys.tenantOf(stored.key());
   }
 
   public Entity payload() {
     return stored.getEntity("payload");
+  }
+
+  /**
+   * The payload as a record.
+   *
+   * @throws MappingException if it does not fit the class
+   */
+  public <T extends Record> T payload(Class<T> type) {
+    return mapping.fromEmbedded(payload(), type);
   }
 
   public Optional<String> tag() {
@@ -47,7 +66,7 @@ public final class Task {
 
   /** Whether the stored task is still under the lease that this one was given. */
   boolean holds(@Nullable Entity current) {
-    return current != null && Objects.equals(current.get("lease"), stored.get("lease"));
+    return DueRecords.sameLease(stored, current);
   }
 
   @Override

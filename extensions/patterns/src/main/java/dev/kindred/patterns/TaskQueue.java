@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.kindred.ConflictException;
 import dev.kindred.Entity;
+import dev.kindred.EntityOperations;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
+import dev.kindred.MappingProfile;
 import dev.kindred.Query;
 import dev.kindred.Schema;
 import dev.kindred.Store;
@@ -13,6 +15,8 @@ import dev.kindred.Transaction;
 import dev.kindred.Versioned;
 import dev.kindred.Write;
 import dev.kindred.WriteResult;
+import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.DueRecords;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -20,8 +24,8 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,17 +43,27 @@ public final class TaskQueue {
   /** The kinds that queues keep in the reserved namespace, for naming them in a migration. */
   public static final Set<String> SYSTEM_KINDS = Set.of(TaskRecords.KIND, CronSchedule.KIND);
 
+  private static final int REMEMBERED_TAGS = 100;
+
   private final Store store;
   private final String name;
   private final TaskRecords records;
   private final RetryPolicy policy;
-  private final AtomicInteger nextShard = new AtomicInteger(ThreadLocalRandom.current().nextInt());
+  private final MappingProfile mapping;
+  private final boolean allTenants;
+  private final Polls polls;
 
-  private TaskQueue(Store store, String name, RetryPolicy policy) {
+  /** For the tags leased lately. */
+  private final Map<String, Polls> pollsByTag = new ConcurrentHashMap<>();
+
+  private TaskQueue(Store store, String name, RetryPolicy policy, boolean allTenants) {
     this.store = store;
     this.name = name;
     this.records = new TaskRecords(name);
     this.policy = policy;
+    this.mapping = store.admin().toolkit().options().mapping();
+    this.allTenants = allTenants;
+    this.polls = newPolls();
   }
 
   /** The queue of that name, which needs no creating, under {@link RetryPolicy#DEFAULT}. */
@@ -59,7 +73,41 @@ public final class TaskQueue {
 
   /** The queue of that name. The policy applies to the tasks that this object leases. */
   public static TaskQueue of(Store store, String name, RetryPolicy policy) {
-    return new TaskQueue(store, name, policy);
+    return new TaskQueue(store, name, policy, false);
+  }
+
+  /**
+   * The queues that hold a task, by tenant and name: those of all tenants, unless the store is a
+   * tenant view. It reads every task. Not a snapshot; safe to repeat.
+   */
+  public static List<QueueStatus> list(Store store) {
+    Query tasks = Query.of(TaskRecords.KIND).inNamespace(SystemKeys.NAMESPACE);
+    String tenant = Tenants.of(store);
+    if (!tenant.isEmpty()) {
+      tasks = tasks.keyPrefix(SystemKeys.of(tenant, TaskRecords.KIND, ""));
+    }
+    Instant now = store.clock().instant();
+    Map<String, QueueStatus> queues = new TreeMap<>();
+    store.system().stream(tasks)
+        .map(task -> QueueStatus.of(StoredFormat.readable(task), now))
+        .filter(one -> store.namespace().map(one.namespace()::equals).orElse(true))
+        .forEach(one -> queues.merge(one.namespace() + " " + one.name(), one, QueueStatus::plus));
+    return List.copyOf(queues.values());
+  }
+
+  /**
+   * This queue together with those of its name in all tenants, for a worker that serves them all.
+   * {@link Task#namespace()} tells whose a task is. Add tasks in a tenant's transaction, or through
+   * the tenant's own queue.
+   *
+   * @throws InvalidInputException if the queue was opened on a tenant view
+   */
+  public TaskQueue allTenants() {
+    if (store.namespace().isPresent()) {
+      throw new InvalidInputException(
+          "The queue " + name + " was opened on a tenant view, which cannot reach other tenants");
+    }
+    return new TaskQueue(store, name, policy, true);
   }
 
   public String name() {
@@ -70,38 +118,88 @@ public final class TaskQueue {
     return store;
   }
 
+  /** The lines of the tasks that are waiting or leased. */
+  private List<String> lines() {
+    return allTenants
+        ? List.of(records.line(""), records.lineOfAllTenants())
+        : List.of(records.line(Tenants.of(store)));
+  }
+
+  Polls newPolls() {
+    return pollsOf(lines());
+  }
+
+  private Polls pollsOf(List<String> lines) {
+    return new Polls(
+        store,
+        lines.stream()
+            .flatMap(line -> Polls.Shard.of(TaskRecords.KIND, name, line).stream())
+            .toList());
+  }
+
   /**
    * Adds a task atomically and returns its id. Each call makes a new task, so repeating one after
    * an unknown outcome may add two; to rule that out, enqueue in a transaction with an idempotency
    * key.
    */
   public String enqueue(NewTask task) {
-    return store.system().put(records.create(task, now())).name();
+    return enqueue(store.system(), ownTenant(), task);
   }
 
   /** Adds a task that exists if and only if the transaction commits. It takes one of its keys. */
   public String enqueue(Transaction tx, NewTask task) {
-    return tx.system().put(records.create(task, now())).name();
+    return enqueue(tx.system(), Tenants.in(tx, store, "queue " + name), task);
+  }
+
+  private String enqueue(EntityOperations into, String tenant, NewTask task) {
+    Entity record = create(tenant, task, now());
+    into.put(record);
+    return new Task(record, mapping).id();
+  }
+
+  private Entity create(String tenant, NewTask task, Instant now) {
+    return records.create(
+        tenant,
+        task,
+        task.payload instanceof Entity entity ? entity : mapping.toEmbedded(task.payload),
+        now);
+  }
+
+  /** The one tenant that this queue is for. */
+  String ownTenant() {
+    if (allTenants) {
+      throw new InvalidInputException(
+          "This needs one tenant, and the queue "
+              + name
+              + " stands for all. Use TaskQueue.of(store.inNamespace(tenant), name), or the store itself for the default namespace.");
+    }
+    return Tenants.of(store);
   }
 
   /** Adds any number of tasks, atomically only one by one. Repeating it adds them again. */
   public void enqueueAll(Collection<NewTask> tasks) {
     Instant now = now();
-    store.system().putAll(tasks.stream().map(task -> records.create(task, now)).toList());
+    store.system().putAll(tasks.stream().map(task -> create(ownTenant(), task, now)).toList());
   }
 
   /**
-   * Takes up to so many due tasks, each atomically, and hides them from others for a time. Safe to
-   * repeat: a task whose lease was written but not answered comes back when that ends, with one
-   * attempt used.
+   * Takes up to so many due tasks, each atomically, and hides them from others for a time. It is
+   * empty only if no task is due. Safe to repeat: a task whose lease was written but not answered
+   * comes back when that ends, with one attempt used.
    */
   public List<Task> lease(int most, Duration time) {
-    return lease(null, most, time);
+    return lease(polls, most, time);
   }
 
   /** As {@link #lease(int, Duration)}, taking only tasks with the tag. */
   public List<Task> leaseByTag(String tag, int most, Duration time) {
-    return lease(requireNonNull(tag), most, time);
+    if (pollsByTag.size() > REMEMBERED_TAGS) {
+      pollsByTag.clear();
+    }
+    return lease(
+        pollsByTag.computeIfAbsent(tag, unused -> pollsOf(List.of(records.line(ownTenant(), tag)))),
+        most,
+        time);
   }
 
   /**
@@ -109,29 +207,30 @@ public final class TaskQueue {
    * Duration)} does.
    */
   public List<Task> leaseByTag(int most, Duration time) {
-    List<Task> batch = new ArrayList<>(lease(null, Math.min(most, 1), time));
+    List<Task> batch = new ArrayList<>(lease(Math.min(most, 1), time));
     if (!batch.isEmpty() && most > 1) {
-      batch.get(0).tag().ifPresent(tag -> batch.addAll(lease(tag, most - 1, time)));
+      Task first = batch.get(0);
+      TaskQueue own = allTenants ? of(Tenants.view(store, first.namespace()), name, policy) : this;
+      first.tag().ifPresent(tag -> batch.addAll(own.leaseByTag(tag, most - 1, time)));
     }
     return batch;
   }
 
-  private List<Task> lease(@Nullable String tag, int most, Duration time) {
+  private List<Task> lease(Polls from, int most, Duration time) {
     if (most < 1 || TaskRecords.checked("lease", time).isZero()) {
       throw new InvalidInputException("A lease needs at least 1 task and a time above zero");
     }
-    List<Versioned<Entity>> due = new ArrayList<>();
-    int first = nextShard.getAndIncrement();
-    for (int i = 0; i < TaskRecords.SHARDS && due.size() < most; i++) {
-      Query query = records.due(Math.floorMod(first + i, TaskRecords.SHARDS), tag, now());
-      store.system().streamVersioned(query.limit(most - due.size())).forEach(due::add);
-    }
+    return from.takeAny(most, due -> take(due, time));
+  }
+
+  /** Leases those of the tasks that are unchanged, and buries those that have no attempt left. */
+  List<Task> take(List<Versioned<Entity>> due, Duration time) {
     Instant now = now();
     List<Write> writes =
         due.stream()
             .map(
                 found ->
-                    Write.put(taken(new Task(found.value()), now, time))
+                    Write.put(taken(StoredFormat.readable(found.value()), now, time))
                         .ifUnchanged(found.version()))
             .toList();
     List<WriteResult> results = store.system().write(writes);
@@ -139,7 +238,7 @@ public final class TaskQueue {
     for (int i = 0; i < writes.size(); i++) {
       if (results.get(i).applied()
           && due.get(i).value().getLong("attempts") < policy.maxAttempts()) {
-        leased.add(new Task(requireNonNull(writes.get(i).entity())));
+        leased.add(new Task(requireNonNull(writes.get(i).entity()), mapping));
       }
     }
     // A conflict means that another worker has the task; after any other error it comes back.
@@ -153,11 +252,10 @@ public final class TaskQueue {
     return leased;
   }
 
-  private Entity taken(Task task, Instant now, Duration time) {
-    return task.attempts() < policy.maxAttempts()
-        ? records.dueAt(task.stored, now.plus(time)).set("attempts", task.attempts() + 1).build()
-        : TaskRecords.failed(
-            records.dead(task.stored, now), "The lease of its last attempt ran out");
+  private Entity taken(Entity task, Instant now, Duration time) {
+    return task.getLong("attempts") < policy.maxAttempts()
+        ? TaskRecords.leased(task, now.plus(time))
+        : TaskRecords.failed(records.dead(task, now), "The lease of its last attempt ran out");
   }
 
   /**
@@ -168,6 +266,11 @@ public final class TaskQueue {
    */
   public void acknowledge(Transaction tx, Collection<Task> tasks) {
     List<Key> keys = tasks.stream().map(this::keyOf).toList();
+    for (Task task : tasks) {
+      if (!tx.namespace().map(task.namespace()::equals).orElse(true)) {
+        throw new InvalidInputException(task + " belongs to another tenant than the transaction");
+      }
+    }
     Map<Key, Entity> current = tx.system().getAll(keys);
     for (Task task : tasks) {
       if (!task.holds(current.get(keyOf(task)))) {
@@ -204,10 +307,18 @@ public final class TaskQueue {
   /** Atomically makes a lease end this long from now. False if it was lost. Safe to repeat. */
   public boolean extend(Task task, Duration time) {
     TaskRecords.checked("lease", time);
+    // A transactional handler may ask for more time, and asking twice does no harm.
     return change(
+        store.outsideTransactions(),
         task,
-        current ->
-            records.dueAt(current, now().plus(time)).set("lease", current.get("lease")).build());
+        current -> DueRecords.renew(current, now().plus(time)).build());
+  }
+
+  /** Makes a leased task due again, with its attempt unused. */
+  void giveBack(Task task) {
+    change(
+        task,
+        current -> records.dueAt(current, now()).set("attempts", task.attempts() - 1).build());
   }
 
   /**
@@ -215,7 +326,7 @@ public final class TaskQueue {
    * as {@link Store#stream}.
    */
   public Stream<Task> deadLetters() {
-    return store.system().stream(records.deadLetters()).map(Task::new);
+    return store.system().stream(inLines(TaskRecords.DEAD)).map(dead -> new Task(dead, mapping));
   }
 
   /**
@@ -230,13 +341,22 @@ public final class TaskQueue {
    * Counts the tasks that are waiting or leased, by reading them. Not a snapshot; safe to repeat.
    */
   public long size() {
-    return store.system().count(records.live());
+    return store.system().count(inLines(""));
+  }
+
+  private Query inLines(String suffix) {
+    return Query.union(
+        lines().stream().map(line -> DueRecords.in(TaskRecords.KIND, line + suffix)).toList());
   }
 
   /** Replaces or deletes a task under its lease. False if that was lost. */
   private boolean change(Task task, Function<Entity, @Nullable Entity> change) {
+    return change(store, task, change);
+  }
+
+  private boolean change(Store through, Task task, Function<Entity, @Nullable Entity> change) {
     Key key = keyOf(task);
-    return store
+    return through
         .system()
         .transactAndGet(
             tx -> {
@@ -252,8 +372,10 @@ public final class TaskQueue {
   }
 
   private Key keyOf(Task task) {
-    if (!records.owns(task)) {
-      throw new InvalidInputException(task + " does not belong to the queue " + name);
+    if (!name.equals(task.stored.getString("queue"))
+        || !(allTenants || task.namespace().equals(Tenants.of(store)))) {
+      throw new InvalidInputException(
+          task + " does not belong to the queue " + name + " of this tenant");
     }
     return task.stored.key();
   }

@@ -1,56 +1,31 @@
 package dev.kindred.patterns;
 
+import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Rate;
 import dev.kindred.Transaction;
-import dev.kindred.Usage;
-import dev.kindred.spi.support.Pauses;
-import dev.kindred.spi.support.RateLimiter;
+import dev.kindred.Versioned;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Leases the tasks of a queue and runs a handler on each, on its own threads. A handler that throws
  * fails its task. Any number of workers may share a queue, and one that is killed loses nothing.
  */
 public final class TaskWorker implements AutoCloseable {
-  private static final System.Logger LOG = System.getLogger(TaskWorker.class.getName());
-
   /** Does the work of one task. It may get the same task again, even after it has returned. */
   @FunctionalInterface
   public interface Handler {
     void handle(Task task) throws Exception;
   }
 
-  private final TaskQueue queue;
-  private final Handler handler;
-  private final Duration lease;
-  private final Duration idlePoll;
-  private final RateLimiter limiter;
-  private final List<CronSchedule> schedules;
-  private final Semaphore idle;
-  private final ExecutorService threads;
-  private final Thread poller;
-  private volatile boolean closing;
+  private final Dispatcher<?> dispatcher;
 
-  private TaskWorker(Builder settings, Handler handler) {
-    this.queue = settings.queue;
-    this.handler = handler;
-    this.lease = settings.lease;
-    this.idlePoll = settings.idlePoll;
-    this.limiter = new RateLimiter(settings.rate, new Usage());
-    this.schedules = List.copyOf(settings.schedules);
-    this.idle = new Semaphore(settings.threads);
-    this.threads =
-        Executors.newFixedThreadPool(
-            settings.threads, work -> new Thread(work, "kindred-tasks-" + settings.queue.name()));
-    this.poller = new Thread(this::poll, "kindred-tasks-" + queue.name() + "-poller");
+  private TaskWorker(Dispatcher<?> dispatcher) {
+    this.dispatcher = dispatcher;
   }
 
   /** Starts the settings of a worker. */
@@ -58,79 +33,48 @@ public final class TaskWorker implements AutoCloseable {
     return new Builder(queue);
   }
 
-  private void poll() {
-    while (!closing) {
-      schedules.forEach(schedule -> logged("fire a schedule", () -> schedule.fire(queue)));
-      int free = awaitIdleThreads();
-      if (free == 0) {
-        continue;
-      }
-      int wanted = limiter.batchSize(free);
-      limiter.acquire(wanted, () -> closing);
-      List<Task> tasks = new ArrayList<>();
-      if (!closing) {
-        logged("lease tasks", () -> tasks.addAll(queue.lease(wanted, lease)));
-      }
-      limiter.refund(wanted - tasks.size());
-      idle.release(free - tasks.size());
-      tasks.forEach(task -> threads.execute(() -> run(task)));
-      if (tasks.isEmpty()) {
-        Pauses.sleep(idlePoll, () -> closing);
-      }
-    }
-  }
-
-  /** Only as many tasks are leased as can start at once, so that none waits out its lease here. */
-  private int awaitIdleThreads() {
-    try {
-      return idle.tryAcquire(100, TimeUnit.MILLISECONDS) ? 1 + idle.drainPermits() : 0;
-    } catch (InterruptedException e) {
-      closing = true;
-      return 0;
-    }
-  }
-
-  private void run(Task task) {
-    try {
-      handler.handle(task);
-    } catch (Exception e) {
-      LOG.log(
-          System.Logger.Level.WARNING,
-          task + " of queue " + queue.name() + " failed in attempt " + task.attempts(),
-          e);
-      logged("give back " + task, () -> queue.fail(task, e.toString()));
-    } finally {
-      idle.release();
-    }
-  }
-
-  private void logged(String action, Runnable step) {
-    try {
-      step.run();
-    } catch (RuntimeException e) {
-      LOG.log(
-          System.Logger.Level.WARNING,
-          "The worker of queue " + queue.name() + " could not " + action + ", and goes on",
-          e);
-    }
-  }
-
   /**
-   * Stops leasing and waits for running handlers. Those that outlast a lease are interrupted. Safe
-   * to repeat.
+   * Stops leasing and waits for running handlers. Those that need longer than a lease are
+   * interrupted. Called by one of its own handlers, it does not wait. Safe to repeat.
    */
   @Override
   public void close() {
-    closing = true;
-    try {
-      poller.join();
-      threads.shutdown();
-      if (!threads.awaitTermination(lease.toMillis(), TimeUnit.MILLISECONDS)) {
-        threads.shutdownNow();
+    dispatcher.close();
+  }
+
+  /** The tasks of a queue as a dispatcher's work. */
+  private record Tasks(TaskQueue queue, Handler handler, boolean acknowledgesItself)
+      implements Dispatcher.Work<Task> {
+    @Override
+    public List<Task> lease(List<Versioned<Entity>> due, Duration time) {
+      return queue.take(due, time);
+    }
+
+    @Override
+    public boolean renew(Task task, Duration time) {
+      return queue.extend(task, time);
+    }
+
+    @Override
+    public void handle(Task task) throws Exception {
+      handler.handle(task);
+    }
+
+    @Override
+    public void finish(Task task) {
+      if (!acknowledgesItself) {
+        queue.acknowledge(task);
       }
-    } catch (InterruptedException e) {
-      threads.shutdownNow();
-      Thread.currentThread().interrupt();
+    }
+
+    @Override
+    public void fail(Task task, Throwable cause) {
+      queue.fail(task, cause.toString());
+    }
+
+    @Override
+    public void giveBack(Task task) {
+      queue.giveBack(task);
     }
   }
 
@@ -140,7 +84,7 @@ public final class TaskWorker implements AutoCloseable {
     private final List<CronSchedule> schedules = new ArrayList<>();
     private int threads = 8;
     private Duration lease = Duration.ofMinutes(1);
-    private Duration idlePoll = Duration.ofSeconds(1);
+    private @Nullable Duration idlePoll;
     private Rate rate = Rate.unlimited();
 
     private Builder(TaskQueue queue) {
@@ -156,7 +100,10 @@ public final class TaskWorker implements AutoCloseable {
       return this;
     }
 
-    /** How long a handler has before its task may be given to another. The default is a minute. */
+    /**
+     * How long after this worker's death its tasks go to another. While a handler runs, the worker
+     * renews the lease. The default is a minute.
+     */
     public Builder lease(Duration lease) {
       if (TaskRecords.checked("lease", lease).isZero()) {
         throw new InvalidInputException("A worker's lease cannot be zero");
@@ -165,7 +112,10 @@ public final class TaskWorker implements AutoCloseable {
       return this;
     }
 
-    /** The pause after finding no task, which took eight queries. The default is a second. */
+    /**
+     * Has an idle worker ask all eight shards after each such pause. By default it asks one every
+     * 1.2 seconds.
+     */
     public Builder idlePoll(Duration pause) {
       this.idlePoll = TaskRecords.checked("pause", pause);
       return this;
@@ -177,7 +127,10 @@ public final class TaskWorker implements AutoCloseable {
       return this;
     }
 
-    /** Has this worker fire a schedule too. */
+    /**
+     * Has this worker fire a schedule too. On a queue of all tenants, it is that of the default
+     * namespace.
+     */
     public Builder schedule(CronSchedule schedule) {
       schedules.add(schedule);
       return this;
@@ -188,37 +141,37 @@ public final class TaskWorker implements AutoCloseable {
      * atomic, so its effects happen at least once.
      */
     public TaskWorker start(Handler handler) {
-      return launch(
-          task -> {
-            handler.handle(task);
-            queue.acknowledge(task);
-          });
+      return launch(handler, false);
     }
 
     /**
      * Starts a worker that runs the handler as a transaction's body, and acknowledges the task in
-     * the same commit: its writes, and the tasks that it enqueues, happen exactly once.
+     * the same commit: its writes, and the tasks that it enqueues, happen exactly once. The
+     * transaction is that of the task's tenant.
      */
     public TaskWorker startTransactional(BiConsumer<Transaction, Task> handler) {
       return launch(
           task ->
-              queue
-                  .store()
+              Tenants.view(queue.store(), task.namespace())
                   .transact(
                       tx -> {
-                        queue.acknowledge(tx, List.of(task));
                         handler.accept(tx, task);
-                      }));
+                        // Last, so that a renewal of the lease does not make the handler run again.
+                        queue.acknowledge(tx, List.of(task));
+                      }),
+          true);
     }
 
-    private TaskWorker launch(Handler handler) {
-      queue
-          .store()
-          .system()
-          .explain(new TaskRecords(queue.name()).live()); // fails now without the index
-      TaskWorker worker = new TaskWorker(this, handler);
-      worker.poller.start();
-      return worker;
+    private TaskWorker launch(Handler handler, boolean acknowledgesItself) {
+      List<Runnable> chores =
+          schedules.stream().<Runnable>map(schedule -> () -> schedule.fire(queue)).toList();
+      return new TaskWorker(
+          Dispatcher.start(
+              queue.store(),
+              queue.newPolls(),
+              new Tasks(queue, handler, acknowledgesItself),
+              new Dispatcher.Settings(
+                  "queue " + queue.name(), threads, lease, idlePoll, rate, chores)));
     }
   }
 }

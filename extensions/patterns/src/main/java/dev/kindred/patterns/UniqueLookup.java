@@ -39,19 +39,22 @@ public final class UniqueLookup {
     this.namespace = namespace;
   }
 
-  /** A lookup in the default namespace. The index must be in the store's schema. */
+  /**
+   * A lookup in the default namespace, or that of a tenant view. The index must be in the store's
+   * schema.
+   */
   public static UniqueLookup of(Store store, Index index) {
     if (!index.isUnique()
         || store.schema().indexes().stream()
             .noneMatch(declared -> declared.id().equals(index.id()))) {
       throw new InvalidInputException(index + " is not a unique index of the store's schema");
     }
-    return new UniqueLookup(store, index, "");
+    return new UniqueLookup(store, index, Tenants.of(store));
   }
 
   /** The same lookup in another namespace, where the values are unique on their own. */
   public UniqueLookup inNamespace(String namespace) {
-    return new UniqueLookup(store, index, namespace);
+    return new UniqueLookup(store, index, namespace.isEmpty() ? Tenants.of(store) : namespace);
   }
 
   /**
@@ -88,6 +91,9 @@ public final class UniqueLookup {
    * values. It takes two keys. It does not find values that this transaction has only just given.
    */
   public Optional<Entity> findIn(Transaction tx, Object... values) {
+    if (namespace.isEmpty() && !tx.namespace().orElse("").isEmpty()) {
+      return inNamespace(tx.namespace().orElseThrow()).findIn(tx, values);
+    }
     Query query = query(values);
     return tx.system()
         .get(claim(query))

@@ -27,9 +27,16 @@ abstract class OnMemory {
   final InMemoryBackend backend = new InMemoryBackend();
   final Store store;
 
+  /** What {@link #remote} sends. */
+  final Watched watched = new Watched(backend);
+
+  /** The same data, as another process sees it over a network. */
+  final Store remote;
+
   OnMemory(Declaration... schema) {
     store = Store.open(backend, Schema.of(schema), StoreOptions.defaults().clock(clock));
     store.applySchema();
+    remote = Store.open(watched, Schema.of(schema), StoreOptions.defaults().clock(clock));
   }
 
   void pass(Duration time) {
@@ -50,6 +57,7 @@ abstract class OnMemory {
 
   @AfterEach
   void close() {
+    remote.close();
     store.close();
   }
 }

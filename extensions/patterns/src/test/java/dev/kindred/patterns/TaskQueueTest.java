@@ -8,6 +8,7 @@ import dev.kindred.ConflictException;
 import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
+import dev.kindred.MappingException;
 import dev.kindred.Query;
 import dev.kindred.spi.SystemKeys;
 import java.time.Duration;
@@ -229,5 +230,37 @@ class TaskQueueTest extends OnMemory {
     assertThatThrownBy(
             () -> TaskQueue.of(store, "other").acknowledge(queue.lease(1, MINUTE).get(0)))
         .hasMessageContaining("does not belong");
+  }
+
+  record Receipt(Key order, List<String> to) {}
+
+  record Other(long order) {}
+
+  @Test
+  void aPayloadCanBeARecord() {
+    Key order = Key.of("Order", 7);
+    // doc:start task-record
+    queue.enqueue(NewTask.of(new Receipt(order, List.of("ann@example.com"))));
+    Task task = queue.lease(1, Duration.ofMinutes(1)).get(0);
+    Receipt receipt = task.payload(Receipt.class);
+    // doc:end
+    assertThat(receipt).isEqualTo(new Receipt(order, List.of("ann@example.com")));
+    assertThat(task.payload().getKey("order")).isEqualTo(order);
+    assertThatThrownBy(() -> task.payload(Other.class))
+        .isInstanceOf(MappingException.class)
+        .hasMessageContaining("order");
+  }
+
+  @Test
+  void listsWhatEachQueueHolds() {
+    TaskQueue once = TaskQueue.of(store, "dead", new RetryPolicy(1, MINUTE, MINUTE));
+    once.enqueueAll(List.of(task(1), task(2)));
+    once.fail(once.lease(1, MINUTE).get(0), "no");
+    queue.enqueueAll(List.of(task(1), task(2).delay(Duration.ofHours(1))));
+    pass(MINUTE);
+    assertThat(TaskQueue.list(store))
+        .containsExactly(
+            new QueueStatus("", "dead", 1, 0, 1, MINUTE),
+            new QueueStatus("", "mail", 1, 1, 0, MINUTE));
   }
 }

@@ -13,13 +13,18 @@ import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.Transaction;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.DueRecords;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -135,6 +140,92 @@ class TaskWorkerTest extends OnMemory {
     try (Store bare = Store.open("mem:", Schema.of())) {
       assertThatThrownBy(() -> TaskWorker.on(TaskQueue.of(bare, "work")).start(task -> {}))
           .isInstanceOf(MissingIndexException.class);
+    }
+  }
+
+  @Test
+  void aHandlerThatOutlastsItsLeaseKeepsItsTaskAndRunsOnce() {
+    AtomicInteger runs = new AtomicInteger();
+    Runnable slow =
+        () -> {
+          runs.incrementAndGet();
+          for (int i = 0; i < 3; i++) {
+            pass(Duration.ofSeconds(30));
+            await(
+                () ->
+                    DueRecords.due(
+                            store.system().list(DueRecords.in(TaskRecords.KIND, "work")).get(0))
+                        .equals(clock.instant().plus(MINUTE)));
+          }
+        };
+    for (boolean transactional : List.of(false, true)) {
+      queue.enqueue(task(1));
+      TaskWorker.Builder settings = TaskWorker.on(queue).idlePoll(SOON);
+      try (TaskWorker worker =
+          transactional
+              ? settings.startTransactional((tx, task) -> slow.run())
+              : settings.start(task -> slow.run())) {
+        await(() -> queue.size() == 0);
+      }
+    }
+    assertThat(runs).hasValue(2);
+    assertThat(queue.deadLetters()).isEmpty();
+  }
+
+  @Test
+  void anErrorFailsItsTaskAndDoesNotEndThePolling() {
+    AtomicBoolean broken = new AtomicBoolean(true);
+    watched.before =
+        request -> {
+          if (broken.getAndSet(false)) {
+            throw new OutOfMemoryError("in a poll");
+          }
+        };
+    queue.enqueue(task(1));
+    try (TaskWorker worker =
+        TaskWorker.on(TaskQueue.of(remote, "work", new RetryPolicy(1, MINUTE, MINUTE)))
+            .idlePoll(SOON)
+            .start(
+                task -> {
+                  throw new StackOverflowError("in a handler");
+                })) {
+      await(() -> queue.deadLetters().findAny().isPresent());
+    }
+    assertThat(queue.deadLetters().map(Task::lastError))
+        .containsExactly(Optional.of("java.lang.StackOverflowError: in a handler"));
+  }
+
+  @Test
+  void aHandlerCanCloseItsOwnWorker() {
+    CompletableFuture<TaskWorker> self = new CompletableFuture<>();
+    try (TaskWorker worker =
+        TaskWorker.on(queue).lease(Duration.ofHours(1)).start(task -> self.get().close())) {
+      self.complete(worker);
+      queue.enqueue(task(1));
+      await(() -> queue.size() == 0);
+    }
+  }
+
+  @Test
+  void aTaskLeasedAheadGoesBackWithItsAttemptIfTheHandlersStall() {
+    queue.enqueueAll(List.of(task(1), task(2), task(3), task(4)));
+    watched.before = request -> LockSupport.parkNanos(20_000_000);
+    AtomicInteger runs = new AtomicInteger();
+    CountDownLatch stalled = new CountDownLatch(1);
+    try (TaskWorker worker =
+        TaskWorker.on(TaskQueue.of(remote, "work"))
+            .threads(1)
+            .start(
+                task -> {
+                  if (runs.incrementAndGet() == 3) {
+                    stalled.await();
+                  }
+                })) {
+      await(() -> runs.get() == 3 && queue.size() == 2);
+      List<Task> last = new ArrayList<>();
+      await(() -> last.addAll(queue.lease(1, MINUTE)));
+      stalled.countDown();
+      assertThat(last.get(0).attempts()).isEqualTo(1);
     }
   }
 }

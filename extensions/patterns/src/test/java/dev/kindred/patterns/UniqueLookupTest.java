@@ -49,7 +49,9 @@ class UniqueLookupTest extends OnMemory {
           tx -> {
             found.add(UniqueLookup.of(typed, price).findIn(tx, 10).isPresent());
             if (found.size() == 1) {
-              typed.put(Entity.builder(Key.of("Item", 1)).set("price", 10.0).build());
+              typed
+                  .outsideTransactions()
+                  .put(Entity.builder(Key.of("Item", 1)).set("price", 10.0).build());
             }
             tx.put(Entity.builder(Key.of("Note", 1)).build());
           });
