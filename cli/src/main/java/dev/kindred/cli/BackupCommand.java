@@ -1,7 +1,14 @@
 package dev.kindred.cli;
 
+import java.util.List;
+import dev.kindred.Entity;
+import dev.kindred.cli.transfer.Contents;
+import dev.kindred.spi.Catalog;
+import dev.kindred.Schema;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Store;
+import dev.kindred.Query;
+import dev.kindred.cli.transfer.Source;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -10,7 +17,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     description = {
       "Write the whole store, with its schema, to one file.",
-      "It is not a snapshot: each entity is whole, but of a transaction that commits meanwhile it may hold only a part. Stop the writers for a consistent backup."
+      "It is a snapshot where the store has them, and says so if it is not."
     },
     footer = "  kindred backup shop.jsonl.gz --store datastore://shop")
 final class BackupCommand extends Action {
@@ -19,7 +26,12 @@ final class BackupCommand extends Action {
       description = "The file, compressed if it ends in .gz, or - for standard output.")
   String output = "";
 
+  @Mixin Snapshotting snapshots = new Snapshotting();
+  @Mixin EmptySource empty = new EmptySource();
   @Mixin Consent consent = new Consent();
+
+  private long oversized;
+  private String example = "";
 
   BackupCommand(Main main) {
     super(main);
@@ -30,11 +42,34 @@ final class BackupCommand extends Action {
     if (!main.namespace.isEmpty()) {
       throw new InvalidInputException("A backup holds every namespace. For one alone, use export.");
     }
-    try (Store store = main.open()) {
-      Dump dump = new Dump(terminal, store.system(), Selection.everything(store));
-      long count = dump.to(output, Dump.archive(store.admin().storedSchema()), consent);
-      terminal.say("Backed up " + Terminal.entities(count) + " and the schema.");
+    try (Store store = main.open();
+        Source source = snapshots.open(store)) {
+      Schema schema = source.store().admin().storedSchema();
+      List<Query> queries = Contents.everything(source.store());
+      empty.ask(terminal, source.store(), queries, schema);
+      Dump dump = new Dump(terminal, source, queries);
+      long count = dump.to(output, dump.archive(schema, true, this::check), consent);
+      terminal.say(
+          "Backed up " + Terminal.entities(count) + " and the schema" + Snapshotting.outcome(source));
+    }
+    if (oversized > 0) {
+      throw new Exit.With(
+          Exit.FAILED,
+          "But restore will refuse the file, as another client has stored "
+              + Terminal.entities(oversized)
+              + " past Kindred's limits:\n"
+              + example
+              + "\nChange them, and back up again.");
     }
     return Exit.OK;
+  }
+
+  private void check(Entity entity) {
+    try {
+      Catalog.EMPTY.put(entity);
+    } catch (InvalidInputException e) {
+      oversized++;
+      example = String.valueOf(e.getMessage());
+    }
   }
 }

@@ -48,7 +48,7 @@ final class BulkDeleteCommand extends Action {
       List<Query> queries = selection.queries("bulk-delete", main.namespace, store);
       List<Job> jobs =
           queries.stream()
-              .map(query -> Job.delete(Selection.jobName("bulk-delete", query, ""), query))
+              .map(query -> Job.delete(Selection.jobName("bulk-delete", query), query))
               .toList();
       consent.ask(terminal, () -> preview(queries, store));
       long deleted = 0;

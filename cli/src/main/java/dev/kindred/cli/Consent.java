@@ -21,19 +21,27 @@ final class Consent {
    */
   void ask(Terminal terminal, Supplier<@Nullable String> consequence) throws IOException {
     String what = given ? null : consequence.get();
-    if (what == null) {
-      return;
+    if (what != null) {
+      ask(terminal, what, "--yes");
     }
+  }
+
+  /** Asks a question that, without a terminal, only the named option answers. */
+  static void ask(Terminal terminal, String what, String option) throws IOException {
     terminal.say(what);
     if (!terminal.interactive()) {
       throw new Exit.With(
           Exit.NOT_CONFIRMED,
-          "Nothing was changed. There is no terminal to ask on: pass --yes to go ahead.");
+          "Nothing was changed. There is no terminal to ask on: pass " + option + " to go ahead.");
     }
     terminal.err().print("Go ahead? [y/N] ");
     terminal.err().flush();
-    String answer = new BufferedReader(new InputStreamReader(terminal.in(), UTF_8)).readLine();
-    if (answer == null || !answer.strip().matches("(?i)y|yes")) {
+    // Byte by byte, so that the answer to a later question stays unread.
+    StringBuilder answer = new StringBuilder();
+    for (int c = terminal.in().read(); c >= 0 && c != '\n'; c = terminal.in().read()) {
+      answer.append((char) c);
+    }
+    if (!answer.toString().strip().matches("(?i)y|yes")) {
       throw new Exit.With(Exit.NOT_CONFIRMED, "Nothing was changed.");
     }
   }

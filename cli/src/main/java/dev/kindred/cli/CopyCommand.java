@@ -1,10 +1,17 @@
 package dev.kindred.cli;
 
+import java.util.ArrayList;
+import dev.kindred.spi.KindName;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import dev.kindred.cli.transfer.Contents;
+import dev.kindred.spi.Backend;
 import dev.kindred.BulkResult;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Query;
 import dev.kindred.Schema;
 import dev.kindred.Store;
+import dev.kindred.cli.transfer.Source;
 import dev.kindred.jobs.Job;
 import dev.kindred.jobs.Jobs;
 import dev.kindred.spi.Traits;
@@ -17,7 +24,7 @@ import picocli.CommandLine.Option;
 @Command(
     description = {
       "Copy entities and their schema to another store.",
-      "Without a query, --kind or --namespace, it takes the whole store. It is not a snapshot: for a store in use, see migrate. If it is stopped, the same command resumes it."
+      "Without a query, --kind or --namespace, it takes the whole store. It reads a snapshot where the store has them, and follows no later write: for that, see migrate. If it is stopped, the same command reads anew, and writes what the target lacks."
     },
     footer = "  kindred copy --store datastore://shop --to sqlite:shop.db --kind Order")
 final class CopyCommand extends Action {
@@ -30,6 +37,16 @@ final class CopyCommand extends Action {
       description = "The target, which is created if need be.")
   String targetUrl = "";
 
+  @Option(
+      names = "--replace",
+      description = "Delete the target's other entities, in the kinds or namespace that are copied.")
+  boolean replace;
+
+  @Option(names = "--restart", description = "Write even what the target holds already.")
+  boolean restart;
+
+  @Mixin Snapshotting snapshots = new Snapshotting();
+  @Mixin EmptySource empty = new EmptySource();
   @Mixin Pace pace = new Pace();
   @Mixin Consent consent = new Consent();
 
@@ -41,57 +58,68 @@ final class CopyCommand extends Action {
   public Integer call() throws IOException {
     if (targetUrl.equals(main.url)) {
       throw new InvalidInputException("--to names the store itself");
+    } else if (replace && selection.gql != null) {
+      throw new InvalidInputException("--replace takes whole kinds, not a query");
     }
-    try (Store source = main.open()) {
-      boolean whole = !selection.isGiven() && main.namespace.isEmpty();
-      List<Query> queries =
-          whole ? Selection.everything(source) : selection.queries("copy", main.namespace, source);
-      Schema schema = whole ? source.admin().storedSchema() : Selection.schemaOf(queries, source);
-      try (Store target = Store.open(main.backend(targetUrl), schema)) {
-        long copied =
-            copy(queries, whole ? source.system() : source, whole ? target.system() : target);
-        terminal.say("Copied " + Terminal.entities(copied) + " and the schema.");
+    Backend target = main.backend(targetUrl);
+    try (Store store = Store.open(target, Schema.of());
+        Load load = new Load(terminal, null)) {
+      Read read = read(load);
+      Restorer restorer =
+          new Restorer(terminal, load, read.schema, target, store.system(), kind -> replace && covers(kind));
+      String rest = restorer.run(consent, () -> occupied(store.system(), load.kinds()), pace, !restart);
+      terminal.say("Copied " + Terminal.entities(load.rows().size()) + " and the schema" + read.outcome + rest);
+      long others = replace || selection.gql != null ? 0 : restorer.others(this::covers);
+      if (others > 0) {
+        terminal.say("The target also holds " + Terminal.entities(others) + " that the source lacks, which --replace deletes.");
       }
     }
     return Exit.OK;
   }
 
-  private long copy(List<Query> queries, Store source, Store target) throws IOException {
-    List<Job> jobs =
-        queries.stream()
-            .map(query -> Job.copy(Selection.jobName("copy", query, targetUrl), query, target))
-            .toList();
-    queries.forEach(source::explain);
-    Load.prepare(target);
-    consent.ask(
-        terminal,
-        () -> {
-          List<String> occupied =
-              queries.stream()
-                  .filter(query -> target.admin().kinds(query.namespace()).contains(query.kind()))
-                  .map(Selection::describe)
-                  .toList();
-          return occupied.isEmpty()
-              ? null
-              : targetUrl
-                  + " already holds "
-                  + occupied
-                  + ". This replaces its entities that have the same keys.";
-        });
-    pace.applySchema(terminal, target);
-    // The source's defaults know nothing of a target that needs time to scale.
-    Traits traits = target.admin().toolkit().traits();
-    long copied = 0;
-    for (Job job : jobs) {
-      BulkResult result =
-          pace.run(
-              terminal,
-              options ->
-                  Jobs.on(source)
-                      .with(traits.hotSpots() ? options.rate(traits.rate(options)) : options)
-                      .run(job));
-      copied += result.requireComplete().count("copied");
+  private record Read(Schema schema, String outcome) {}
+
+  /** Reads everything before anything is written, so that a slow target outlasts no snapshot. */
+  private Read read(Load load) throws IOException {
+    try (Store store = main.open()) {
+      List<Query> named = isWhole() ? List.of() : selection.queries("copy", main.namespace, store);
+      named.forEach(store::explain);
+      try (Source source = snapshots.open(store)) {
+        Store frozen = source.store();
+        List<Query> queries = selection.gql != null ? named : Contents.queries(frozen, this::covers);
+        Schema schema =
+            isWhole() ? frozen.admin().storedSchema() : Selection.schemaOf(queries, frozen);
+        empty.ask(terminal, frozen, queries, schema);
+        List<Query> all = new ArrayList<>(queries);
+        all.add(Query.of(Contents.SECRETS.kind()).inNamespace(Contents.SECRETS.namespace()));
+        source.read(all).forEachRemaining(entity -> load.row(0, () -> entity));
+        // Without a snapshot, a sorted query can meet an entity again after it has moved.
+        load.rows().sealKeepingLast();
+        load.refuseProblems();
+        return new Read(schema, Snapshotting.outcome(source));
+      }
     }
-    return copied;
+  }
+
+  private boolean isWhole() {
+    return !selection.isGiven() && main.namespace.isEmpty();
+  }
+
+  private boolean covers(KindName kind) {
+    return isWhole()
+        ? Contents.isData(kind)
+        : kind.namespace().equals(main.namespace)
+            && (selection.kinds.isEmpty() || selection.kinds.contains(kind.kind()));
+  }
+
+  private @Nullable String occupied(Store target, Set<KindName> kinds) {
+    List<String> occupied =
+        Contents.queries(target, kinds::contains).stream()
+            .filter(query -> target.count(query.limit(1)) > 0)
+            .map(Selection::describe)
+            .toList();
+    return occupied.isEmpty()
+        ? null
+        : targetUrl + " already holds " + occupied + ". This replaces its entities that have the same keys.";
   }
 }

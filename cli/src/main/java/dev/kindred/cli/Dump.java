@@ -1,5 +1,8 @@
 package dev.kindred.cli;
 
+import dev.kindred.cli.transfer.Contents;
+import dev.kindred.spi.KindName;
+import java.util.function.Consumer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -7,8 +10,8 @@ import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Query;
 import dev.kindred.Schema;
-import dev.kindred.Store;
-import dev.kindred.cli.transfer.Archive;
+import dev.kindred.cli.transfer.Source;
+import dev.kindred.cli.files.Archive;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -34,23 +37,26 @@ final class Dump {
   }
 
   private final Terminal terminal;
-  private final Store store;
+  private final Source source;
   private final List<Query> queries;
   private long count;
 
-  Dump(Terminal terminal, Store store, List<Query> queries) {
+  Dump(Terminal terminal, Source source, List<Query> queries) {
     this.terminal = terminal;
-    this.store = store;
+    this.source = source;
     this.queries = queries;
   }
 
-  static Format archive(Schema schema) {
+  /** The format of an archive, which shows each entity to a listener. */
+  Format archive(Schema schema, boolean whole, Consumer<Entity> listener) {
     return (entities, out) -> {
-      Archive archive = new Archive(out, schema);
+      Archive archive = new Archive(out, new Archive.Header(schema, whole, source.isSnapshot()));
       while (entities.hasNext()) {
-        archive.add(entities.next());
+        Entity entity = entities.next();
+        listener.accept(entity);
+        archive.add(entity);
       }
-      archive.finish();
+      archive.finish(source.isSnapshot());
     };
   }
 
@@ -102,27 +108,20 @@ final class Dump {
 
   private void write(Format format, Writer out, boolean progress) throws IOException {
     try (Meter meter = new Meter(progress)) {
-      // A stream's flatMap would hold a whole kind in memory behind an iterator.
+      Iterator<Entity> entities = source.read(queries);
       format.write(
           new Iterator<>() {
-            private final Iterator<Query> rest = queries.iterator();
-            private Iterator<Entity> current = Collections.emptyIterator();
-
             @Override
             public boolean hasNext() {
-              while (!current.hasNext() && rest.hasNext()) {
-                current = store.stream(rest.next()).iterator();
-              }
-              return current.hasNext();
+              return entities.hasNext();
             }
 
             @Override
             public Entity next() {
-              if (!hasNext()) {
-                throw new NoSuchElementException();
-              }
-              meter.show("Reading", ++count, Meter.UNKNOWN);
-              return current.next();
+Entity entity = entities.next();
+count += Contents.isData(KindName.of(entity.key())) ? 1 : 0;
+meter.show("Reading", count, Meter.UNKNOWN);
+return entity;
             }
           },
           out);

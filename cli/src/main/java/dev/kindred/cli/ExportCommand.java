@@ -2,6 +2,7 @@ package dev.kindred.cli;
 
 import dev.kindred.Query;
 import dev.kindred.Store;
+import dev.kindred.cli.transfer.Source;
 import dev.kindred.cli.output.Printer;
 import java.io.IOException;
 import java.util.List;
@@ -48,15 +49,17 @@ final class ExportCommand extends Action {
   @Override
   public Integer call() throws IOException {
     boolean csv = format == null ? output.matches("(?is).*\\.csv(\\.gz)?") : format == Format.CSV;
-    try (Store store = main.open()) {
+    try (Store store = main.open();
+ Source source = new Source(store, Source.Snapshots.NEVER)) {
       List<Query> queries = selection.queries("export", main.namespace, store);
+      Dump dump = new Dump(terminal, source, queries);
       Dump.Format writer =
           csv
               ? (entities, out) -> Printer.CSV.print(entities, List.of(Query.KEY), out)
-              : Dump.archive(Selection.schemaOf(queries, store));
+              : dump.archive(Selection.schemaOf(queries, store), false, entity -> {});
       terminal.say(
           "Exported "
-              + Terminal.entities(new Dump(terminal, store, queries).to(output, writer, consent))
+              + Terminal.entities(dump.to(output, writer, consent))
               + ".");
     }
     return Exit.OK;

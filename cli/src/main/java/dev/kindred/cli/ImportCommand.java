@@ -7,7 +7,7 @@ import dev.kindred.Store;
 import dev.kindred.ValueType;
 import dev.kindred.cli.input.ImportOptions;
 import dev.kindred.cli.input.Importer;
-import dev.kindred.cli.input.TextFile;
+import dev.kindred.cli.files.TextFile;
 import dev.kindred.spi.KindName;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -65,7 +65,7 @@ final class ImportCommand extends Action {
             "Imported "
                 + Terminal.entities(count)
                 + " into "
-                + Selection.describe(load.kinds())
+                + Selection.describe(load.kinds().stream().limit(1_000).toList())
                 + ".");
       }
       if (load.keyless() > 0) {

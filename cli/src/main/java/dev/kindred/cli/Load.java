@@ -1,12 +1,24 @@
 package dev.kindred.cli;
 
+import java.util.ArrayList;
+import dev.kindred.InvalidInputException;
+import dev.kindred.cli.files.Archive;
+import dev.kindred.cli.transfer.IndexFit;
+import dev.kindred.cli.transfer.Contents;
+import java.util.function.Predicate;
+import dev.kindred.spi.EntityJson;
+import dev.kindred.BulkOptions;
+import dev.kindred.Rate;
+import dev.kindred.Index;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 import dev.kindred.Entity;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.StoreException;
 import dev.kindred.ValueType;
 import dev.kindred.cli.input.Sink;
-import dev.kindred.cli.input.TextFile;
+import dev.kindred.cli.files.TextFile;
 import dev.kindred.cli.transfer.Loader;
 import dev.kindred.cli.transfer.Staging;
 import dev.kindred.spi.Catalog;
@@ -19,20 +31,21 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 
-/** Takes a file's rows into a store: all are checked and staged before the first is written. */
+/** Takes rows into a store: all are checked and staged before the first is written. */
 final class Load implements Sink, AutoCloseable {
   private static final int MAX_PROBLEMS = 20;
-  private static final int MAX_KINDS = 1_000;
 
   private final Terminal terminal;
-  private final TextFile file;
+  private final @Nullable TextFile file;
   private final Meter meter;
   private final Staging staging = new Staging();
   private final Set<String> problems = new LinkedHashSet<>();
   private final Set<KindName> kinds = new LinkedHashSet<>();
+  private final List<Entity> secrets = new ArrayList<>();
   private final Map<String, Set<ValueType>> watched = new HashMap<>();
 
-  Load(Terminal terminal, TextFile file) throws IOException {
+  /** A load of the lines of a file, or with null of the entities of a store. */
+  Load(Terminal terminal, @Nullable TextFile file) throws IOException {
     this.terminal = terminal;
     this.file = file;
     this.meter = new Meter(terminal.interactive());
@@ -53,15 +66,17 @@ final class Load implements Sink, AutoCloseable {
     Entity entity;
     try {
       entity = row.get();
-      Loader.check(entity, Catalog.EMPTY);
+      IndexFit.stored(entity, Catalog.EMPTY);
     } catch (StoreException e) {
       problem(line, String.valueOf(e.getMessage()));
       return;
     }
-    staging.add(line, entity);
-    if (kinds.size() < MAX_KINDS) {
-      kinds.add(KindName.of(entity.key()));
+    if (KindName.of(entity.key()).equals(Contents.SECRETS)) {
+      secrets.add(entity);
+      return;
     }
+    staging.add(line, entity);
+    kinds.add(KindName.of(entity.key()));
     watched.forEach(
         (property, types) -> {
           if (entity.get(property) != null) {
@@ -78,14 +93,14 @@ final class Load implements Sink, AutoCloseable {
   }
 
   private void problem(long line, String problem) {
-    problems.add(String.valueOf(file.error(line, problem).getMessage()));
+    problems.add(file == null ? problem : String.valueOf(file.error(line, problem).getMessage()));
     if (problems.size() == MAX_PROBLEMS) {
       problems.add("There may be more.");
       refuseProblems();
     }
   }
 
-  private void refuseProblems() {
+  void refuseProblems() {
     if (!problems.isEmpty()) {
       throw new Exit.With(
           Exit.BAD_INPUT, "Nothing was written, because of:\n" + String.join("\n", problems));
@@ -94,8 +109,37 @@ final class Load implements Sink, AutoCloseable {
 
   /** Ends the reading, and fails if any row was bad or repeats a key. */
   void seal() {
-    staging.seal(MAX_PROBLEMS, this::problem);
+    staging.seal(MAX_PROBLEMS, (later, earlier) -> problem(later.line(), "the key " + later.entity().key() + " is also on line " + earlier.line()));
     refuseProblems();
+  }
+
+  /** Reads and seals the rows of a backup or an export. */
+  Archive.Header readArchive(TextFile archive) {
+    try {
+      Archive.Header header =
+          Archive.read(archive, (line, text) -> row(line, () -> portable(EntityJson.read(text))));
+      seal();
+      return header;
+    } catch (IOException e) {
+      throw archive.unreadable(e);
+    }
+  }
+
+  private static Entity portable(Entity entity) {
+    if (!Contents.isPortable(KindName.of(entity.key()))) {
+      throw new InvalidInputException(
+          entity.key() + " describes the store that it came from, and no backup holds it");
+    }
+    return entity;
+  }
+
+  /** The {@link Contents#SECRETS}, which are not among the rows. */
+  List<Entity> secrets() {
+ return secrets;
+ }
+
+  Staging rows() {
+    return staging;
   }
 
   /** The kinds of the rows. */
@@ -104,33 +148,46 @@ final class Load implements Sink, AutoCloseable {
   }
 
   long keyless() {
-    return staging.keyless();
+    return staging.keylessCount();
   }
 
   /** Applies the store's schema and writes the rows, unless its indexes or the user object. */
   long into(Store store, Consent consent) throws IOException {
     prepare(store);
-    Loader loader = new Loader(staging, store);
-    loader.check(this::problem);
-    refuseProblems();
-    meter.close();
-    consent.ask(
-        terminal,
-        () -> {
-          Loader.Replaced replaced = loader.replaced();
-          return replaced.count() == 0
-              ? null
-              : "This replaces "
-                  + Terminal.entities(replaced.count())
-                  + " with other contents, such as "
-                  + replaced.example()
-                  + ".";
-        });
+    Schema schema = Schema.of(store.admin().storedSchema(), store.schema());
+    Loader loader = checked(store, schema.indexes(), kind -> false);
+    consent.ask(terminal, () -> replaced(loader));
     if (!store.schema().equals(Schema.of())) {
       new Pace().applySchema(terminal, store);
     }
+    write(loader, BulkOptions.defaults().rate(Rate.unlimited()).workers(1), false);
+    return loader.written();
+  }
+
+  /** A loader of the rows, unless the indexes would refuse one: see {@link Loader#check}. */
+  Loader checked(Store store, List<Index> indexes, Predicate<KindName> deleted) throws IOException {
+    Loader loader = new Loader(staging, store, indexes);
+    loader.check(MAX_PROBLEMS, deleted, this::problem);
+    refuseProblems();
+    meter.close();
+    return loader;
+  }
+
+  /** What writing would replace, or null if nothing. */
+  static @Nullable String replaced(Loader loader) {
+    Loader.Affected replaced = loader.replaced();
+    return replaced.count() == 0
+        ? null
+        : "This replaces "
+            + Terminal.entities(replaced.count())
+            + " with other contents, such as "
+            + replaced.example()
+            + ".";
+  }
+
+  void write(Loader loader, BulkOptions options, boolean skipsAlike) {
     try {
-      loader.write(done -> meter.show("Writing", done, staging.size()));
+      loader.write(options, skipsAlike, done -> meter.show("Writing", done, staging.size()));
     } catch (StoreException e) {
       note(
           "Stopped after writing "
@@ -143,7 +200,6 @@ final class Load implements Sink, AutoCloseable {
       throw e;
     }
     meter.close();
-    return loader.written();
   }
 
   @Override

@@ -54,6 +54,8 @@ public final class Main {
           "index",
           "bulk-delete",
           "copy",
+ "diff",
+ "upgrade",
           "migrate");
 
   @Option(
@@ -163,6 +165,8 @@ public final class Main {
       case "index" -> new IndexCommands(this);
       case "bulk-delete" -> new BulkDeleteCommand(this);
       case "copy" -> new CopyCommand(this);
+      case "diff" -> new DiffCommand(this);
+      case "upgrade" -> new UpgradeCommand(this);
       case "migrate" -> new MigrateCommands(this);
       default -> throw new IllegalArgumentException(name);
     };

@@ -16,11 +16,23 @@ final class Pace {
   @Option(names = "--workers", paramLabel = "N", description = "The key ranges worked on at once.")
   @Nullable Integer workers;
 
+  private BulkOptions defaults = BulkOptions.defaults();
+
+  /** This pace, with no slow start on a server unless a rate is given. */
+  Pace unlimitedByDefault() {
+    defaults = defaults.rate(Rate.unlimited());
+    return this;
+  }
+
+  BulkOptions options() {
+    BulkOptions options = defaults;
+    options = rate == null ? options : options.rate(Rate.perSecond(rate));
+    return workers == null ? options : options.workers(workers);
+  }
+
   /** Runs bulk work at this pace, under a progress bar. */
   <T> T run(Terminal terminal, Function<BulkOptions, T> work) {
-    BulkOptions options = BulkOptions.defaults();
-    options = rate == null ? options : options.rate(Rate.perSecond(rate));
-    options = workers == null ? options : options.workers(workers);
+    BulkOptions options = options();
     try (Meter meter = new Meter(terminal.interactive())) {
       return work.apply(
           terminal.interactive()

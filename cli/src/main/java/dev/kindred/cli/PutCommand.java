@@ -4,8 +4,8 @@ import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.Store;
 import dev.kindred.cli.input.Importer;
-import dev.kindred.cli.input.TextFile;
-import dev.kindred.cli.transfer.Loader;
+import dev.kindred.cli.files.TextFile;
+import dev.kindred.cli.transfer.IndexFit;
 import dev.kindred.spi.Catalog;
 import java.io.IOException;
 import java.util.Optional;
@@ -42,10 +42,10 @@ final class PutCommand extends Action {
   @Override
   public Integer call() throws IOException {
     Entity given = Importer.entity(json.equals("-") ? standardInput() : json, main.key(key));
-    Loader.check(given, Catalog.EMPTY);
+    IndexFit.stored(given, Catalog.EMPTY);
     try (Store store = main.open()) {
       Load.prepare(store);
-      Entity entity = Loader.check(given, Loader.catalogOf(store));
+      Entity entity = IndexFit.stored(given, store.admin().toolkit().catalog());
       consent.ask(
           terminal,
           () ->

@@ -1,28 +1,37 @@
 package dev.kindred.cli;
 
+import java.util.function.Predicate;
+import dev.kindred.spi.Backend;
 import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Schema;
 import dev.kindred.Store;
-import dev.kindred.cli.input.TextFile;
-import dev.kindred.cli.transfer.Archive;
+import dev.kindred.cli.files.TextFile;
+import dev.kindred.cli.files.Archive;
 import dev.kindred.spi.EntityJson;
 import dev.kindred.spi.KindName;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
     description = {
       "Load a backup or an export, with its schema, into any store.",
-      "The whole file is checked first. Entities that it does not hold stay as they are."
+      "The whole file is checked first. Entities that it does not hold stay, unless --replace is given. If it is stopped, the same command resumes it."
     },
     footer = "  kindred restore shop.jsonl.gz --store 'dynamodb://shop?region=eu-north-1'")
 final class RestoreCommand extends Action {
   @Parameters(paramLabel = "FILE", description = "The file, or - for standard input.")
   String name = "";
 
+  @Option(
+      names = "--replace",
+      description = "Delete the entities that the file does not hold. For an export, only in its kinds.")
+  boolean replace;
+
+  @Mixin Pace pace = new Pace();
   @Mixin Consent consent = new Consent();
 
   RestoreCommand(Main main) {
@@ -37,32 +46,21 @@ final class RestoreCommand extends Action {
     }
     try (TextFile file = TextFile.open(name, terminal.in(), null);
         Load load = new Load(terminal, file)) {
-      Schema schema = read(file, load);
-      load.seal();
-      try (Store store = main.open(schema)) {
-        terminal.say(
-            "Restored "
-                + Terminal.entities(load.into(store.system(), consent))
-                + " and the schema.");
+      Archive.Header header = load.readArchive(file);
+      if (!header.snapshot()) {
+        terminal.say("The file is " + Snapshotting.NO_SNAPSHOT + ".");
+      }
+      if (replace && !header.whole()) {
+        terminal.say("The file does not say that it holds a whole store, so only its kinds are replaced.");
+      }
+      Predicate<KindName> cleared = kind -> replace && (header.whole() || load.kinds().contains(kind));
+      Backend target = main.backend(main.url);
+      try (Store store = Store.open(target, Schema.of())) {
+        Restorer restorer = new Restorer(terminal, load, header.schema(), target, store.system(), cleared);
+        String rest = restorer.run(consent, restorer::replaced, pace.unlimitedByDefault(), true);
+        terminal.say("Restored " + Terminal.entities(load.rows().size()) + " and the schema." + rest);
       }
     }
     return Exit.OK;
-  }
-
-  private static Schema read(TextFile file, Load load) {
-    try {
-      return Archive.read(
-          file, (line, text) -> load.row(line, () -> portable(EntityJson.read(text))));
-    } catch (IOException e) {
-      throw file.unreadable(e);
-    }
-  }
-
-  private static Entity portable(Entity entity) {
-    if (!Selection.isPortable(KindName.of(entity.key()))) {
-      throw new InvalidInputException(
-          entity.key() + " describes the store that it came from, and no backup holds it");
-    }
-    return entity;
   }
 }

@@ -1,5 +1,7 @@
 package dev.kindred.cli;
 
+import dev.kindred.Index;
+import java.util.function.Predicate;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Query;
 import dev.kindred.Schema;
@@ -53,35 +55,24 @@ final class Selection {
     return queries;
   }
 
-  /** Every kind of every namespace, and those of Kindred's own records that can move. */
-  static List<Query> everything(Store store) {
-    return store.admin().toolkit().kinds().stream()
-        .filter(Selection::isPortable)
-        .sorted(Comparator.comparing(KindName::namespace).thenComparing(KindName::kind))
-        .map(kind -> Query.of(kind.kind()).inNamespace(kind.namespace()))
-        .toList();
-  }
-
-  static boolean isPortable(KindName kind) {
-    return !kind.namespace().equals(SystemKeys.NAMESPACE) || !SystemKeys.isStoreLocal(kind.kind());
-  }
-
   /** The part of the stored schema that concerns the queries' kinds. */
   static Schema schemaOf(List<Query> queries, Store store) {
     Set<String> kinds = queries.stream().map(Query::kind).collect(Collectors.toSet());
-    Schema stored = store.admin().storedSchema();
+    return narrowed(store.admin().storedSchema(), index -> true, kinds::contains);
+  }
+
+  /** What a schema declares for some kinds, with only some of its indexes. */
+  static Schema narrowed(Schema schema, Predicate<Index> indexes, Predicate<String> kinds) {
     return Schema.of(
-        Schema.of(stored.indexes().stream().filter(index -> kinds.contains(index.kind())).toList()),
-        Schema.guarded(
-            stored.guardedKinds().stream().filter(kinds::contains).toArray(String[]::new)),
-        Schema.shared(
-            stored.sharedKinds().stream().filter(kinds::contains).toArray(String[]::new)));
+        Schema.of(schema.indexes().stream().filter(indexes).filter(index -> kinds.test(index.kind())).toList()),
+        Schema.guarded(schema.guardedKinds().stream().filter(kinds).toArray(String[]::new)),
+        Schema.shared(schema.sharedKinds().stream().filter(kinds).toArray(String[]::new)));
   }
 
   /** The same for a repeated command, so that it resumes, and short whatever the kind. */
-  static String jobName(String command, Query query, String target) {
+  static String jobName(String command, Query query) {
     String kind = describe(query);
-    int hash = Objects.hash(kind, query.filters().toString(), query.ancestor().toString(), target);
+    int hash = Objects.hash(kind, query.filters().toString(), query.ancestor().toString(), "");
     return command
         + " "
         + kind.substring(

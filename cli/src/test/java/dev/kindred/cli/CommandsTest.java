@@ -89,7 +89,7 @@ class CommandsTest extends CliTestBase {
     cli.load("Order.csv", "id,total\n5,50\n", "--key", "id").succeeded();
     cli.run("put", "Order:6", "{\"total\": \"60\"}").failed(Exit.BAD_INPUT, "types it DOUBLE");
     cli.load("Order.csv", "id,total\n7,many\n", "--key", "id")
-        .failed(Exit.BAD_INPUT, "line 2: total");
+        .failed(Exit.BAD_INPUT, "line 2: Property total");
     assertThat(ids("WHERE total > 30")).isEqualTo("45");
   }
 

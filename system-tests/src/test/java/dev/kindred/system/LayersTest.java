@@ -4,6 +4,7 @@ import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
@@ -157,6 +158,11 @@ class LayersTest {
         .dependOnClassesThat()
         .resideInAPackage("dev.kindred.internal..")
         .check(MAIN);
+  }
+
+  @Test
+  void thePackagesOfTheCommandLineFormNoCycle() {
+    slices().matching("dev.kindred.cli.(*)..").should().beFreeOfCycles().check(MAIN);
   }
 
   @Test

@@ -1,5 +1,6 @@
 package dev.kindred.cli.input;
 
+import dev.kindred.cli.files.TextFile;
 import dev.kindred.cli.input.ImportOptions.Dates;
 import dev.kindred.cli.input.ImportOptions.Decimal;
 import java.time.ZoneId;

@@ -1,5 +1,7 @@
 package dev.kindred.cli.input;
 
+import dev.kindred.cli.files.TextFile;
+import dev.kindred.cli.files.RowReader;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;

@@ -1,5 +1,6 @@
 package dev.kindred.cli.input;
 
+import dev.kindred.cli.files.TextFile;
 import dev.kindred.CompositeName;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;

@@ -1,5 +1,6 @@
 package dev.kindred.cli.input;
 
+import dev.kindred.cli.files.TextFile;
 import static java.util.Objects.requireNonNull;
 
 import dev.kindred.InvalidInputException;

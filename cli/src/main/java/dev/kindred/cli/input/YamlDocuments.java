@@ -1,5 +1,7 @@
 package dev.kindred.cli.input;
 
+import dev.kindred.cli.files.TextFile;
+import dev.kindred.cli.files.RowReader;
 import dev.kindred.InvalidInputException;
 import java.io.IOException;
 import java.time.DateTimeException;

@@ -2,7 +2,7 @@ package dev.kindred.cli.output;
 
 import dev.kindred.Entity;
 import dev.kindred.Query;
-import dev.kindred.cli.transfer.Scratch;
+import dev.kindred.cli.files.Scratch;
 import dev.kindred.spi.EntityCodec;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;

@@ -1,66 +1,43 @@
 package dev.kindred.cli.transfer;
 
-import dev.kindred.Entity;
-import dev.kindred.InvalidInputException;
-import dev.kindred.ValueType;
-import dev.kindred.spi.Catalog;
-import dev.kindred.spi.KindName;
+import java.util.Objects;
 import java.util.List;
+import dev.kindred.ValueType;
+import dev.kindred.Entity;
 import java.util.Map;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
+import dev.kindred.spi.support.Values;
 
-/**
- * Holds rows to the types that the store's indexes declare. A file cannot say whether 5 is a long
- * or a double, and a value of the wrong type would be stored where no query finds it.
- */
+/** Gives numbers the types that indexes declare, where nothing is lost. */
 final class DeclaredTypes {
   private DeclaredTypes() {}
 
-  /** The entity with its numbers converted where nothing is lost. Any other misfit is refused. */
-  static Entity conform(Entity entity, Catalog catalog) {
-    Entity conformed = entity;
-    for (Map.Entry<String, ValueType> typed : catalog.types(KindName.of(entity.key())).entrySet()) {
-      conformed = conform(conformed, typed.getKey(), typed);
+  /** A value that cannot be converted stays, for the library's check of types to refuse. */
+  static Entity convert(Entity entity, Map<String, ValueType> types) {
+    Entity converted = entity;
+    for (Map.Entry<String, ValueType> typed : types.entrySet()) {
+      converted = convert(converted, typed.getKey(), typed.getValue());
     }
-    return conformed;
+    return converted;
   }
 
-  private static Entity conform(Entity entity, String path, Map.Entry<String, ValueType> typed) {
+  private static Entity convert(Entity entity, String path, ValueType type) {
     Entity.Builder changed = entity.toBuilder();
     for (String name : entity.names()) {
       if (path.equals(name)) {
-        changed.set(name, map(entity.get(name), value -> convert(value, typed)));
+        changed.set(name, convertValue(entity.get(name), type));
       } else if (path.startsWith(name + ".")) {
         String rest = path.substring(name.length() + 1);
-        changed.set(
-            name,
-            map(
-                entity.get(name),
-                value -> value instanceof Entity inner ? conform(inner, rest, typed) : value));
+        changed.set(name, Values.mapEmbedded(entity.get(name), inner -> convert(inner, rest, type)));
       }
     }
     return changed.build();
   }
 
-  private static @Nullable Object map(@Nullable Object value, UnaryOperator<Object> change) {
+  private static @Nullable Object convertValue(@Nullable Object value, ValueType type) {
     if (value instanceof List<?> list) {
-      return list.stream().map(element -> map(element, change)).toList();
+      return list.stream().map(element -> convertValue(element, type)).toList();
     }
-    return value == null ? null : change.apply(value);
-  }
-
-  private static Object convert(Object value, Map.Entry<String, ValueType> typed) {
-    ValueType type = typed.getValue();
-    Object converted = type.convert(value);
-    if (converted != null) {
-      return converted;
-    }
-    throw new InvalidInputException(
-        typed.getKey()
-            + " is a "
-            + ValueType.of(value)
-            + ", but an index of the store types it "
-            + type);
+    return value == null ? null : Objects.requireNonNullElse(type.convert(value), value);
   }
 }

@@ -1,180 +1,311 @@
 package dev.kindred.cli.transfer;
 
-import dev.kindred.AlreadyExistsException;
-import dev.kindred.ConflictException;
-import dev.kindred.Entity;
-import dev.kindred.Key;
-import dev.kindred.Schema;
-import dev.kindred.Store;
-import dev.kindred.StoreException;
-import dev.kindred.Write;
-import dev.kindred.WriteResult;
-import dev.kindred.cli.transfer.Staging.Staged;
+import java.util.concurrent.atomic.AtomicLong;
 import dev.kindred.spi.Catalog;
-import dev.kindred.spi.KindName;
-import dev.kindred.spi.SystemKeys;
-import dev.kindred.spi.bulk.Toolkit;
-import dev.kindred.spi.support.Parts;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
+import dev.kindred.spi.Traits;
+import dev.kindred.Write;
+import java.util.LinkedHashMap;
+import dev.kindred.BulkOptions;
+import dev.kindred.Key;
+import java.io.IOException;
+import dev.kindred.Store;
+import java.util.ArrayDeque;
 import java.util.function.BiConsumer;
+import java.util.Objects;
+import dev.kindred.spi.KindName;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import dev.kindred.DuplicateValueException;
+import java.util.Queue;
+import dev.kindred.Entity;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.kindred.Usage;
+import java.util.Set;
+import java.util.ArrayList;
+import dev.kindred.WriteResult;
+import java.util.Deque;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
-import org.jspecify.annotations.Nullable;
+import dev.kindred.InvalidInputException;
+import dev.kindred.StoreException;
+import java.util.Map;
+import java.util.HashMap;
+import java.util.function.Predicate;
+import dev.kindred.spi.bulk.Toolkit;
+import java.util.HashSet;
+import dev.kindred.Index;
+import dev.kindred.Query;
+import dev.kindred.cli.transfer.Staging.Staged;
+import dev.kindred.spi.support.Claims;
+import dev.kindred.spi.support.Parts;
+import dev.kindred.spi.support.Workers;
+import dev.kindred.spi.support.RateLimiter;
 
 /** Compares staged rows with a store, and writes them to it. */
 public final class Loader {
+  /** Few, as what is stored may be far larger than the rows. */
+  private static final int READ_AT_ONCE = 100;
+
   private static final long IDS = (1L << 53) - 1;
 
   private final Staging staging;
+  private final Usage usage = new Usage();
   private final Store store;
   private final Toolkit toolkit;
   private final Catalog catalog;
-  private long written;
-  private long generated;
+  private final Set<KindName> occupied;
+  private final AtomicLong written = new AtomicLong();
+  private final AtomicLong generated = new AtomicLong();
+  private final AtomicLong skipped = new AtomicLong();
 
-  /** What loading would replace: how many entities with other contents, and one of them. */
-  public record Replaced(long count, @Nullable Key example) {}
+  /** How many entities a step would affect, and one of them. */
+  public record Affected(long count, @Nullable Key example) {
+    private static final Affected NONE = new Affected(0, null);
 
-  public Loader(Staging staging, Store store) {
+    private Affected and(Key key) {
+      return new Affected(count + 1, example == null ? key : example);
+    }
+  }
+
+  /** A loader into a store that will have these indexes by the time that it writes. */
+  public Loader(Staging staging, Store store, List<Index> indexes) {
     this.staging = staging;
-    this.store = store;
+    this.store = store.metered(usage);
     this.toolkit = store.admin().toolkit();
-    this.catalog = catalogOf(store);
+    this.catalog = IndexFit.catalog(indexes);
+    this.occupied = Set.copyOf(toolkit.kinds());
   }
 
-  /** The indexes that the store has, and those that its schema is about to add. */
-  public static Catalog catalogOf(Store store) {
-    Schema schema = Schema.of(store.admin().storedSchema(), store.schema());
-    List<Catalog.Entry> entries =
-        schema.indexes().stream()
-            .map(index -> new Catalog.Entry(index, Catalog.State.READY, -1))
-            .toList();
-    return Catalog.EMPTY.withEntries(entries);
-  }
-
-  /** Reports the rows that the store's indexes would refuse. */
-  public void check(BiConsumer<Long, String> problem) {
-    if (catalog.entries().isEmpty()) {
-      return;
-    }
-    Consumer<List<Staged>> check =
-        batch -> {
-          for (Staged row : batch) {
-            try {
-              check(row.entity(), catalog);
-            } catch (StoreException e) {
-              problem.accept(row.line(), String.valueOf(e.getMessage()));
-            }
-          }
-        };
-    staging.keyedBatches(false, check);
-    staging.keylessBatches(check);
-  }
-
-  /** The entity as it would be stored under the catalog, or the error that its write would get. */
-  public static Entity check(Entity entity, Catalog catalog) {
-    Key key = entity.key();
-    Entity keyed = key.isComplete() ? entity : entity.withKey(key.withId(1));
-    return catalog.put(DeclaredTypes.conform(keyed, catalog)).entity().withKey(key);
-  }
-
-  private List<Entity> entities(List<Staged> batch) {
-    return batch.stream().map(row -> DeclaredTypes.conform(row.entity(), catalog)).toList();
-  }
-
-  /** Reads the staged keys, but for those of kinds that the store lacks. */
-  public Replaced replaced() {
-    Set<KindName> occupied = Set.copyOf(toolkit.kinds());
-    long[] count = {0};
-    List<Key> example = new ArrayList<>();
-    if (occupied.stream().allMatch(KindName.of(SystemKeys.CATALOG)::equals)) {
-      return new Replaced(0, null);
-    }
-    staging.keyedBatches(
-        true,
-        batch -> {
-          List<Entity> rows =
-              batch.stream()
-                  .map(Staged::entity)
-                  .filter(entity -> occupied.contains(KindName.of(entity.key())))
-                  .toList();
-          // Few at a time, as what is stored may be far larger than the rows.
-          for (List<Entity> part : Parts.of(rows, 100)) {
-            Map<Key, Entity> stored = store.getAll(part.stream().map(Entity::key).toList());
-            for (Entity row : part) {
-              Entity old = stored.get(row.key());
-              if (old != null && !old.equals(check(row, catalog)) && count[0]++ == 0) {
-                example.add(row.key());
-              }
-            }
-          }
-        });
-    return new Replaced(count[0], example.isEmpty() ? null : example.get(0));
+  /** Whether the store may hold entities of a kind, in any namespace. */
+  public boolean holds(String kind) {
+    return occupied.stream().anyMatch(each -> each.kind().equals(kind));
   }
 
   /**
-   * Writes every row. A file on this machine takes them fastest in key order; a server would get a
-   * hot spot from that, so it gets the file's order.
+   * Reports up to about so many rows that the indexes would refuse.
+   *
+   * @param deleted the kinds of which only the rows will be left
    */
-  public void write(LongConsumer progress) {
-    boolean local = !toolkit.traits().hotSpots();
-    staging.keyedBatches(
-        local,
-        batch -> {
-          List<Entity> entities = entities(batch);
-          toolkit.reserveIds(entities.stream().map(Entity::key).toList());
-          put(entities);
-          progress.accept(written);
-        });
-    staging.keylessBatches(
-        batch -> {
-          List<Entity> entities = entities(batch);
-          put(local ? insertInOrder(entities) : entities);
-          progress.accept(written);
-        });
-  }
-
-  /** How many rows are known to have been written. */
-  public long written() {
-    return written;
-  }
-
-  /** Inserts under scattered ids that rise with the rows. Returns those whose id was taken. */
-  private List<Entity> insertInOrder(List<Entity> entities) {
-    long stride = IDS / staging.keyless();
-    List<Write> writes = new ArrayList<>();
-    for (Entity entity : entities) {
-      long id = 1 + generated++ * stride + ThreadLocalRandom.current().nextLong(stride);
-      writes.add(Write.insert(entity.withKey(entity.key().withId(id))));
+  public void check(int most, Predicate<KindName> deleted, BiConsumer<Long, String> problem)
+      throws IOException {
+    if (catalog.entries().isEmpty()) {
+      return;
     }
-    List<WriteResult> results = send(writes);
-    List<Entity> taken = new ArrayList<>();
+    try (Duplicates duplicates = new Duplicates()) {
+      for (List<Staged> batch : staging.all()) {
+        Map<Key, Staged> wanted = new HashMap<>();
+        for (Staged row : batch) {
+          try {
+            Entity entity = IndexFit.stored(row.entity(), catalog);
+            KindName kind = KindName.of(entity.key());
+            duplicates.add(row.line(), entity, catalog);
+            if (occupied.contains(kind) && !deleted.test(kind)) {
+              claims(entity).keySet().forEach(claim -> wanted.put(claim, row));
+            }
+          } catch (InvalidInputException e) {
+            problem.accept(row.line(), String.valueOf(e.getMessage()));
+          }
+        }
+        checkHolders(wanted, problem);
+      }
+      duplicates.report(most, (index, line, reason) -> problem.accept(line, reason));
+    }
+  }
+
+  /** Reports the rows that want a unique value of an entity which no row replaces. */
+  private void checkHolders(Map<Key, Staged> wanted, BiConsumer<Long, String> problem) {
+    for (Entity claim : store.system().getAll(wanted.keySet()).values()) {
+      Key holder = Claims.holder(claim);
+      Index index =
+          staging.get(holder) != null
+              ? null
+              : claims(store.get(holder).orElse(null)).get(claim.key());
+      if (index != null) {
+        Staged row = Objects.requireNonNull(wanted.get(claim.key()));
+        problem.accept(
+            row.line(),
+            new DuplicateValueException(row.entity().key(), index, holder).getMessage()
+                + ". Change or delete that entity in the store first.");
+      }
+    }
+  }
+
+  private Map<Key, Index> claims(@Nullable Entity entity) {
+    return entity == null
+        ? Map.of()
+        : Claims.of(entity, catalog.uniqueIndexes(KindName.of(entity.key())));
+  }
+
+  /** The stored entities that a row with other contents would replace. */
+  public Affected replaced() {
+    Affected replaced = Affected.NONE;
+    if (occupied.stream().anyMatch(Contents::isData)) {
+      for (List<Staged> batch : staging.keyed(true)) {
+        for (Map.Entry<Key, Boolean> held : heldAlike(entities(batch)).entrySet()) {
+          replaced = held.getValue() ? replaced : replaced.and(held.getKey());
+        }
+      }
+    }
+    return replaced;
+  }
+
+  /** For each row whose key the store has, whether it holds just that row. */
+  private Map<Key, Boolean> heldAlike(List<Entity> rows) {
+    Map<Key, Boolean> held = new LinkedHashMap<>();
+    List<Entity> possible =
+        rows.stream()
+            .filter(row -> row.key().isComplete() && occupied.contains(KindName.of(row.key())))
+            .toList();
+    for (List<Entity> part : Parts.of(possible, READ_AT_ONCE)) {
+      Map<Key, Entity> stored = store.getAll(part.stream().map(Entity::key).toList());
+      for (Entity row : part) {
+        Entity old = stored.get(row.key());
+        if (old != null) {
+          held.put(row.key(), old.equals(IndexFit.stored(row, catalog)));
+        }
+      }
+    }
+    return held;
+  }
+
+  /** The stored entities of some kinds that have no row. */
+  public Affected others(Predicate<KindName> kinds) {
+    Affected[] others = {Affected.NONE};
+    forOthers(kinds, key -> others[0] = others[0].and(key));
+    return others[0];
+  }
+
+  /** Deletes the {@link #others}, and returns how many they were. */
+  public long deleteOthers(Predicate<KindName> kinds, BulkOptions options) {
+    RateLimiter limiter = new RateLimiter(toolkit.traits().rate(options), usage);
+    List<Key> batch = new ArrayList<>();
+    long[] deleted = {0};
+    forOthers(
+        kinds,
+        key -> {
+          deleted[0]++;
+          batch.add(key);
+          if (batch.size() >= limiter.batchSize(options.batchSize())) {
+            limiter.acquire(batch.size(), () -> false);
+            store.deleteAll(batch);
+            batch.clear();
+          }
+        });
+    store.deleteAll(batch);
+    return deleted[0];
+  }
+
+  private void forOthers(Predicate<KindName> kinds, Consumer<Key> action) {
+    for (Query query : Contents.queries(occupied, kinds)) {
+      store.stream(query.keysOnly())
+          .map(Entity::key)
+          .filter(key -> staging.get(key) == null)
+          .forEach(action);
+    }
+  }
+
+  /**
+   * Writes the rows. A file on this machine takes them fastest in key order; a server would get a
+   * hot spot from that, so it gets the order in which they came.
+   *
+   * @param skipsAlike whether to read first, and leave alone what the store holds already
+   */
+  public void write(BulkOptions options, boolean skipsAlike, LongConsumer progress) {
+    Traits traits = toolkit.traits();
+    RateLimiter limiter = new RateLimiter(traits.rate(options), usage);
+    int threads = traits.roundTrips() ? traits.workers(options) : 1;
+    Workers workers = new Workers("kindred-load", threads - 1, 0);
+    try {
+      for (Iterable<List<Staged>> rows : List.of(staging.keyed(!traits.hotSpots()), staging.keyless())) {
+        for (List<Staged> batch : rows) {
+          Queue<Entity> blocked = new ConcurrentLinkedQueue<>();
+          int share = (batch.size() + threads - 1) / threads;
+          workers
+              .parallel()
+              .forEach(
+                  Parts.of(entities(batch), limiter.batchSize(share)),
+                  threads,
+                  part -> put(skipsAlike ? changed(part) : part, limiter, blocked));
+          blocked.forEach(this::putFreeingValues);
+          progress.accept(written.get() + skipped.get());
+        }
+      }
+    } finally {
+      workers.close();
+    }
+  }
+
+  private List<Entity> entities(List<Staged> batch) {
+    return batch.stream().map(row -> converted(row.entity())).toList();
+  }
+
+  private Entity converted(Entity row) {
+    return DeclaredTypes.convert(row, catalog.types(KindName.of(row.key())));
+  }
+
+  private List<Entity> changed(List<Entity> rows) {
+    Map<Key, Boolean> alike = heldAlike(rows);
+    List<Entity> changed = rows.stream().filter(row -> !alike.getOrDefault(row.key(), false)).toList();
+    skipped.addAndGet(rows.size() - changed.size());
+    return changed;
+  }
+
+  /** Writes rows, and sets aside those whose new id or unique values another entity has. */
+  private void put(List<Entity> rows, RateLimiter limiter, Queue<Entity> blocked) {
+    limiter.acquire(rows.size(), () -> false);
+    toolkit.reserveIds(rows.stream().map(Entity::key).toList());
+    List<WriteResult> results = store.write(rows.stream().map(this::writeOf).toList());
+    written.addAndGet(results.stream().filter(WriteResult::applied).count());
     for (int i = 0; i < results.size(); i++) {
       StoreException error = results.get(i).error();
-      if (error instanceof AlreadyExistsException || error instanceof ConflictException) {
-        taken.add(entities.get(i));
+      if (error instanceof DuplicateValueException || error instanceof ConflictException) {
+        blocked.add(rows.get(i));
       } else if (error != null) {
         throw error;
       }
     }
-    return taken;
   }
 
-  private void put(List<Entity> entities) {
-    for (WriteResult result : send(entities.stream().map(Write::put).toList())) {
-      if (result.error() != null) {
-        throw result.error();
+  /** Where that makes no hot spot, new ids rise with the rows, which so keep the file's order. */
+  private Write writeOf(Entity row) {
+    if (row.key().isComplete() || toolkit.traits().hotSpots()) {
+      return Write.put(row);
+    }
+    long stride = IDS / staging.keylessCount();
+    long id = 1 + generated.getAndIncrement() * stride + ThreadLocalRandom.current().nextLong(stride);
+    return Write.insert(row.withKey(row.key().withId(id)));
+  }
+
+  /**
+   * Entities may have swapped their unique values, so that neither can be written first. The one in
+   * the way is deleted, and its own row is written next.
+   */
+  private void putFreeingValues(Entity first) {
+    Set<Key> freed = new HashSet<>();
+    for (Deque<Entity> rows = new ArrayDeque<>(List.of(first)); !rows.isEmpty(); ) {
+      try {
+        store.put(rows.getFirst());
+        rows.removeFirst();
+      } catch (DuplicateValueException e) {
+        Entity holder = staging.get(e.holder());
+        if (holder == null || !freed.add(e.holder())) {
+          rows.stream().skip(1).forEach(store::put);
+          throw e;
+        }
+        store.delete(e.holder());
+        rows.addLast(converted(holder));
       }
     }
+    written.incrementAndGet();
   }
 
-  private List<WriteResult> send(List<Write> writes) {
-    List<WriteResult> results = store.write(writes);
-    written += results.stream().filter(WriteResult::applied).count();
-    return results;
+  /** How many rows are known to have been written. */
+  public long written() {
+    return written.get();
+  }
+
+  /** How many rows the store held already. */
+  public long skipped() {
+    return skipped.get();
   }
 }

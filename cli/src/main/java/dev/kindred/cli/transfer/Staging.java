@@ -1,5 +1,13 @@
 package dev.kindred.cli.transfer;
 
+import java.util.function.Predicate;
+import java.util.Iterator;
+import dev.kindred.Key;
+import org.jspecify.annotations.Nullable;
+import java.util.stream.StreamSupport;
+import dev.kindred.spi.KindName;
+import dev.kindred.cli.files.Scratch;
+import java.util.stream.Stream;
 import dev.kindred.Entity;
 import dev.kindred.StoreException;
 import dev.kindred.spi.EntityCodec;
@@ -23,11 +31,12 @@ public final class Staging implements AutoCloseable {
   private static final int BATCH_BYTES = 8 << 20;
 
   /** An entity and its line in the file. */
-  record Staged(long line, Entity entity) {}
+  public record Staged(long line, Entity entity) {}
 
   private final Path file;
   private final Connection database;
   private final PreparedStatement insert;
+  private final PreparedStatement find;
   private long keyed;
   private long keyless;
   private int heldRows;
@@ -41,6 +50,7 @@ public final class Staging implements AutoCloseable {
       database.setAutoCommit(false);
       execute("CREATE TABLE rows (line INTEGER, key BLOB, body BLOB)");
       insert = database.prepareStatement("INSERT INTO rows VALUES (?, ?, ?)");
+ find = database.prepareStatement("SELECT line, body FROM rows WHERE key = ?");
     } catch (SQLException e) {
       throw failure(e);
     }
@@ -52,7 +62,7 @@ public final class Staging implements AutoCloseable {
     try {
       insert.setLong(1, line);
       insert.setBytes(
-          2, complete ? new OrderedBytes().write(entity.key(), false).toByteArray() : null);
+          2, complete ? Contents.position(entity.key()) : null);
       insert.setBytes(3, body);
       insert.addBatch();
       keyed += complete ? 1 : 0;
@@ -73,32 +83,45 @@ public final class Staging implements AutoCloseable {
   }
 
   /** Ends the adding, and reports up to so many rows whose key an earlier row has. */
-  public void seal(int most, BiConsumer<Long, String> repeat) {
+  public void seal(int most, BiConsumer<Staged, Staged> repeat) {
     String sql =
-        "SELECT later.line, earlier.line, later.body"
+        "SELECT later.line, later.body, earlier.line, earlier.body"
             + " FROM (SELECT key, min(rowid) AS id FROM rows WHERE key NOT NULL GROUP BY key HAVING count(*) > 1) AS repeated"
             + " CROSS JOIN rows AS earlier ON earlier.rowid = repeated.id"
             + " CROSS JOIN rows AS later ON later.key = repeated.key AND later.rowid > repeated.id"
             + " ORDER BY later.line LIMIT "
             + most;
     try {
-      flush();
-      execute("CREATE INDEX by_key ON rows (key)");
-      database.commit();
+      index();
       try (PreparedStatement query = database.prepareStatement(sql);
           ResultSet rows = query.executeQuery()) {
         while (rows.next()) {
-          repeat.accept(
-              rows.getLong(1),
-              "the key "
-                  + EntityCodec.decode(rows.getBytes(3)).key()
-                  + " is also on line "
-                  + rows.getLong(2));
+          repeat.accept(staged(rows, 1), staged(rows, 3));
         }
       }
     } catch (SQLException e) {
       throw failure(e);
     }
+  }
+
+  /** Ends the adding, and of the rows of one key keeps the last. */
+  public void sealKeepingLast() {
+    try {
+      index();
+      try (PreparedStatement delete =
+          database.prepareStatement(
+              "DELETE FROM rows WHERE rowid IN (SELECT earlier.rowid FROM rows AS earlier JOIN rows AS later ON later.key = earlier.key AND later.rowid > earlier.rowid)")) {
+        keyed -= delete.executeUpdate();
+      }
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
+  private void index() throws SQLException {
+    flush();
+    execute("CREATE INDEX by_key ON rows (key)");
+    database.commit();
   }
 
   public long size() {
@@ -106,40 +129,75 @@ public final class Staging implements AutoCloseable {
   }
 
   /** The number of rows whose id is yet to be generated. */
-  public long keyless() {
+  public long keylessCount() {
     return keyless;
   }
 
-  /** Passes on the rows that have keys, in key order or in the file's. */
-  void keyedBatches(boolean sorted, Consumer<List<Staged>> action) {
-    batches("WHERE key NOT NULL ORDER BY " + (sorted ? "key" : "rowid"), action);
-  }
-
-  /** Passes on the other rows, in the file's order. */
-  void keylessBatches(Consumer<List<Staged>> action) {
-    batches("WHERE key IS NULL ORDER BY rowid", action);
-  }
-
-  private void batches(String clauses, Consumer<List<Staged>> action) {
-    try (PreparedStatement query =
-            database.prepareStatement("SELECT line, body FROM rows " + clauses);
-        ResultSet rows = query.executeQuery()) {
-      List<Staged> batch = new ArrayList<>();
-      long bytes = 0;
-      for (boolean more = rows.next(); more; ) {
-        byte[] body = rows.getBytes(2);
-        batch.add(new Staged(rows.getLong(1), EntityCodec.decode(body)));
-        bytes += body.length;
-        more = rows.next();
-        if (!more || batch.size() == BATCH_ROWS || bytes > BATCH_BYTES) {
-          action.accept(batch);
-          batch = new ArrayList<>();
-          bytes = 0;
-        }
+  /** The row with a key, or null if there is none. */
+  @Nullable Entity get(Key key) {
+    try {
+      find.setBytes(1, Contents.position(key));
+      try (ResultSet row = find.executeQuery()) {
+        return row.next() ? staged(row, 1).entity() : null;
       }
     } catch (SQLException e) {
       throw failure(e);
     }
+  }
+
+  /** The rows, a batch at a time. */
+  Iterable<List<Staged>> all() {
+    return batches("ORDER BY rowid");
+  }
+
+  /** The rows that have keys, in the order of {@link Contents#queries} or as they came. */
+  Iterable<List<Staged>> keyed(boolean sorted) {
+    return batches("WHERE key NOT NULL ORDER BY " + (sorted ? "key" : "rowid"));
+  }
+
+  /** The other rows, as they came. */
+  Iterable<List<Staged>> keyless() {
+    return batches("WHERE key IS NULL ORDER BY rowid");
+  }
+
+  /** The entities of some kinds, one at a time in the order of {@link Contents#queries}. */
+  public Iterator<Entity> sorted(Predicate<KindName> kinds) {
+    return StreamSupport.stream(keyed(true).spliterator(), false)
+        .flatMap(List::stream)
+        .map(Staged::entity)
+        .filter(entity -> kinds.test(KindName.of(entity.key())))
+        .iterator();
+  }
+
+  /** The statements are closed with the database. */
+  private Iterable<List<Staged>> batches(String clauses) {
+    return () -> {
+      try {
+        PreparedStatement query = database.prepareStatement("SELECT line, body FROM rows " + clauses);
+        ResultSet rows = query.executeQuery();
+        return Stream.generate(() -> batch(rows)).takeWhile(batch -> !batch.isEmpty()).iterator();
+      } catch (SQLException e) {
+        throw failure(e);
+      }
+    };
+  }
+
+  private List<Staged> batch(ResultSet rows) {
+    List<Staged> batch = new ArrayList<>();
+    try {
+      for (long bytes = 0; batch.size() < BATCH_ROWS && bytes <= BATCH_BYTES && rows.next(); ) {
+        byte[] body = rows.getBytes(2);
+        batch.add(new Staged(rows.getLong(1), EntityCodec.decode(body)));
+        bytes += body.length;
+      }
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+    return batch;
+  }
+
+  private static Staged staged(ResultSet row, int column) throws SQLException {
+    return new Staged(row.getLong(column), EntityCodec.decode(row.getBytes(column + 1)));
   }
 
   private void execute(String sql) throws SQLException {

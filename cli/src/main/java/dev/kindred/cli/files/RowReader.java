@@ -1,10 +1,10 @@
-package dev.kindred.cli.input;
+package dev.kindred.cli.files;
 
 import java.io.IOException;
 import java.io.Reader;
 
 /** Bounds the text of one row, so that a quote left open cannot pull a whole file into memory. */
-final class RowReader extends Reader {
+public final class RowReader extends Reader {
   /** Room for the largest entity with every character escaped. */
   private static final int MAX_ROW = 8_000_000;
 
@@ -17,7 +17,7 @@ final class RowReader extends Reader {
   }
 
   /** Says that a row which reaches this line has been read. */
-  void passed(long line) {
+  public void passed(long line) {
     this.line = line;
     this.read = 0;
   }

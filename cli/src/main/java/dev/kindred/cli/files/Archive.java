@@ -1,5 +1,7 @@
-package dev.kindred.cli.transfer;
+package dev.kindred.cli.files;
 
+import java.util.HashMap;
+import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -9,8 +11,7 @@ import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Schema;
 import dev.kindred.SchemaFiles;
-import dev.kindred.cli.input.TextFile;
-import dev.kindred.cli.input.TextFile.Lines;
+import dev.kindred.cli.files.TextFile.Lines;
 import dev.kindred.spi.EntityJson;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -31,22 +32,34 @@ public final class Archive {
   private static final String END = "{\"__end__\":";
   private static final JsonFactory JSON = new JsonFactory();
 
+  /**
+   * What an archive says of itself.
+   *
+   * @param whole whether it is a backup of a whole store. The first release does not say.
+   * @param snapshot whether all its entities are from one moment
+   */
+  public record Header(Schema schema, boolean whole, boolean snapshot) {}
+
   private final Writer out;
+  private final boolean startedAsSnapshot;
   private final CRC32 checksum = new CRC32();
   private long count;
 
   /** Starts an archive. Without {@link #finish} it reads as cut off. */
-  public Archive(Writer out, Schema schema) throws IOException {
+  public Archive(Writer out, Header header) throws IOException {
     this.out = out;
-    StringWriter header = new StringWriter();
-    try (JsonGenerator json = JSON.createGenerator(header)) {
+    this.startedAsSnapshot = header.snapshot;
+    StringWriter text = new StringWriter();
+    try (JsonGenerator json = JSON.createGenerator(text)) {
       json.writeStartObject();
       json.writeNumberField("__archive__", FORMAT);
       json.writeStringField("started", Instant.now().toString());
-      json.writeStringField("schema", SchemaFiles.toYaml(schema));
+      json.writeStringField("schema", SchemaFiles.toYaml(header.schema));
+ json.writeBooleanField("whole", header.whole);
+ json.writeBooleanField("snapshot", header.snapshot);
       json.writeEndObject();
     }
-    line(header.toString());
+    line(text.toString());
   }
 
   public void add(Entity entity) throws IOException {
@@ -54,8 +67,9 @@ public final class Archive {
     count++;
   }
 
-  public void finish() throws IOException {
-    line(trailer(count, checksum));
+  /** Ends the archive, which says so if a snapshot was given up on the way. */
+  public void finish(boolean snapshot) throws IOException {
+    line(trailer(count, checksum, startedAsSnapshot && !snapshot));
   }
 
   private void line(String text) throws IOException {
@@ -64,33 +78,33 @@ public final class Archive {
     out.write('\n');
   }
 
-  private static String trailer(long count, CRC32 checksum) {
-    return END + count + ",\"crc32\":" + checksum.getValue() + "}";
+  private static String trailer(long count, CRC32 checksum, boolean lapsed) {
+    return END + count + ",\"crc32\":" + checksum.getValue() + (lapsed ? ",\"snapshot\":false}" : "}");
   }
 
   /**
-   * Passes on the line of each entity, and returns the schema.
+   * Passes on the line of each entity, and returns what the archive says of itself.
    *
    * @throws InvalidInputException if the file is not a whole and unchanged archive
    */
-  public static Schema read(TextFile file, Lines entities) throws IOException {
+  public static Header read(TextFile file, Lines entities) throws IOException {
     Reading reading = new Reading(file, entities);
     file.eachLine(reading);
-    if (reading.schema == null) {
+    if (reading.header == null) {
       throw new InvalidInputException(file.name() + " is empty");
     } else if (!reading.ended) {
       throw new InvalidInputException(
           file.name()
               + " is cut off: it lacks the last line, which a finished backup or export has");
     }
-    return reading.schema;
+    return reading.header;
   }
 
   private static final class Reading implements Lines {
     final TextFile file;
     final Lines entities;
     final CRC32 checksum = new CRC32();
-    @Nullable Schema schema;
+    @Nullable Header header;
     long count;
     boolean ended;
 
@@ -103,10 +117,12 @@ public final class Archive {
     public void accept(long number, String text) {
       if (ended) {
         throw file.error(number, "there is more after the line that ends the backup");
-      } else if (schema == null) {
-        schema = header(number, text);
+      } else if (header == null) {
+        header = header(number, text);
       } else if (text.startsWith(END) && text.endsWith("}")) {
-        if (!text.equals(trailer(count, checksum))) {
+        if (text.equals(trailer(count, checksum, true))) {
+          header = new Header(header.schema, header.whole, false);
+        } else if (!text.equals(trailer(count, checksum, false))) {
           throw file.error(
               number,
               "the count or checksum does not match, so the file is damaged or was edited. To load an edited one, delete its first and last line and use import.");
@@ -119,7 +135,7 @@ public final class Archive {
       checksum.update(text.getBytes(UTF_8));
     }
 
-    private Schema header(long number, String text) {
+    private Header header(long number, String text) {
       if (!text.startsWith(START)) {
         throw file.error(
             number,
@@ -133,13 +149,20 @@ public final class Archive {
       }
       try (JsonParser json = JSON.createParser(text)) {
         json.nextToken();
+        Map<String, String> fields = new HashMap<>();
         for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
-          String value = json.nextTextValue();
-          if (name.equals("schema") && value != null) {
-            return SchemaFiles.parseYaml(value);
-          }
+          json.nextToken();
+          fields.put(name, json.getText());
+          json.skipChildren();
         }
-        throw file.error(number, "the header has no schema");
+        String schema = fields.get("schema");
+        if (schema == null) {
+          throw file.error(number, "the header has no schema");
+        }
+        return new Header(
+            SchemaFiles.parseYaml(schema),
+            Boolean.parseBoolean(fields.get("whole")),
+            Boolean.parseBoolean(fields.get("snapshot")));
       } catch (IOException e) {
         throw file.error(number, "the header is cut off or damaged");
       }

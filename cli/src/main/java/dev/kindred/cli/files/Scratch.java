@@ -1,4 +1,4 @@
-package dev.kindred.cli.transfer;
+package dev.kindred.cli.files;
 
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,9 +1,8 @@
-package dev.kindred.cli.input;
+package dev.kindred.cli.files;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.kindred.InvalidInputException;
-import dev.kindred.cli.transfer.Scratch;
 import java.io.BufferedReader;
 import java.io.Closeable;
 import java.io.EOFException;
@@ -70,12 +69,12 @@ public final class TextFile implements Closeable {
   }
 
   /** The name without folders or extension; null for a stream. */
-  @Nullable String stem() {
+  public @Nullable String stem() {
     return temporary ? null : baseName().replaceFirst("(?<=.)\\.[^.]*$", "");
   }
 
   /** The extension in lower case, or the empty string. */
-  String extension() {
+  public String extension() {
     int dot = baseName().lastIndexOf('.');
     return dot < 0 ? "" : baseName().substring(dot + 1).toLowerCase(Locale.ROOT);
   }
@@ -112,7 +111,7 @@ public final class TextFile implements Closeable {
   }
 
   /** Reads from the start. */
-  RowReader read() throws IOException {
+  public RowReader read() throws IOException {
     InputStream in = Files.newInputStream(path);
     try {
       InputStream bytes =

@@ -1,0 +1,138 @@
+package dev.kindred.cli;
+
+import dev.kindred.WriteResult;
+import dev.kindred.Write;
+import dev.kindred.AlreadyExistsException;
+import dev.kindred.spi.KindName;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.kindred.spi.Backend;
+import dev.kindred.spi.ForwardingBackend;
+import java.util.ArrayList;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.io.IOException;
+import dev.kindred.Store;
+import dev.kindred.IndexNotReadyException;
+import java.util.function.Supplier;
+import dev.kindred.Index;
+import dev.kindred.Schema;
+import dev.kindred.cli.transfer.IndexFit;
+import dev.kindred.cli.transfer.Loader;
+import dev.kindred.cli.transfer.Contents;
+
+/**
+ * Takes the rows and the schema of one store into another, for restore and copy. An index that the
+ * rows do not fit is added only after them, and so is left unfinished instead of refusing them.
+ */
+final class Restorer {
+  private final Terminal terminal;
+  private final Load load;
+  private final Schema schema;
+  private final Backend target;
+  private final Store store;
+  private final Map<Index, String> unfit;
+  private final List<Index> dropped;
+  private final Predicate<KindName> cleared;
+  private final Loader loader;
+
+  /**
+   * Checks the rows against the target, which stays the caller's to close.
+   *
+   * @param cleared the kinds whose entities are deleted unless there is a row for them
+   */
+  Restorer(Terminal terminal, Load load, Schema schema, Backend target, Store store, Predicate<KindName> cleared)
+      throws IOException {
+    this.terminal = terminal;
+    this.load = load;
+    this.schema = schema;
+    this.target = target;
+    this.store = store;
+    this.cleared = cleared.and(Contents::isData);
+    this.unfit = IndexFit.refusing(load.rows(), schema.indexes());
+    Load.prepare(store);
+    Schema stored = store.admin().storedSchema();
+    this.dropped = stored.indexes().stream().filter(this::isUnfit).toList();
+    List<Index> kept =
+        Schema.of(stored, schema).indexes().stream().filter(index -> !isUnfit(index)).toList();
+    this.loader = load.checked(store, kept, this.cleared);
+  }
+
+  private boolean isUnfit(Index index) {
+    return unfit.keySet().stream().anyMatch(other -> other.id().equals(index.id()));
+  }
+
+  /** What would be lost by replacing the target's entities, or null if nothing. */
+  @Nullable String replaced() {
+    return Load.replaced(loader);
+  }
+
+  /** How many entities of some kinds the target has beside the rows. */
+  long others(Predicate<KindName> kinds) {
+    return loader.others(kinds).count();
+  }
+
+  /** Asks, and writes. Returns the sentences that say what else than the rows it did. */
+  String run(Consent consent, Supplier<@Nullable String> replaced, Pace pace, boolean skipsAlike)
+      throws IOException {
+    consent.ask(terminal, () -> consequences(replaced.get()));
+    store.admin().drop(Schema.of(dropped));
+    // What the target holds now need not fit an index, so its kinds get theirs afterwards.
+    apply(index -> !isUnfit(index) && !loader.holds(index.kind()), pace);
+    store.write(load.secrets().stream().map(Write::insert).toList()).forEach(Restorer::requireStored);
+    long deleted = loader.deleteOthers(cleared, pace.options());
+    load.write(loader, pace.options(), skipsAlike);
+    apply(index -> !isUnfit(index), pace);
+    if (!unfit.isEmpty()) {
+      addUnfit(pace);
+    }
+    return (loader.skipped() == 0
+            ? ""
+            : "\nThe target held " + Terminal.entities(loader.skipped()) + " of them already.")
+        + (deleted == 0 ? "" : "\nDeleted " + Terminal.entities(deleted) + ".");
+  }
+
+  private static void requireStored(WriteResult inserted) {
+    if (inserted.error() != null && !(inserted.error() instanceof AlreadyExistsException)) {
+      throw inserted.error();
+    }
+  }
+
+  private @Nullable String consequences(@Nullable String replaced) {
+    List<String> lines = new ArrayList<>();
+    if (replaced != null) {
+      lines.add(replaced);
+    }
+    Loader.Affected others = loader.others(cleared);
+    if (others.count() > 0) {
+      lines.add(
+          "This deletes " + Terminal.entities(others.count()) + ", such as " + others.example() + ".");
+    }
+    if (!dropped.isEmpty()) {
+      lines.add("This leaves " + dropped + " unfinished, as the entities do not fit.");
+    }
+    return lines.isEmpty() ? null : String.join("\n", lines);
+  }
+
+  private void addUnfit(Pace pace) {
+    try {
+      apply(index -> true, pace);
+    } catch (IndexNotReadyException expected) {
+      unfit.forEach(
+          (index, reason) -> terminal.say("The index " + index + " is left BUILDING: " + reason));
+      terminal.say("Change those entities and run index build, or drop the index.");
+    }
+  }
+
+  /** Applies the schema with only some of its indexes. */
+  private void apply(Predicate<Index> wanted, Pace pace) {
+    Backend borrowed =
+        new ForwardingBackend(target) {
+          @Override
+          public void close() {}
+        };
+    try (Store declaring = Store.open(borrowed, Selection.narrowed(schema, wanted, kind -> true))) {
+      pace.applySchema(terminal, declaring);
+    }
+  }
+}

@@ -1,0 +1,59 @@
+package dev.kindred.cli.transfer;
+
+import dev.kindred.spi.KindName;
+import dev.kindred.Entity;
+import java.util.Map;
+import dev.kindred.Index;
+import dev.kindred.spi.Catalog;
+import java.util.LinkedHashMap;
+import java.io.IOException;
+import dev.kindred.Key;
+import dev.kindred.spi.support.Claims;
+
+/** Finds the rows that have the same values in a unique index, by staging their claims. */
+final class Duplicates implements AutoCloseable {
+  interface Found {
+    void accept(Index index, long line, String reason);
+  }
+
+  private final Map<Index, Staging> claims = new LinkedHashMap<>();
+
+  void add(long line, Entity row, Catalog catalog) throws IOException {
+    for (Map.Entry<Key, Index> claim :
+        Claims.of(row, catalog.uniqueIndexes(KindName.of(row.key()))).entrySet()) {
+      Staging staged = claims.get(claim.getValue());
+      if (staged == null) {
+        staged = new Staging();
+        claims.put(claim.getValue(), staged);
+      }
+      staged.add(line, Entity.builder(claim.getKey()).setUnindexed("row", row.key().toString()).build());
+    }
+  }
+
+  /** Ends the adding, and reports up to so many duplicates of each index. */
+  void report(int most, Found found) {
+    claims.forEach(
+        (index, staged) ->
+            staged.seal(
+                most,
+                (later, earlier) ->
+                    found.accept(
+                        index,
+                        later.line(),
+                        later.entity().get("row")
+                            + " has the same "
+                            + String.join(", ", index.equalities())
+                            + " as "
+                            + earlier.entity().get("row")
+                            + ", which "
+                            + index
+                            + " forbids")));
+  }
+
+  @Override
+  public void close() throws IOException {
+    for (Staging staged : claims.values()) {
+      staged.close();
+    }
+  }
+}
