@@ -1,15 +1,15 @@
 package dev.kindred.cli;
 
-import java.util.List;
 import dev.kindred.Entity;
-import dev.kindred.cli.transfer.Contents;
-import dev.kindred.spi.Catalog;
-import dev.kindred.Schema;
 import dev.kindred.InvalidInputException;
-import dev.kindred.Store;
 import dev.kindred.Query;
+import dev.kindred.Schema;
+import dev.kindred.Store;
+import dev.kindred.cli.transfer.Contents;
 import dev.kindred.cli.transfer.Source;
+import dev.kindred.spi.Catalog;
 import java.io.IOException;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -50,7 +50,10 @@ final class BackupCommand extends Action {
       Dump dump = new Dump(terminal, source, queries);
       long count = dump.to(output, dump.archive(schema, true, this::check), consent);
       terminal.say(
-          "Backed up " + Terminal.entities(count) + " and the schema" + Snapshotting.outcome(source));
+          "Backed up "
+              + Terminal.entities(count)
+              + " and the schema"
+              + Snapshotting.outcome(source));
     }
     if (oversized > 0) {
       throw new Exit.With(

@@ -1,22 +1,18 @@
 package dev.kindred.cli;
 
-import java.util.ArrayList;
-import dev.kindred.spi.KindName;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
-import dev.kindred.cli.transfer.Contents;
-import dev.kindred.spi.Backend;
-import dev.kindred.BulkResult;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Query;
 import dev.kindred.Schema;
 import dev.kindred.Store;
+import dev.kindred.cli.transfer.Contents;
 import dev.kindred.cli.transfer.Source;
-import dev.kindred.jobs.Job;
-import dev.kindred.jobs.Jobs;
-import dev.kindred.spi.Traits;
+import dev.kindred.spi.Backend;
+import dev.kindred.spi.KindName;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -39,7 +35,8 @@ final class CopyCommand extends Action {
 
   @Option(
       names = "--replace",
-      description = "Delete the target's other entities, in the kinds or namespace that are copied.")
+      description =
+          "Delete the target's other entities, in the kinds or namespace that are copied.")
   boolean replace;
 
   @Option(names = "--restart", description = "Write even what the target holds already.")
@@ -66,12 +63,22 @@ final class CopyCommand extends Action {
         Load load = new Load(terminal, null)) {
       Read read = read(load);
       Restorer restorer =
-          new Restorer(terminal, load, read.schema, target, store.system(), kind -> replace && covers(kind));
-      String rest = restorer.run(consent, () -> occupied(store.system(), load.kinds()), pace, !restart);
-      terminal.say("Copied " + Terminal.entities(load.rows().size()) + " and the schema" + read.outcome + rest);
+          new Restorer(
+              terminal, load, read.schema, target, store.system(), kind -> replace && covers(kind));
+      String rest =
+          restorer.run(consent, () -> occupied(store.system(), load.kinds()), pace, !restart);
+      terminal.say(
+          "Copied "
+              + Terminal.entities(load.rows().size())
+              + " and the schema"
+              + read.outcome
+              + rest);
       long others = replace || selection.gql != null ? 0 : restorer.others(this::covers);
       if (others > 0) {
-        terminal.say("The target also holds " + Terminal.entities(others) + " that the source lacks, which --replace deletes.");
+        terminal.say(
+            "The target also holds "
+                + Terminal.entities(others)
+                + " that the source lacks, which --replace deletes.");
       }
     }
     return Exit.OK;
@@ -86,7 +93,8 @@ final class CopyCommand extends Action {
       named.forEach(store::explain);
       try (Source source = snapshots.open(store)) {
         Store frozen = source.store();
-        List<Query> queries = selection.gql != null ? named : Contents.queries(frozen, this::covers);
+        List<Query> queries =
+            selection.gql != null ? named : Contents.queries(frozen, this::covers);
         Schema schema =
             isWhole() ? frozen.admin().storedSchema() : Selection.schemaOf(queries, frozen);
         empty.ask(terminal, frozen, queries, schema);
@@ -120,6 +128,9 @@ final class CopyCommand extends Action {
             .toList();
     return occupied.isEmpty()
         ? null
-        : targetUrl + " already holds " + occupied + ". This replaces its entities that have the same keys.";
+        : targetUrl
+            + " already holds "
+            + occupied
+            + ". This replaces its entities that have the same keys.";
   }
 }

@@ -1,32 +1,31 @@
 package dev.kindred.cli;
 
-import java.util.Objects;
-import dev.kindred.spi.KindName;
-import dev.kindred.cli.files.TextFile;
 import dev.kindred.Entity;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Locale;
-import java.util.ArrayList;
-import java.util.SortedSet;
-import java.util.Deque;
-import java.util.function.BooleanSupplier;
-import dev.kindred.cli.output.Printer;
-import java.util.function.Predicate;
-import dev.kindred.Store;
-import java.util.ArrayDeque;
 import dev.kindred.Index;
 import dev.kindred.Schema;
-import java.util.function.Function;
-import java.util.Iterator;
-import java.util.TreeSet;
-import java.io.IOException;
-import dev.kindred.Query;
+import dev.kindred.Store;
 import dev.kindred.cli.files.Archive;
+import dev.kindred.cli.files.TextFile;
+import dev.kindred.cli.output.Printer;
 import dev.kindred.cli.transfer.Comparison;
 import dev.kindred.cli.transfer.Contents;
 import dev.kindred.cli.transfer.Source;
+import dev.kindred.spi.KindName;
 import java.io.File;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -119,7 +118,8 @@ final class DiffCommand extends Action {
   private boolean isAskedFor(KindName kind) {
     return Contents.isData(kind)
         && (kinds.isEmpty() || kinds.contains(kind.kind()))
-        && (kind.namespace().equals(main.namespace) || (main.namespace.isEmpty() && kinds.isEmpty()));
+        && (kind.namespace().equals(main.namespace)
+            || (main.namespace.isEmpty() && kinds.isEmpty()));
   }
 
   private void print(@Nullable Entity a, @Nullable Entity b) {

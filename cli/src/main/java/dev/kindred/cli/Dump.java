@@ -1,8 +1,5 @@
 package dev.kindred.cli;
 
-import dev.kindred.cli.transfer.Contents;
-import dev.kindred.spi.KindName;
-import java.util.function.Consumer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -10,8 +7,10 @@ import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Query;
 import dev.kindred.Schema;
-import dev.kindred.cli.transfer.Source;
 import dev.kindred.cli.files.Archive;
+import dev.kindred.cli.transfer.Contents;
+import dev.kindred.cli.transfer.Source;
+import dev.kindred.spi.KindName;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -22,11 +21,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
-import java.util.NoSuchElementException;
+import java.util.function.Consumer;
 import java.util.zip.GZIPOutputStream;
 
 /** Writes the results of queries to standard output, or to a file that appears only when whole. */
@@ -118,10 +116,10 @@ final class Dump {
 
             @Override
             public Entity next() {
-Entity entity = entities.next();
-count += Contents.isData(KindName.of(entity.key())) ? 1 : 0;
-meter.show("Reading", count, Meter.UNKNOWN);
-return entity;
+              Entity entity = entities.next();
+              count += Contents.isData(KindName.of(entity.key())) ? 1 : 0;
+              meter.show("Reading", count, Meter.UNKNOWN);
+              return entity;
             }
           },
           out);

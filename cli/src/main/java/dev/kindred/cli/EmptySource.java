@@ -1,12 +1,12 @@
 package dev.kindred.cli;
 
-import dev.kindred.spi.KindName;
-import dev.kindred.cli.transfer.Contents;
-import java.io.IOException;
-import dev.kindred.Store;
-import dev.kindred.Schema;
-import java.util.List;
 import dev.kindred.Query;
+import dev.kindred.Schema;
+import dev.kindred.Store;
+import dev.kindred.cli.transfer.Contents;
+import dev.kindred.spi.KindName;
+import java.io.IOException;
+import java.util.List;
 import picocli.CommandLine.Option;
 
 /** The question before reading a store that holds nothing, as a mistyped Datastore project does. */
@@ -16,11 +16,15 @@ final class EmptySource {
       description = "Do not ask if there is nothing to read. --yes does not answer that.")
   boolean allowed;
 
-  /** Returns only if the queries have a result, the schema declares something, or the user agrees. */
+  /**
+   * Returns only if the queries have a result, the schema declares something, or the user agrees.
+   */
   void ask(Terminal terminal, Store store, List<Query> queries, Schema schema) throws IOException {
     if (!allowed
         && schema.equals(Schema.of())
-        && queries.stream().filter(query -> Contents.isData(new KindName(query.namespace(), query.kind()))).allMatch(query -> store.list(query.keysOnly().limit(1)).isEmpty())) {
+        && queries.stream()
+            .filter(query -> Contents.isData(new KindName(query.namespace(), query.kind())))
+            .allMatch(query -> store.list(query.keysOnly().limit(1)).isEmpty())) {
       Consent.ask(
           terminal,
           "The source has no entity to read and no schema. Is its URL or namespace mistyped?",

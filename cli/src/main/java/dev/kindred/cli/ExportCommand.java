@@ -2,8 +2,8 @@ package dev.kindred.cli;
 
 import dev.kindred.Query;
 import dev.kindred.Store;
-import dev.kindred.cli.transfer.Source;
 import dev.kindred.cli.output.Printer;
+import dev.kindred.cli.transfer.Source;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -50,17 +50,14 @@ final class ExportCommand extends Action {
   public Integer call() throws IOException {
     boolean csv = format == null ? output.matches("(?is).*\\.csv(\\.gz)?") : format == Format.CSV;
     try (Store store = main.open();
- Source source = new Source(store, Source.Snapshots.NEVER)) {
+        Source source = new Source(store, Source.Snapshots.NEVER)) {
       List<Query> queries = selection.queries("export", main.namespace, store);
       Dump dump = new Dump(terminal, source, queries);
       Dump.Format writer =
           csv
               ? (entities, out) -> Printer.CSV.print(entities, List.of(Query.KEY), out)
               : dump.archive(Selection.schemaOf(queries, store), false, entity -> {});
-      terminal.say(
-          "Exported "
-              + Terminal.entities(dump.to(output, writer, consent))
-              + ".");
+      terminal.say("Exported " + Terminal.entities(dump.to(output, writer, consent)) + ".");
     }
     return Exit.OK;
   }

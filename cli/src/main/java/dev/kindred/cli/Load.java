@@ -1,35 +1,35 @@
 package dev.kindred.cli;
 
-import java.util.ArrayList;
-import dev.kindred.InvalidInputException;
-import dev.kindred.cli.files.Archive;
-import dev.kindred.cli.transfer.IndexFit;
-import dev.kindred.cli.transfer.Contents;
-import java.util.function.Predicate;
-import dev.kindred.spi.EntityJson;
 import dev.kindred.BulkOptions;
-import dev.kindred.Rate;
-import dev.kindred.Index;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.kindred.Entity;
+import dev.kindred.Index;
+import dev.kindred.InvalidInputException;
+import dev.kindred.Rate;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.StoreException;
 import dev.kindred.ValueType;
-import dev.kindred.cli.input.Sink;
+import dev.kindred.cli.files.Archive;
 import dev.kindred.cli.files.TextFile;
+import dev.kindred.cli.input.Sink;
+import dev.kindred.cli.transfer.Contents;
+import dev.kindred.cli.transfer.IndexFit;
 import dev.kindred.cli.transfer.Loader;
 import dev.kindred.cli.transfer.Staging;
 import dev.kindred.spi.Catalog;
+import dev.kindred.spi.EntityJson;
 import dev.kindred.spi.KindName;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Takes rows into a store: all are checked and staged before the first is written. */
 final class Load implements Sink, AutoCloseable {
@@ -109,7 +109,12 @@ final class Load implements Sink, AutoCloseable {
 
   /** Ends the reading, and fails if any row was bad or repeats a key. */
   void seal() {
-    staging.seal(MAX_PROBLEMS, (later, earlier) -> problem(later.line(), "the key " + later.entity().key() + " is also on line " + earlier.line()));
+    staging.seal(
+        MAX_PROBLEMS,
+        (later, earlier) ->
+            problem(
+                later.line(),
+                "the key " + later.entity().key() + " is also on line " + earlier.line()));
     refuseProblems();
   }
 
@@ -135,8 +140,8 @@ final class Load implements Sink, AutoCloseable {
 
   /** The {@link Contents#SECRETS}, which are not among the rows. */
   List<Entity> secrets() {
- return secrets;
- }
+    return secrets;
+  }
 
   Staging rows() {
     return staging;

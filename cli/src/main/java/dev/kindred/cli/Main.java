@@ -54,8 +54,8 @@ public final class Main {
           "index",
           "bulk-delete",
           "copy",
- "diff",
- "upgrade",
+          "diff",
+          "upgrade",
           "migrate");
 
   @Option(

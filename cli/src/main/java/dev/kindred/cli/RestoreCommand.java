@@ -1,16 +1,14 @@
 package dev.kindred.cli;
 
-import java.util.function.Predicate;
-import dev.kindred.spi.Backend;
-import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Schema;
 import dev.kindred.Store;
-import dev.kindred.cli.files.TextFile;
 import dev.kindred.cli.files.Archive;
-import dev.kindred.spi.EntityJson;
+import dev.kindred.cli.files.TextFile;
+import dev.kindred.spi.Backend;
 import dev.kindred.spi.KindName;
 import java.io.IOException;
+import java.util.function.Predicate;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -28,7 +26,8 @@ final class RestoreCommand extends Action {
 
   @Option(
       names = "--replace",
-      description = "Delete the entities that the file does not hold. For an export, only in its kinds.")
+      description =
+          "Delete the entities that the file does not hold. For an export, only in its kinds.")
   boolean replace;
 
   @Mixin Pace pace = new Pace();
@@ -51,14 +50,18 @@ final class RestoreCommand extends Action {
         terminal.say("The file is " + Snapshotting.NO_SNAPSHOT + ".");
       }
       if (replace && !header.whole()) {
-        terminal.say("The file does not say that it holds a whole store, so only its kinds are replaced.");
+        terminal.say(
+            "The file does not say that it holds a whole store, so only its kinds are replaced.");
       }
-      Predicate<KindName> cleared = kind -> replace && (header.whole() || load.kinds().contains(kind));
+      Predicate<KindName> cleared =
+          kind -> replace && (header.whole() || load.kinds().contains(kind));
       Backend target = main.backend(main.url);
       try (Store store = Store.open(target, Schema.of())) {
-        Restorer restorer = new Restorer(terminal, load, header.schema(), target, store.system(), cleared);
+        Restorer restorer =
+            new Restorer(terminal, load, header.schema(), target, store.system(), cleared);
         String rest = restorer.run(consent, restorer::replaced, pace.unlimitedByDefault(), true);
-        terminal.say("Restored " + Terminal.entities(load.rows().size()) + " and the schema." + rest);
+        terminal.say(
+            "Restored " + Terminal.entities(load.rows().size()) + " and the schema." + rest);
       }
     }
     return Exit.OK;

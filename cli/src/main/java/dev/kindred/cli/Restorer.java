@@ -1,25 +1,25 @@
 package dev.kindred.cli;
 
-import dev.kindred.WriteResult;
-import dev.kindred.Write;
 import dev.kindred.AlreadyExistsException;
-import dev.kindred.spi.KindName;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.kindred.spi.Backend;
-import dev.kindred.spi.ForwardingBackend;
-import java.util.ArrayList;
-import java.util.Map;
-import java.util.function.Predicate;
-import java.io.IOException;
-import dev.kindred.Store;
-import dev.kindred.IndexNotReadyException;
-import java.util.function.Supplier;
 import dev.kindred.Index;
+import dev.kindred.IndexNotReadyException;
 import dev.kindred.Schema;
+import dev.kindred.Store;
+import dev.kindred.Write;
+import dev.kindred.WriteResult;
+import dev.kindred.cli.transfer.Contents;
 import dev.kindred.cli.transfer.IndexFit;
 import dev.kindred.cli.transfer.Loader;
-import dev.kindred.cli.transfer.Contents;
+import dev.kindred.spi.Backend;
+import dev.kindred.spi.ForwardingBackend;
+import dev.kindred.spi.KindName;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes the rows and the schema of one store into another, for restore and copy. An index that the
@@ -41,7 +41,13 @@ final class Restorer {
    *
    * @param cleared the kinds whose entities are deleted unless there is a row for them
    */
-  Restorer(Terminal terminal, Load load, Schema schema, Backend target, Store store, Predicate<KindName> cleared)
+  Restorer(
+      Terminal terminal,
+      Load load,
+      Schema schema,
+      Backend target,
+      Store store,
+      Predicate<KindName> cleared)
       throws IOException {
     this.terminal = terminal;
     this.load = load;
@@ -79,7 +85,9 @@ final class Restorer {
     store.admin().drop(Schema.of(dropped));
     // What the target holds now need not fit an index, so its kinds get theirs afterwards.
     apply(index -> !isUnfit(index) && !loader.holds(index.kind()), pace);
-    store.write(load.secrets().stream().map(Write::insert).toList()).forEach(Restorer::requireStored);
+    store
+        .write(load.secrets().stream().map(Write::insert).toList())
+        .forEach(Restorer::requireStored);
     long deleted = loader.deleteOthers(cleared, pace.options());
     load.write(loader, pace.options(), skipsAlike);
     apply(index -> !isUnfit(index), pace);
@@ -106,7 +114,11 @@ final class Restorer {
     Loader.Affected others = loader.others(cleared);
     if (others.count() > 0) {
       lines.add(
-          "This deletes " + Terminal.entities(others.count()) + ", such as " + others.example() + ".");
+          "This deletes "
+              + Terminal.entities(others.count())
+              + ", such as "
+              + others.example()
+              + ".");
     }
     if (!dropped.isEmpty()) {
       lines.add("This leaves " + dropped + " unfinished, as the entities do not fit.");

@@ -1,21 +1,19 @@
 package dev.kindred.cli;
 
 import dev.kindred.Index;
-import java.util.function.Predicate;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Query;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.cli.gql.Gql;
 import dev.kindred.spi.KindName;
-import dev.kindred.spi.SystemKeys;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -64,7 +62,11 @@ final class Selection {
   /** What a schema declares for some kinds, with only some of its indexes. */
   static Schema narrowed(Schema schema, Predicate<Index> indexes, Predicate<String> kinds) {
     return Schema.of(
-        Schema.of(schema.indexes().stream().filter(indexes).filter(index -> kinds.test(index.kind())).toList()),
+        Schema.of(
+            schema.indexes().stream()
+                .filter(indexes)
+                .filter(index -> kinds.test(index.kind()))
+                .toList()),
         Schema.guarded(schema.guardedKinds().stream().filter(kinds).toArray(String[]::new)),
         Schema.shared(schema.sharedKinds().stream().filter(kinds).toArray(String[]::new)));
   }

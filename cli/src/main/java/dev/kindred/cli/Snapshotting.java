@@ -1,8 +1,8 @@
 package dev.kindred.cli;
 
 import dev.kindred.Store;
-import org.jspecify.annotations.Nullable;
 import dev.kindred.cli.transfer.Source;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** Whether a command reads its store through a snapshot. */

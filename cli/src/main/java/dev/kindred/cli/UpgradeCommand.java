@@ -1,8 +1,8 @@
 package dev.kindred.cli;
 
-import java.io.IOException;
 import dev.kindred.Store;
 import dev.kindred.spi.Catalog;
+import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 

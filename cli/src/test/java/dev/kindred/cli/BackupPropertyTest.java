@@ -1,32 +1,32 @@
 package dev.kindred.cli;
 
-import java.util.Arrays;
-import dev.kindred.Key;
-import dev.kindred.spi.support.SystemRecords;
-import dev.kindred.Declaration;
-import dev.kindred.spi.Backend;
-import dev.kindred.Store;
-import dev.kindred.spi.Call;
-import dev.kindred.ValueType;
-import java.util.Random;
-import dev.kindred.DuplicateValueException;
-import java.util.List;
-import dev.kindred.spi.Catalog;
-import java.time.Duration;
-import dev.kindred.StoreException;
-import dev.kindred.Entity;
-import java.util.ArrayList;
-import dev.kindred.Index;
-import dev.kindred.GeoPoint;
-import dev.kindred.BulkOptions;
-import dev.kindred.spi.SystemKeys;
-import java.time.Instant;
-import java.util.stream.LongStream;
-import dev.kindred.InvalidInputException;
-import dev.kindred.Schema;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.kindred.BulkOptions;
+import dev.kindred.Declaration;
+import dev.kindred.DuplicateValueException;
+import dev.kindred.Entity;
+import dev.kindred.GeoPoint;
+import dev.kindred.Index;
+import dev.kindred.InvalidInputException;
+import dev.kindred.Key;
 import dev.kindred.Query;
+import dev.kindred.Schema;
+import dev.kindred.Store;
+import dev.kindred.StoreException;
+import dev.kindred.ValueType;
+import dev.kindred.spi.Backend;
+import dev.kindred.spi.Call;
+import dev.kindred.spi.Catalog;
+import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.SystemRecords;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -51,7 +51,9 @@ class BackupPropertyTest extends CliTestBase {
         throw new AssertionError("With the seed " + seed + ": " + e.getMessage(), e);
       }
     }
-    assertThat(unfinished).as("stores with an index that their entities do not fit").isGreaterThan(3);
+    assertThat(unfinished)
+        .as("stores with an index that their entities do not fit")
+        .isGreaterThan(3);
   }
 
   private boolean backUpAndRestore(int seed) {
@@ -108,7 +110,10 @@ class BackupPropertyTest extends CliTestBase {
     if (random.nextInt(6) == 0) {
       try (Backend backend = Backend.open(cli.url())) {
         new SystemRecords(backend)
-            .update(SystemKeys.CATALOG, stored -> stored == null ? null : dropping(Catalog.fromEntity(stored)), Call.within(Duration.ofMinutes(1)));
+            .update(
+                SystemKeys.CATALOG,
+                stored -> stored == null ? null : dropping(Catalog.fromEntity(stored)),
+                Call.within(Duration.ofMinutes(1)));
       }
     }
   }
@@ -116,7 +121,9 @@ class BackupPropertyTest extends CliTestBase {
   private static Entity dropping(Catalog catalog) {
     List<Catalog.Entry> entries = new ArrayList<>(catalog.entries());
     if (!entries.isEmpty()) {
-      entries.set(0, new Catalog.Entry(entries.get(0).index(), Catalog.State.DROPPING, entries.get(0).slot()));
+      entries.set(
+          0,
+          new Catalog.Entry(entries.get(0).index(), Catalog.State.DROPPING, entries.get(0).slot()));
     }
     return catalog.withEntries(entries).next().toEntity();
   }

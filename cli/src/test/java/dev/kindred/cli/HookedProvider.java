@@ -1,15 +1,14 @@
 package dev.kindred.cli;
 
+import dev.kindred.spi.Backend;
+import dev.kindred.spi.BackendProvider;
 import dev.kindred.spi.StoreUrl;
 import java.util.Map;
-import dev.kindred.spi.Backend;
-import java.util.UUID;
-import java.util.function.UnaryOperator;
-import java.util.function.Supplier;
 import java.util.Objects;
-import dev.kindred.spi.BackendProvider;
-
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /** Opens {@code hooked:NAME}: a store behind a decorator of the test's. */
 public final class HookedProvider implements BackendProvider {

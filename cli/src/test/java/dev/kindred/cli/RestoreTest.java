@@ -1,33 +1,32 @@
 package dev.kindred.cli;
 
-import dev.kindred.spi.Outcome;
-import dev.kindred.Store;
-import dev.kindred.spi.Call;
-import java.io.IOException;
-import dev.kindred.IndexNotReadyException;
-import dev.kindred.spi.Catalog;
-import java.time.Duration;
-import dev.kindred.Entity;
-import dev.kindred.Key;
-import dev.kindred.spi.support.SystemRecords;
-import dev.kindred.Index;
-import dev.kindred.spi.SystemKeys;
-import java.nio.file.Files;
-import dev.kindred.DuplicateValueException;
-import dev.kindred.spi.ForwardingBackend;
-import java.util.List;
-import java.util.function.Consumer;
-import dev.kindred.StoreException;
-import dev.kindred.Schema;
-import java.nio.file.Path;
-import dev.kindred.spi.Mutation;
-import dev.kindred.spi.Backend;
-import dev.kindred.IndexState;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
-import dev.kindred.Query;
+import dev.kindred.DuplicateValueException;
+import dev.kindred.Entity;
+import dev.kindred.Index;
+import dev.kindred.IndexNotReadyException;
+import dev.kindred.IndexState;
+import dev.kindred.Key;
+import dev.kindred.Schema;
+import dev.kindred.Store;
+import dev.kindred.StoreException;
+import dev.kindred.spi.Backend;
+import dev.kindred.spi.Call;
+import dev.kindred.spi.Catalog;
+import dev.kindred.spi.ForwardingBackend;
+import dev.kindred.spi.Mutation;
+import dev.kindred.spi.Outcome;
+import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.SystemRecords;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -60,7 +59,11 @@ class RestoreTest extends CliTestBase {
 
     for (Cli each : List.of(target, copy, cli)) {
       assertThat(each.column("User", "mail")).containsExactly("a", "b", "c", "a");
-      change(each, store -> assertThat(store.admin().status()).containsExactly(entry(UNIQUE, IndexState.BUILDING)));
+      change(
+          each,
+          store ->
+              assertThat(store.admin().status())
+                  .containsExactly(entry(UNIQUE, IndexState.BUILDING)));
     }
   }
 
@@ -68,18 +71,29 @@ class RestoreTest extends CliTestBase {
   void uniqueValuesThatWereSwappedAreRestoredInPlace() {
     declare(cli, UNIQUE);
     cli.out("backup", file);
-    change(cli, store -> store.transact(tx -> tx.putAll(List.of(user(1, "b"), user(2, "c"), user(3, "a")))));
+    change(
+        cli,
+        store ->
+            store.transact(tx -> tx.putAll(List.of(user(1, "b"), user(2, "c"), user(3, "a")))));
     cli.out("restore", file, "-y");
     assertThat(cli.column("User", "mail")).containsExactly("a", "b", "c");
-    change(cli, store -> assertThatThrownBy(() -> store.put(user(9, "b"))).isInstanceOf(DuplicateValueException.class));
+    change(
+        cli,
+        store ->
+            assertThatThrownBy(() -> store.put(user(9, "b")))
+                .isInstanceOf(DuplicateValueException.class));
   }
 
   @Test
   void aUniqueValueOfAnEntityThatTheFileLacksStopsAllButReplace() {
     declare(cli, UNIQUE);
     cli.out("backup", file);
-    change(cli, store -> store.transact(tx -> tx.putAll(List.of(user(1, "x"), user(3, "z"), user(9, "c")))));
-    cli.run("restore", file, "-y").failed(Exit.BAD_INPUT, "Nothing was written", "User:3", "User:9");
+    change(
+        cli,
+        store ->
+            store.transact(tx -> tx.putAll(List.of(user(1, "x"), user(3, "z"), user(9, "c")))));
+    cli.run("restore", file, "-y")
+        .failed(Exit.BAD_INPUT, "Nothing was written", "User:3", "User:9");
     assertThat(cli.column("User", "mail")).containsExactly("x", "b", "z", "c");
     cli.out("restore", file, "--replace", "-y");
     assertThat(cli.column("User", "mail")).containsExactly("a", "b", "c");
@@ -113,7 +127,9 @@ class RestoreTest extends CliTestBase {
   @Test
   void replaceWithAnExportTouchesOnlyItsKinds() {
     cli.out("export", "--kind", "User", "-o", file);
-    change(cli, store -> store.putAll(List.of(user(9, "z"), Entity.builder(Key.of("Note", 1)).build())));
+    change(
+        cli,
+        store -> store.putAll(List.of(user(9, "z"), Entity.builder(Key.of("Note", 1)).build())));
     cli.out("restore", file, "--replace", "-y");
     assertThat(cli.all("User")).hasSize(3);
     assertThat(cli.all("Note")).hasSize(1);
@@ -141,12 +157,15 @@ class RestoreTest extends CliTestBase {
     Files.delete(folder.resolve("target.db"));
     cli.run("copy", "--to", dying.url()).failed(Exit.FAILED, "Killed");
     change(cli, store -> store.put(user(1, "changed")));
-    assertThat(cli.run("copy", "--to", target.url(), "-y").succeeded().err()).contains("held 1 entity of them already");
+    assertThat(cli.run("copy", "--to", target.url(), "-y").succeeded().err())
+        .contains("held 1 entity of them already");
     assertThat(target.column("User", "mail")).containsExactly("changed", "b", "c");
-    assertThat(cli.run("copy", "--to", target.url(), "-y", "--restart").succeeded().err()).doesNotContain("already");
+    assertThat(cli.run("copy", "--to", target.url(), "-y", "--restart").succeeded().err())
+        .doesNotContain("already");
 
     change(cli, store -> store.delete(Key.of("User", 2)));
-    assertThat(cli.run("copy", "--to", target.url(), "-y").succeeded().err()).contains("also holds 1 entity", "--replace");
+    assertThat(cli.run("copy", "--to", target.url(), "-y").succeeded().err())
+        .contains("also holds 1 entity", "--replace");
     cli.out("copy", "--to", target.url(), "-y", "--replace");
     assertThat(cli.out("diff", cli.url(), target.url())).isEmpty();
   }
@@ -157,8 +176,11 @@ class RestoreTest extends CliTestBase {
     String good = Files.readString(Path.of(file));
     Cli mistyped = new Cli(folder, "mem:");
     mistyped.run("backup", file, "-y").failed(Exit.NOT_CONFIRMED, "mistyped", "--allow-empty");
-    mistyped.run("copy", "--to", cli.url(), "--replace", "-y").failed(Exit.NOT_CONFIRMED, "mistyped");
-    cli.run("copy", "--to", target.url(), "--namespace", "typo").failed(Exit.NOT_CONFIRMED, "mistyped");
+    mistyped
+        .run("copy", "--to", cli.url(), "--replace", "-y")
+        .failed(Exit.NOT_CONFIRMED, "mistyped");
+    cli.run("copy", "--to", target.url(), "--namespace", "typo")
+        .failed(Exit.NOT_CONFIRMED, "mistyped");
     assertThat(Path.of(file)).hasContent(good);
     assertThat(cli.all("User")).hasSize(3);
     mistyped.run("y\ny\n", true, "backup", file).succeeded();
@@ -185,8 +207,11 @@ class RestoreTest extends CliTestBase {
           store.put(Entity.builder(Key.of("A", "x").child("User", 1)).build());
           store.put(Entity.builder(Key.of("A", 1).inNamespace("n")).build());
         });
-    Cli.Result result = cli.run("diff", file, cli.url()).failed(Exit.DIFFERENT, "1 entity alike, 1 different, 1 only in A, 2 only in B");
-    assertThat(result.out().lines()).containsExactly("> A:\"x\"/User:1", "< User:1", "! User:2 age, note", "> n@A:1");
+    Cli.Result result =
+        cli.run("diff", file, cli.url())
+            .failed(Exit.DIFFERENT, "1 entity alike, 1 different, 1 only in A, 2 only in B");
+    assertThat(result.out().lines())
+        .containsExactly("> A:\"x\"/User:1", "< User:1", "! User:2 age, note", "> n@A:1");
     assertThat(cli.run("diff", cli.url(), file, "--namespace", "n").out()).isEqualTo("< n@A:1\n");
     cli.run("diff", cli.url(), file, "--kind", "Usr").failed(Exit.NOT_FOUND, "Neither");
     cli.run("diff", cli.url(), target.url()).failed(Exit.FAILED, "no store");
@@ -205,7 +230,10 @@ class RestoreTest extends CliTestBase {
     }
     cli.run("upgrade").failed(Exit.NOT_CONFIRMED, "first release");
     cli.out("upgrade", "-y");
-    change(cli, store -> assertThat(store.admin().toolkit().catalog().era()).isEqualTo(Catalog.Era.CURRENT));
+    change(
+        cli,
+        store ->
+            assertThat(store.admin().toolkit().catalog().era()).isEqualTo(Catalog.Era.CURRENT));
   }
 
   private static void declare(Cli cli, Index index) {

@@ -1,21 +1,20 @@
 package dev.kindred.cli;
 
-import dev.kindred.spi.Call;
-import dev.kindred.Key;
-import java.util.Optional;
-import dev.kindred.spi.Backend;
-import dev.kindred.Store;
-import java.util.stream.Stream;
-import dev.kindred.spi.ScanResult;
-import dev.kindred.spi.ForwardingBackend;
-import java.util.List;
-import dev.kindred.StoreException;
-import java.nio.file.Path;
-import dev.kindred.Entity;
-import dev.kindred.spi.Scan;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.kindred.Query;
+import dev.kindred.Entity;
+import dev.kindred.Key;
+import dev.kindred.Store;
+import dev.kindred.StoreException;
+import dev.kindred.spi.Backend;
+import dev.kindred.spi.Call;
+import dev.kindred.spi.ForwardingBackend;
+import dev.kindred.spi.Scan;
+import dev.kindred.spi.ScanResult;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -40,7 +39,8 @@ class SnapshotsTest extends CliTestBase {
 
   @Test
   void aBackupDuringTransfersHasTheRightSum() {
-    assertThat(busy(Integer.MAX_VALUE).run("backup", file).succeeded().err()).contains("as a snapshot");
+    assertThat(busy(Integer.MAX_VALUE).run("backup", file).succeeded().err())
+        .contains("as a snapshot");
     assertThat(target.run("restore", file).succeeded().err()).doesNotContain("not a snapshot");
     assertThat(sum(target)).isEqualTo(600);
     assertThat(cli.column("Savings", "cents")).as("the source has moved on").doesNotContain(100L);
@@ -71,10 +71,13 @@ class SnapshotsTest extends CliTestBase {
   }
 
   private void assertSaysThatItIsNoSnapshot(Cli source) {
-    assertThat(source.run("backup", file, "-y").succeeded().err()).contains("6 entities", "not a snapshot");
+    assertThat(source.run("backup", file, "-y").succeeded().err())
+        .contains("6 entities", "not a snapshot");
     assertThat(Path.of(file)).content().contains("\"snapshot\":false");
-    assertThat(target.run("restore", file, "-y").succeeded().err()).contains("6 entities", "not a snapshot");
-    assertThat(source.run("copy", "--to", target.url(), "-y").succeeded().err()).contains("6 entities", "not a snapshot");
+    assertThat(target.run("restore", file, "-y").succeeded().err())
+        .contains("6 entities", "not a snapshot");
+    assertThat(source.run("copy", "--to", target.url(), "-y").succeeded().err())
+        .contains("6 entities", "not a snapshot");
   }
 
   /** The store with transfers going on, whose snapshots last for so many scans; -1 for none. */
@@ -107,7 +110,8 @@ class SnapshotsTest extends CliTestBase {
       try (Store store = cli.open()) {
         long cents = store.get(Key.of("Checking", 1)).orElseThrow().getLong("cents") - 1;
         for (int id = 1; id <= ACCOUNTS; id++) {
-          store.putAll(List.of(account("Checking", id, cents), account("Savings", id, 200 - cents)));
+          store.putAll(
+              List.of(account("Checking", id, cents), account("Savings", id, 200 - cents)));
         }
       }
       return super.scan(scan.batch(scan.after(), 1), call);

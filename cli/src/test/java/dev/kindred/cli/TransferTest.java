@@ -133,7 +133,8 @@ class TransferTest extends CliTestBase {
     Cli target = cli.other("target.db");
     target.out("restore", sample.toString());
     assertHoldsAll(target);
-    String timeAndChecksum = "\"started\":\"[^\"]+\"|\"crc32\":\\d+|,\"whole\":true,\"snapshot\":true";
+    String timeAndChecksum =
+        "\"started\":\"[^\"]+\"|\"crc32\":\\d+|,\"whole\":true,\"snapshot\":true";
     assertThat(cli.out("backup", "-").replaceAll(timeAndChecksum, ""))
         .isEqualToNormalizingNewlines(Files.readString(sample).replaceAll(timeAndChecksum, ""));
   }

@@ -1,7 +1,5 @@
 package dev.kindred.cli.files;
 
-import java.util.HashMap;
-import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -17,6 +15,8 @@ import java.io.IOException;
 import java.io.StringWriter;
 import java.io.Writer;
 import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
@@ -55,8 +55,8 @@ public final class Archive {
       json.writeNumberField("__archive__", FORMAT);
       json.writeStringField("started", Instant.now().toString());
       json.writeStringField("schema", SchemaFiles.toYaml(header.schema));
- json.writeBooleanField("whole", header.whole);
- json.writeBooleanField("snapshot", header.snapshot);
+      json.writeBooleanField("whole", header.whole);
+      json.writeBooleanField("snapshot", header.snapshot);
       json.writeEndObject();
     }
     line(text.toString());
@@ -79,7 +79,11 @@ public final class Archive {
   }
 
   private static String trailer(long count, CRC32 checksum, boolean lapsed) {
-    return END + count + ",\"crc32\":" + checksum.getValue() + (lapsed ? ",\"snapshot\":false}" : "}");
+    return END
+        + count
+        + ",\"crc32\":"
+        + checksum.getValue()
+        + (lapsed ? ",\"snapshot\":false}" : "}");
   }
 
   /**

@@ -1,10 +1,10 @@
 package dev.kindred.cli.input;
 
-import dev.kindred.cli.files.TextFile;
 import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.Query;
+import dev.kindred.cli.files.TextFile;
 import dev.kindred.cli.input.Table.Line;
 import dev.kindred.cli.output.Spreadsheets;
 import java.io.IOException;

@@ -1,11 +1,11 @@
 package dev.kindred.cli.input;
 
-import dev.kindred.cli.files.TextFile;
 import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.Query;
 import dev.kindred.StoreException;
+import dev.kindred.cli.files.TextFile;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;

@@ -1,11 +1,11 @@
 package dev.kindred.cli.input;
 
-import dev.kindred.cli.files.TextFile;
 import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
-import dev.kindred.cli.input.ImportOptions.Format;
 import dev.kindred.cli.files.Archive;
+import dev.kindred.cli.files.TextFile;
+import dev.kindred.cli.input.ImportOptions.Format;
 import dev.kindred.spi.EntityJson;
 import dev.kindred.spi.SystemKeys;
 import java.io.IOException;

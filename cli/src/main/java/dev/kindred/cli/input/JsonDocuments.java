@@ -1,12 +1,12 @@
 package dev.kindred.cli.input;
 
-import dev.kindred.cli.files.TextFile;
-import dev.kindred.cli.files.RowReader;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Query;
+import dev.kindred.cli.files.RowReader;
+import dev.kindred.cli.files.TextFile;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.LinkedHashSet;

@@ -1,9 +1,9 @@
 package dev.kindred.cli.input;
 
-import dev.kindred.cli.files.TextFile;
 import dev.kindred.CompositeName;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
+import dev.kindred.cli.files.TextFile;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,9 @@
 package dev.kindred.cli.input;
 
-import dev.kindred.cli.files.TextFile;
 import static java.util.Objects.requireNonNull;
 
 import dev.kindred.InvalidInputException;
+import dev.kindred.cli.files.TextFile;
 import dev.kindred.cli.input.Table.Line;
 import java.io.BufferedReader;
 import java.io.IOException;

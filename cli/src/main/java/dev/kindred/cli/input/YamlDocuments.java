@@ -1,8 +1,8 @@
 package dev.kindred.cli.input;
 
-import dev.kindred.cli.files.TextFile;
-import dev.kindred.cli.files.RowReader;
 import dev.kindred.InvalidInputException;
+import dev.kindred.cli.files.RowReader;
+import dev.kindred.cli.files.TextFile;
 import java.io.IOException;
 import java.time.DateTimeException;
 import java.time.ZoneId;

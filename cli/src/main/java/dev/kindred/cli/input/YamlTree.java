@@ -1,7 +1,7 @@
 package dev.kindred.cli.input;
 
-import dev.kindred.cli.files.TextFile;
 import dev.kindred.cli.files.RowReader;
+import dev.kindred.cli.files.TextFile;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;

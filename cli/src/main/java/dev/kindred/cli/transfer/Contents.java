@@ -1,16 +1,16 @@
 package dev.kindred.cli.transfer;
 
-import java.util.Collection;
-import dev.kindred.spi.SystemKeys;
-import java.util.Comparator;
-import java.util.Arrays;
-import dev.kindred.Store;
 import dev.kindred.Key;
-import java.util.List;
-import dev.kindred.spi.KindName;
-import java.util.function.Predicate;
-import dev.kindred.spi.OrderedBytes;
 import dev.kindred.Query;
+import dev.kindred.Store;
+import dev.kindred.spi.KindName;
+import dev.kindred.spi.OrderedBytes;
+import dev.kindred.spi.SystemKeys;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Predicate;
 
 /** Which of a store's kinds travel in a backup or a copy, and in what order. */
 public final class Contents {
@@ -24,7 +24,9 @@ public final class Contents {
     return queries(store, Contents::isPortable);
   }
 
-  /** A query for each of the store's kinds that passes a test, in the order of {@link #position}. */
+  /**
+   * A query for each of the store's kinds that passes a test, in the order of {@link #position}.
+   */
   public static List<Query> queries(Store store, Predicate<KindName> wanted) {
     return queries(store.admin().toolkit().kinds(), wanted);
   }

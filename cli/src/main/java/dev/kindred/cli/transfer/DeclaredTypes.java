@@ -1,12 +1,12 @@
 package dev.kindred.cli.transfer;
 
-import java.util.Objects;
-import java.util.List;
-import dev.kindred.ValueType;
 import dev.kindred.Entity;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import dev.kindred.ValueType;
 import dev.kindred.spi.support.Values;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Gives numbers the types that indexes declare, where nothing is lost. */
 final class DeclaredTypes {
@@ -28,7 +28,8 @@ final class DeclaredTypes {
         changed.set(name, convertValue(entity.get(name), type));
       } else if (path.startsWith(name + ".")) {
         String rest = path.substring(name.length() + 1);
-        changed.set(name, Values.mapEmbedded(entity.get(name), inner -> convert(inner, rest, type)));
+        changed.set(
+            name, Values.mapEmbedded(entity.get(name), inner -> convert(inner, rest, type)));
       }
     }
     return changed.build();

@@ -1,14 +1,14 @@
 package dev.kindred.cli.transfer;
 
-import dev.kindred.spi.KindName;
 import dev.kindred.Entity;
-import java.util.Map;
 import dev.kindred.Index;
-import dev.kindred.spi.Catalog;
-import java.util.LinkedHashMap;
-import java.io.IOException;
 import dev.kindred.Key;
+import dev.kindred.spi.Catalog;
+import dev.kindred.spi.KindName;
 import dev.kindred.spi.support.Claims;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
 
 /** Finds the rows that have the same values in a unique index, by staging their claims. */
 final class Duplicates implements AutoCloseable {
@@ -26,7 +26,8 @@ final class Duplicates implements AutoCloseable {
         staged = new Staging();
         claims.put(claim.getValue(), staged);
       }
-      staged.add(line, Entity.builder(claim.getKey()).setUnindexed("row", row.key().toString()).build());
+      staged.add(
+          line, Entity.builder(claim.getKey()).setUnindexed("row", row.key().toString()).build());
     }
   }
 

@@ -1,21 +1,21 @@
 package dev.kindred.cli.transfer;
 
-import dev.kindred.InvalidInputException;
-import dev.kindred.spi.support.EntityCheck;
-import dev.kindred.Limits;
-import dev.kindred.LimitExceededException;
-import java.util.LinkedHashMap;
-import dev.kindred.spi.KindName;
 import dev.kindred.Entity;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.kindred.spi.Catalog;
-import java.util.Map;
 import dev.kindred.Index;
+import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
-import java.io.IOException;
+import dev.kindred.LimitExceededException;
+import dev.kindred.Limits;
 import dev.kindred.cli.transfer.Staging.Staged;
+import dev.kindred.spi.Catalog;
+import dev.kindred.spi.KindName;
 import dev.kindred.spi.support.Claims;
+import dev.kindred.spi.support.EntityCheck;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Tests rows against indexes, without a store. */
 public final class IndexFit {
@@ -63,7 +63,8 @@ public final class IndexFit {
         for (Staged row : batch) {
           for (String reason; (reason = refusal(row.entity(), catalog)) != null; ) {
             refusing.put(culprit(row.entity(), catalog), reason);
-            catalog = catalog(indexes.stream().filter(index -> !refusing.containsKey(index)).toList());
+            catalog =
+                catalog(indexes.stream().filter(index -> !refusing.containsKey(index)).toList());
           }
           duplicates.add(row.line(), row.entity(), catalog);
         }
@@ -73,7 +74,9 @@ public final class IndexFit {
     return refusing;
   }
 
-  /** An index that refuses the entity by itself; or the last, if they pass a limit only together. */
+  /**
+   * An index that refuses the entity by itself; or the last, if they pass a limit only together.
+   */
   private static Index culprit(Entity entity, Catalog catalog) {
     List<Index> suspects = catalog.indexes(KindName.of(entity.key()));
     return suspects.stream()

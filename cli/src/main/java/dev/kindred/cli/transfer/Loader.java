@@ -1,45 +1,47 @@
 package dev.kindred.cli.transfer;
 
-import java.util.concurrent.atomic.AtomicLong;
-import dev.kindred.spi.Catalog;
-import dev.kindred.spi.Traits;
-import dev.kindred.Write;
-import java.util.LinkedHashMap;
 import dev.kindred.BulkOptions;
-import dev.kindred.Key;
-import java.io.IOException;
-import dev.kindred.Store;
-import java.util.ArrayDeque;
-import java.util.function.BiConsumer;
-import java.util.Objects;
-import dev.kindred.spi.KindName;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import dev.kindred.ConflictException;
 import dev.kindred.DuplicateValueException;
-import java.util.Queue;
 import dev.kindred.Entity;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.kindred.Usage;
-import java.util.Set;
-import java.util.ArrayList;
-import dev.kindred.WriteResult;
-import java.util.Deque;
-import java.util.function.Consumer;
-import java.util.function.LongConsumer;
-import dev.kindred.InvalidInputException;
-import dev.kindred.StoreException;
-import java.util.Map;
-import java.util.HashMap;
-import java.util.function.Predicate;
-import dev.kindred.spi.bulk.Toolkit;
-import java.util.HashSet;
 import dev.kindred.Index;
+import dev.kindred.InvalidInputException;
+import dev.kindred.Key;
 import dev.kindred.Query;
+import dev.kindred.Store;
+import dev.kindred.StoreException;
+import dev.kindred.Usage;
+import dev.kindred.Write;
+import dev.kindred.WriteResult;
 import dev.kindred.cli.transfer.Staging.Staged;
+import dev.kindred.spi.Catalog;
+import dev.kindred.spi.KindName;
+import dev.kindred.spi.Traits;
+import dev.kindred.spi.bulk.Toolkit;
 import dev.kindred.spi.support.Claims;
 import dev.kindred.spi.support.Parts;
-import dev.kindred.spi.support.Workers;
 import dev.kindred.spi.support.RateLimiter;
+import dev.kindred.spi.support.Workers;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Compares staged rows with a store, and writes them to it. */
 public final class Loader {
@@ -216,7 +218,8 @@ public final class Loader {
     int threads = traits.roundTrips() ? traits.workers(options) : 1;
     Workers workers = new Workers("kindred-load", threads - 1, 0);
     try {
-      for (Iterable<List<Staged>> rows : List.of(staging.keyed(!traits.hotSpots()), staging.keyless())) {
+      for (Iterable<List<Staged>> rows :
+          List.of(staging.keyed(!traits.hotSpots()), staging.keyless())) {
         for (List<Staged> batch : rows) {
           Queue<Entity> blocked = new ConcurrentLinkedQueue<>();
           int share = (batch.size() + threads - 1) / threads;
@@ -245,7 +248,8 @@ public final class Loader {
 
   private List<Entity> changed(List<Entity> rows) {
     Map<Key, Boolean> alike = heldAlike(rows);
-    List<Entity> changed = rows.stream().filter(row -> !alike.getOrDefault(row.key(), false)).toList();
+    List<Entity> changed =
+        rows.stream().filter(row -> !alike.getOrDefault(row.key(), false)).toList();
     skipped.addAndGet(rows.size() - changed.size());
     return changed;
   }
@@ -272,7 +276,8 @@ public final class Loader {
       return Write.put(row);
     }
     long stride = IDS / staging.keylessCount();
-    long id = 1 + generated.getAndIncrement() * stride + ThreadLocalRandom.current().nextLong(stride);
+    long id =
+        1 + generated.getAndIncrement() * stride + ThreadLocalRandom.current().nextLong(stride);
     return Write.insert(row.withKey(row.key().withId(id)));
   }
 

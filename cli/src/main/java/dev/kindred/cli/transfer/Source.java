@@ -1,17 +1,17 @@
 package dev.kindred.cli.transfer;
 
+import dev.kindred.Entity;
 import dev.kindred.Filter;
+import dev.kindred.Key;
+import dev.kindred.Query;
+import dev.kindred.Store;
+import dev.kindred.StoreException;
 import dev.kindred.UnavailableException;
 import java.util.Iterator;
-import dev.kindred.Key;
-import dev.kindred.Store;
-import java.util.Objects;
-import dev.kindred.Entity;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.NoSuchElementException;
-import dev.kindred.StoreException;
-import dev.kindred.Query;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a store through one snapshot for as long as there is one, and else as it is. */
 public final class Source implements AutoCloseable {

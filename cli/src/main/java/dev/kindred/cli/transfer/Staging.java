@@ -1,17 +1,11 @@
 package dev.kindred.cli.transfer;
 
-import java.util.function.Predicate;
-import java.util.Iterator;
-import dev.kindred.Key;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.StreamSupport;
-import dev.kindred.spi.KindName;
-import dev.kindred.cli.files.Scratch;
-import java.util.stream.Stream;
 import dev.kindred.Entity;
+import dev.kindred.Key;
 import dev.kindred.StoreException;
+import dev.kindred.cli.files.Scratch;
 import dev.kindred.spi.EntityCodec;
-import dev.kindred.spi.OrderedBytes;
+import dev.kindred.spi.KindName;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,9 +15,13 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.function.BiConsumer;
-import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
 
 /** Rows that wait in a temporary SQLite file, which finds repeated keys and sorts on disk. */
 public final class Staging implements AutoCloseable {
@@ -50,7 +48,7 @@ public final class Staging implements AutoCloseable {
       database.setAutoCommit(false);
       execute("CREATE TABLE rows (line INTEGER, key BLOB, body BLOB)");
       insert = database.prepareStatement("INSERT INTO rows VALUES (?, ?, ?)");
- find = database.prepareStatement("SELECT line, body FROM rows WHERE key = ?");
+      find = database.prepareStatement("SELECT line, body FROM rows WHERE key = ?");
     } catch (SQLException e) {
       throw failure(e);
     }
@@ -61,8 +59,7 @@ public final class Staging implements AutoCloseable {
     byte[] body = EntityCodec.encode(entity);
     try {
       insert.setLong(1, line);
-      insert.setBytes(
-          2, complete ? Contents.position(entity.key()) : null);
+      insert.setBytes(2, complete ? Contents.position(entity.key()) : null);
       insert.setBytes(3, body);
       insert.addBatch();
       keyed += complete ? 1 : 0;
@@ -173,7 +170,8 @@ public final class Staging implements AutoCloseable {
   private Iterable<List<Staged>> batches(String clauses) {
     return () -> {
       try {
-        PreparedStatement query = database.prepareStatement("SELECT line, body FROM rows " + clauses);
+        PreparedStatement query =
+            database.prepareStatement("SELECT line, body FROM rows " + clauses);
         ResultSet rows = query.executeQuery();
         return Stream.generate(() -> batch(rows)).takeWhile(batch -> !batch.isEmpty()).iterator();
       } catch (SQLException e) {
