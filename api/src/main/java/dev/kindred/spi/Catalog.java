@@ -1,5 +1,6 @@
 package dev.kindred.spi;
 
+import dev.kindred.Key;
 import dev.kindred.Entity;
 import dev.kindred.Index;
 import dev.kindred.Limits;
@@ -52,6 +53,7 @@ public final class Catalog {
    * @param reads whether reads are refused too, and not only writes
    * @param wayOut the sentences with which a process is refused
    * @param settings an embedded entity, for whoever honours it
+   * @param where null if it holds in every store that has this catalog
    */
   public record Feature(
       String name,
@@ -60,7 +62,30 @@ public final class Catalog {
       boolean allBut,
       boolean reads,
       String wayOut,
-      Entity settings) {
+      Entity settings,
+      @Nullable Condition where) {
+    /**
+     * Limits a feature to the stores in which a local record has one of some values. So the two
+     * sides of a move, which share a catalog, refuse differently. A process relies on the record for
+     * one lease of the catalog.
+     */
+    public record Condition(Key record, String property, Set<String> values) {
+      public boolean isMetBy(@Nullable Entity stored) {
+        return stored != null && stored.get(property) instanceof String value && values.contains(value);
+      }
+    }
+
+    /** A feature that holds in every store that has this catalog. */
+    public Feature(
+        String name,
+        String id,
+        Set<String> kinds,
+        boolean allBut,
+        boolean reads,
+        String wayOut,
+        Entity settings) {
+      this(name, id, kinds, allBut, reads, wayOut, settings, null);
+    }
     public boolean covers(KindName kind) {
       if (!kind.namespace().equals(SystemKeys.NAMESPACE)) {
         return kinds.contains(kind.kind()) != allBut;
@@ -250,7 +275,10 @@ public final class Catalog {
     return parts.revision == other.parts.revision && parts.nonce.equals(other.parts.nonce);
   }
 
-  /** Rises with every change; 0 if the store has no catalog yet. */
+  /**
+   * Rises with every change; 0 if the store has no catalog yet. One that is stored with 0 only
+   * holds the {@link #features} that the first catalog must have.
+   */
   public long revision() {
     return parts.revision;
   }

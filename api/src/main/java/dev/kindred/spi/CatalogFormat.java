@@ -1,5 +1,6 @@
 package dev.kindred.spi;
 
+import dev.kindred.Key;
 import dev.kindred.Entity;
 import dev.kindred.Index;
 import dev.kindred.StoreException;
@@ -78,6 +79,16 @@ final class CatalogFormat {
   }
 
   private static Entity write(Catalog.Feature feature, Entity.Builder fields) {
+    Catalog.Feature.Condition where = feature.where();
+    if (where != null) {
+      fields.set(
+          "where",
+          Entity.embedded()
+              .set("record", where.record().toString())
+              .set("property", where.property())
+              .set("values", new TreeSet<>(where.values()))
+              .build());
+    }
     return fields
         .set("name", feature.name())
         .set("id", feature.id())
@@ -150,7 +161,13 @@ final class CatalogFormat {
         stored.getBoolean("allBut"),
         stored.getBoolean("reads"),
         stored.getString("wayOut"),
-        stored.getEntity("settings"));
+        stored.getEntity("settings"),
+        stored.get("where") instanceof Entity where
+            ? new Catalog.Feature.Condition(
+                Key.parse(where.getString("record")),
+                where.getString("property"),
+                Set.copyOf(where.getList("values", String.class)))
+            : null);
   }
 
   private static Catalog.Entry readEntry(Entity stored) {

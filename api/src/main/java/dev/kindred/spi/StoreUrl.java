@@ -1,5 +1,7 @@
 package dev.kindred.spi;
 
+import java.util.StringJoiner;
+import java.net.URLEncoder;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.kindred.InvalidInputException;
@@ -21,6 +23,8 @@ import java.util.regex.Pattern;
 public record StoreUrl(String scheme, String location, Map<String, String> parameters) {
   private static final Pattern FORM =
       Pattern.compile("([A-Za-z][A-Za-z0-9+.-]{0,31}):(?://)?([^?]*)(?:\\?(.*))?");
+
+  private static final Pattern SECRET = Pattern.compile("(?i)pass|pwd|secret|token|key|credential");
 
   public static StoreUrl parse(String url) {
     var parts = FORM.matcher(url);
@@ -50,6 +54,24 @@ public record StoreUrl(String scheme, String location, Map<String, String> param
       }
     }
     return parsed;
+  }
+
+  /**
+   * A URL as it may be shown or stored: without the password before its host, or the parameters
+   * that hold secrets. The same goes for the URLs in its parameters.
+   */
+  public static String withoutSecrets(String url) {
+    String[] parts = url.replaceFirst("(://[^/:@?]*):[^/?]*@", "$1@").split("\\?", 2);
+    StringJoiner kept = new StringJoiner("&", "?", "").setEmptyValue("");
+    for (String pair : parts.length == 1 ? new String[0] : parts[1].split("&", -1)) {
+      String[] sides = pair.split("=", 2);
+      if (sides.length == 2 && !SECRET.matcher(sides[0]).find()) {
+        String value = URLDecoder.decode(sides[1], UTF_8);
+        String shown = withoutSecrets(value);
+        kept.add(shown.equals(value) ? pair : sides[0] + "=" + URLEncoder.encode(shown, UTF_8));
+      }
+    }
+    return parts[0] + kept;
   }
 
   /** The location's parts between slashes, of which there must be {@code min} to {@code max}. */

@@ -45,6 +45,11 @@ public final class CatalogLease {
     }
   }
 
+  /** Throws if this process may not make a change to the catalog. */
+  interface Veto {
+    void check(Catalog before, Catalog after, Call call);
+  }
+
   private final Backend backend;
   private final SystemRecords records;
   private final Schema schema;
@@ -56,6 +61,7 @@ public final class CatalogLease {
   private final List<Index> unapplied = new CopyOnWriteArrayList<>();
 
   private final AtomicBoolean renewing = new AtomicBoolean();
+  private volatile Veto veto = (before, after, call) -> {};
 
   public CatalogLease(Backend backend, Schema schema, StoreOptions options, StoreThreads threads) {
     this.backend = backend;
@@ -64,6 +70,10 @@ public final class CatalogLease {
     unapplied.addAll(schema.indexes().stream().filter(Index::isUnique).toList());
     this.options = options;
     this.threads = threads;
+  }
+
+  void submitChangesTo(Veto veto) {
+    this.veto = veto;
   }
 
   /** The catalog to plan a write under. Late in its lease it is renewed in the background. */
@@ -169,32 +179,35 @@ public final class CatalogLease {
             records.update(
                 SystemKeys.CATALOG,
                 stored -> {
-                  Catalog before = stored == null ? first(call) : parse(stored);
-                  Catalog after = change.apply(before);
-                  return stored != null && after.toEntity().equals(before.toEntity())
-                      ? stored
-                      : after.next().toEntity();
+                  Catalog before = parse(stored);
+                  Catalog after = change.apply(before.revision() == 0 ? first(before, call) : before);
+                  if (before.revision() > 0 && after.toEntity().equals(before.toEntity())) {
+                    return stored;
+                  }
+                  veto.check(before, after, call);
+                  return after.next().toEntity();
                 },
                 call));
   }
 
   /** The catalog of a store that has none: what covers no data yet is ready at once. */
-  private Catalog first(Call call) {
+  private Catalog first(Catalog blank, Call call) {
     Set<String> occupied = new HashSet<>();
     if (!schema.indexes().isEmpty()) {
       Reads.retrying(call, () -> backend.kinds(call)).forEach(kind -> occupied.add(kind.kind()));
     }
     return Declarations.add(
-        parse(null),
+        blank,
         schema,
         index -> occupied.contains(index.kind()) ? Catalog.State.BUILDING : Catalog.State.READY,
         Catalog.State.READY);
   }
 
   private Catalog parse(@Nullable Entity stored) {
-    return (stored == null
-            ? Catalog.EMPTY.withTimes(options.catalogLease(), options.commitTimeout())
-            : Catalog.fromEntity(stored))
+    Catalog read = stored == null ? Catalog.EMPTY : Catalog.fromEntity(stored);
+    return (read.revision() == 0
+            ? read.withTimes(options.catalogLease(), options.commitTimeout())
+            : read)
         .withFence(backend.traits().fenced());
   }
 

@@ -1,5 +1,6 @@
 package dev.kindred.internal.core;
 
+import java.util.Set;
 import dev.kindred.Entity;
 import dev.kindred.FeatureRequiredException;
 import dev.kindred.Key;
@@ -32,10 +33,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RequiredFeatures extends ForwardingBackend {
   private final CatalogLease lease;
+  private final FeatureCheck check;
 
   public RequiredFeatures(Backend backend, CatalogLease lease) {
     super(backend);
     this.lease = lease;
+    this.check = new FeatureCheck(backend);
+    lease.submitChangesTo(check::admitChange);
   }
 
   @Override
@@ -55,7 +59,7 @@ public final class RequiredFeatures extends ForwardingBackend {
       catalog = catalog == null ? lease.forReading(call) : catalog;
       answer = delegate().lookup(keys, consistency, call);
     }
-    if (!catalog.features().isEmpty()) {
+    if (check.lacksAny(catalog)) {
       admitRead(keys.stream().map(KindName::of).distinct().toList(), catalog, call);
     }
     return answer;
@@ -66,7 +70,9 @@ public final class RequiredFeatures extends ForwardingBackend {
       List<Key> keys, Consistency consistency, Call call, Map<Key, Versioned<Entity>> found) {
     List<Key> all = new ArrayList<>(keys);
     all.add(SystemKeys.CATALOG);
-    found.putAll(Reads.lookup(delegate(), all, consistency, call));
+    // A cache never holds the catalog, but a replica may hold an old one.
+    Consistency fresh = consistency == Consistency.CACHED ? consistency : Consistency.STRONG;
+    found.putAll(Reads.lookup(delegate(), all, fresh, call));
     Versioned<Entity> stored = found.remove(SystemKeys.CATALOG);
     return stored == null ? null : stored.value();
   }
@@ -83,12 +89,18 @@ public final class RequiredFeatures extends ForwardingBackend {
     return delegate().count(scan, call);
   }
 
-  /**
-   * Only a catalog that has just been read refuses, so that a feature's end takes effect at once.
-   */
+  /** A store that was emptied after a move must not pass for one that never held anything. */
+  @Override
+  public Set<KindName> kinds(Call call) {
+    admitRead(List.of(FeatureCheck.ANY_KIND), lease.forReading(call), call);
+    return delegate().kinds(call);
+  }
+
+  /** Only what has just been read refuses, so that a feature's end takes effect at once. */
   private void admitRead(List<KindName> kinds, Catalog catalog, Call call) {
-    if (refusal(kinds, catalog, true) != null) {
-      StoreException refusal = refusal(kinds, lease.read(call).catalog(), true);
+    if (check.refusal(kinds, catalog, true, call) != null) {
+      check.forget();
+      StoreException refusal = check.refusal(kinds, lease.read(call).catalog(), true, call);
       if (refusal != null) {
         throw refusal;
       }
@@ -119,42 +131,26 @@ public final class RequiredFeatures extends ForwardingBackend {
 
   /** The answer to mutations that may not be sent; null if they may. */
   private @Nullable Outcome refuse(List<Mutation> mutations, Catalog catalog, Call call) {
-    if (catalog.features().isEmpty()) {
+    if (!check.lacksAny(catalog)) {
       return null;
     }
-    StoreException refusal =
-        refusal(
-            mutations.stream()
-                .filter(Mutation::writes)
-                .map(each -> KindName.of(each.key()))
-                .distinct()
-                .toList(),
-            catalog,
-            false);
-    if (refusal == null) {
-      return null;
-    }
-    return lease.read(call).catalog().isSameAs(catalog)
-        ? Outcome.refused(refusal)
-        : Outcome.staleCatalog();
-  }
-
-  private @Nullable StoreException refusal(List<KindName> kinds, Catalog catalog, boolean reading) {
-    for (Catalog.Feature feature : catalog.features()) {
-      if ((feature.reads() || !reading) && !traits().honours(feature.name())) {
-        for (KindName kind : kinds) {
-          if (feature.covers(kind)) {
-            return new FeatureRequiredException(
-                feature.name(),
-                "This process may not "
-                    + (reading ? "read " : "write ")
-                    + kind.kind()
-                    + ". "
-                    + feature.wayOut());
-          }
-        }
+    List<KindName> kinds =
+        mutations.stream()
+            .filter(Mutation::writes)
+            .map(each -> KindName.of(each.key()))
+            .distinct()
+            .toList();
+    try {
+      if (check.refusal(kinds, catalog, false, call) == null) {
+        return null;
+      } else if (!lease.read(call).catalog().isSameAs(catalog)) {
+        return Outcome.staleCatalog();
       }
+      check.forget();
+      StoreException refusal = check.refusal(kinds, catalog, false, call);
+      return refusal == null ? null : Outcome.refused(refusal);
+    } catch (StoreException e) {
+      return Outcome.unwritten(e);
     }
-    return null;
   }
 }
