@@ -1,5 +1,6 @@
 package dev.kindred.migration;
 
+import java.util.function.UnaryOperator;
 import static java.util.Objects.requireNonNull;
 
 import dev.kindred.Entity;
@@ -106,11 +107,7 @@ final class Admission {
           finished -> null,
           coordinator.call());
     }
-    // Read after the plan is stored: with no catalog, no process holds a lease on an older plan.
-    Catalog catalog =
-        Catalogs.read(stores.get(Side.SOURCE, SystemKeys.CATALOG, coordinator.call()));
-    Duration leases = catalog.lease().plus(catalog.commitTimeout());
-    stores.environment().sleep(leases.plus(leases.dividedBy(50)));
+    coordinator.features().require(move.plan(), stores.source());
     move.update(progress -> progress.with(Progress.Flag.STARTED));
   }
 
@@ -126,12 +123,10 @@ final class Admission {
     }
     Gate.create(stores, group, Side.SOURCE, Role.PRIMARY, coordinator.call());
     if (plan.groups().isEmpty()) {
+      // The features of an earlier move would meet their old gates if the data moved back.
+      Entity original = whileUnplanned(Side.SOURCE, MoveFeatures::withoutEarlier);
       // A catalog that the empty target was given beforehand has another history.
-      stores.update(
-          Side.TARGET,
-          SystemKeys.CATALOG,
-          own -> coordinator.plan().groups().isEmpty() ? null : own,
-          coordinator.call());
+      whileUnplanned(Side.TARGET, own -> original);
     }
     coordinator.updatePlan(
         current -> {
@@ -141,6 +136,15 @@ final class Admission {
           refuseAny(group, overlaps(current, group.members()));
           return current.with(group);
         });
+  }
+
+  /** Changes a side's catalog, unless another coordinator has begun the move meanwhile. */
+  private @Nullable Entity whileUnplanned(Side side, UnaryOperator<@Nullable Entity> change) {
+    return stores.update(
+        side,
+        SystemKeys.CATALOG,
+        own -> coordinator.plan().groups().isEmpty() ? change.apply(own) : own,
+        coordinator.call());
   }
 
   private static void refuseAny(Group group, List<String> problems) {
@@ -199,7 +203,7 @@ final class Admission {
       boolean system = kind.namespace().equals(SystemKeys.NAMESPACE);
       boolean exempt =
           kind.equals(KindName.of(SystemKeys.CATALOG)) || (!first && kind.equals(Plan.RECEIPTS));
-      if (!exempt && ((first && !system) || next.mayHold(group, kind)) && !isEmptyOnTarget(kind)) {
+      if (!exempt && ((first && !system) || next.mayHold(group, kind)) && !isEmpty(Side.TARGET, kind)) {
         occupied.add(kind.kind());
       }
     }
@@ -208,11 +212,19 @@ final class Admission {
         : List.of("the target must be empty, but holds entities of " + occupied);
   }
 
-  private boolean isEmptyOnTarget(KindName kind) {
+  /** Whether the source holds no entity of the application's that would move with the group. */
+  boolean hasNothingToMove(KindGroup members) {
+    return stores.kinds(Side.SOURCE, coordinator.call()).stream()
+        .filter(kind -> !kind.namespace().equals(SystemKeys.NAMESPACE))
+        .filter(kind -> members.isAll() || members.kinds().contains(kind.kind()))
+        .allMatch(kind -> isEmpty(Side.SOURCE, kind));
+  }
+
+  private boolean isEmpty(Side side, KindName kind) {
     byte[] after = null;
     do {
       ScanResult page =
-          stores.scan(Side.TARGET, Range.ofKeys(kind).scan().batch(after, 1), coordinator.call());
+          stores.scan(side, Range.ofKeys(kind).scan().batch(after, 1), coordinator.call());
       if (!page.rows().isEmpty()) {
         return false;
       }

@@ -49,6 +49,10 @@ record Coordinator(Stores stores, MigrationOptions options, Usage usage) {
     return new Catalogs(stores, new Router(stores));
   }
 
+  MoveFeatures features() {
+    return new MoveFeatures(stores, this::call);
+  }
+
   /** Changes the plan, and its copy on the target. */
   void updatePlan(UnaryOperator<Plan> change) {
     stores.update(

@@ -31,6 +31,7 @@ final class Copier {
   /** Each key takes two of a commit's hundred mutations. */
   private static final int KEYS_PER_COMMIT = 45;
 
+  private static final int COMMITS_AT_ONCE = 8;
   private static final int MARKERS_PER_PAGE = 200;
 
   private final Stores stores;
@@ -53,6 +54,10 @@ final class Copier {
     this.mirror = gates.mirror().side();
     this.calls = calls;
     this.nextCopy = new AtomicInteger(stores.environment().random().nextInt());
+  }
+
+  Side mirror() {
+    return mirror;
   }
 
   /**
@@ -81,7 +86,13 @@ final class Copier {
 
   /** Gives the keys, on the mirror, a state that they had on the primary after this call began. */
   void sync(List<Key> keys, long revision) {
-    for (List<Key> chunk : Parts.of(keys, KEYS_PER_COMMIT)) {
+    stores
+        .environment()
+        .parallel()
+        .forEach(Parts.of(keys, KEYS_PER_COMMIT), COMMITS_AT_ONCE, chunk -> syncChunk(chunk, revision));
+  }
+
+  private void syncChunk(List<Key> chunk, long revision) {
       Call call = call();
       // Unmetered: losing to a rival copier is not throttling, and must not slow a bulk step down.
       Backoff backoff = new Backoff(Call.within(call.remaining()), Duration.ofMillis(2));
@@ -89,7 +100,6 @@ final class Copier {
           !left.isEmpty();
           left = trySync(left, revision, call)) {
         stores.environment().backOff(backoff, null);
-      }
     }
   }
 
@@ -159,7 +169,7 @@ final class Copier {
   }
 
   /** Syncs the keys of markers and deletes them. One that cannot be copied holds no other back. */
-  void settle(List<Marker> markers) {
+  void clear(List<Marker> markers) {
     long seenAt = stores.environment().nanoTime();
     markers.forEach(marker -> marker.awaitRelease(stores, primary, seenAt, calls));
     try {
@@ -172,22 +182,22 @@ final class Copier {
       }
       int half = markers.size() / 2;
       try {
-        settle(markers.subList(0, half));
+        clear(markers.subList(0, half));
       } finally {
-        settle(markers.subList(half, markers.size()));
+        clear(markers.subList(half, markers.size()));
       }
       return;
     }
     stores.delete(primary, markers.stream().map(Marker::key).toList(), Catalog.EMPTY, call());
   }
 
-  /** Settles every marker that exists when the call begins, and returns how many it met. */
+  /** Clears every marker that exists when the call begins, and returns how many it met. */
   long drain() {
     long count = 0;
     byte[] after = null;
     do {
       ScanResult page = markers(after);
-      settle(page.rows().stream().map(row -> Marker.read(row.entity())).toList());
+      clear(page.rows().stream().map(row -> Marker.read(row.entity())).toList());
       count += page.rows().size();
       after = page.resumeAfter();
     } while (after != null);
@@ -195,7 +205,7 @@ final class Copier {
   }
 
   /**
-   * Settles one page of markers, and returns whether there may be more. Where there are many it
+   * Clears one page of markers, and returns whether there may be more. Where there are many it
    * picks a page at random, so that a fleet shares a backlog.
    */
   boolean drainPage() {
@@ -208,7 +218,7 @@ final class Copier {
                   SystemKeys.of(group.markers().kind(), stores.environment().newId())));
       page = elsewhere.rows().isEmpty() ? page : elsewhere;
     }
-    settle(page.rows().stream().map(row -> Marker.read(row.entity())).toList());
+    clear(page.rows().stream().map(row -> Marker.read(row.entity())).toList());
     return more;
   }
 
@@ -240,7 +250,7 @@ final class Copier {
     Map<Key, Versioned<Entity>> after = stamps(differing, call());
     // The mirror's gate alone would miss a finish that is half made, after which writes leave no
     // marker.
-    if (!Gates.settled(stores, group, call()).mirror().equals(gates.mirror())) {
+    if (!Gates.read(stores, group, call()).mirror().equals(gates.mirror())) {
       throw new Gates.Moved(group);
     }
     Map<Key, Versioned<Entity>> source = primary == Side.SOURCE ? originals : copies;

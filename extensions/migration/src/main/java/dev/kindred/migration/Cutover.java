@@ -11,6 +11,9 @@ final class Cutover {
   /** The backlog that may be left for the time when writes are held. */
   private static final int FEW_MARKERS = 200;
 
+  /** A busy store always has more markers than that, but may drain them this quickly. */
+  private static final Duration QUICK_PASS = Duration.ofMillis(750);
+
   private static final int PASSES = 20;
 
   private final Move move;
@@ -114,14 +117,16 @@ final class Cutover {
     }
   }
 
+  /** Drains until what is left would hold writes only briefly. */
   private void catchUp(Copier copier) {
-    for (int pass = 1; copier.drain() > FEW_MARKERS; pass++) {
-      if (pass == PASSES) {
-        throw move.group()
-            .refuse(
-                step,
-                "the mirror does not keep up with the writes, so they would be held for long");
+    for (int pass = 0; pass < PASSES; pass++) {
+      long startedAt = stores.environment().nanoTime();
+      if (copier.drain() <= FEW_MARKERS
+          || stores.environment().nanoTime() - startedAt < QUICK_PASS.toNanos()) {
+        return;
       }
     }
+    throw move.group()
+        .refuse(step, "the mirror does not keep up with the writes, so they would be held for long");
   }
 }

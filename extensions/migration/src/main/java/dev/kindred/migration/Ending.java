@@ -30,6 +30,9 @@ final class Ending {
     } else if (!gates.isFinal() && progress.count(Progress.Count.MISMATCHES) > 0) {
       throw group.refuse("finish", progress.describeMismatches());
     }
+    if (!gates.isFinal() && !gates.isFrozen() && coordinator.options().verifiesAtFinish()) {
+      verifyOnceMore();
+    }
     makeSolo(gates, "finish");
     if (move.plan().rest() == null) {
       copyCatalog();
@@ -41,6 +44,13 @@ final class Ending {
                     .map(each -> Plan.isSame(group, each) ? each.asFinished() : each)
                     .toList()));
     deleteRecords();
+  }
+
+  /** Clients other than Kindred cannot be refused, and the purge would delete what they wrote. */
+  private void verifyOnceMore() {
+    if (!new Verifier(move, null).run().isClean()) {
+      throw group.refuse("finish", move.progress().describeMismatches());
+    }
   }
 
   /**
@@ -72,6 +82,9 @@ final class Ending {
     makeSolo(gates, "cancel");
     deleteEntities(Side.TARGET);
     deleteRecords();
+    for (Side side : Side.values()) {
+      coordinator.features().drop(side, group);
+    }
     coordinator.updatePlan(
         plan ->
             new Plan(plan.groups().stream().filter(each -> !Plan.isSame(group, each)).toList()));
@@ -130,7 +143,7 @@ final class Ending {
       for (Side side : Side.values()) {
         walk.over(
             side,
-            List.of(group.markers(), group.stamps()),
+            () -> List.of(group.markers(), group.stamps()),
             page ->
                 stores.delete(
                     side, page.stream().map(Entity::key).toList(), Catalog.EMPTY, move.call()));

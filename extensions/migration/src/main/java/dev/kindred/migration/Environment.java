@@ -1,5 +1,8 @@
 package dev.kindred.migration;
 
+import dev.kindred.spi.support.Workers;
+import dev.kindred.spi.support.Parallel;
+import java.security.SecureRandom;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.support.Backoff;
 import java.time.Duration;
@@ -11,6 +14,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The protocol's sources of time, chance and bookkeeping, which a simulation replaces. */
 class Environment {
+  /** Not a seeded generator: clones of one process image would all check the same gate copies. */
+  private static final Random RANDOM = new SecureRandom();
+
+  private static final Workers HELPERS = new Workers("kindred-migration", 32, 0);
+
   long nanoTime() {
     return System.nanoTime();
   }
@@ -36,7 +44,17 @@ class Environment {
   }
 
   Random random() {
-    return ThreadLocalRandom.current();
+    return RANDOM;
+  }
+
+  /** True for about this share of the calls. Cheap enough for every read. */
+  boolean samples(double share) {
+    return ThreadLocalRandom.current().nextDouble() < share;
+  }
+
+  /** Sends requests side by side. */
+  Parallel parallel() {
+    return HELPERS.parallel();
   }
 
   /** Where bulk work keeps its checkpoints. */

@@ -31,7 +31,7 @@ final class GatedCommits {
   /** A moving group that a commit touches, and the keys that it writes there. */
   record Share(Gate gate, List<Key> written) {}
 
-  private record Marked(Gate gate, Marker marker) {}
+  private record Pending(Gate gate, Marker marker) {}
 
   private final Stores stores;
   private final MirrorWorker mirror;
@@ -47,10 +47,10 @@ final class GatedCommits {
   /** A conflict may be with a gate. */
   Outcome commit(
       Side side, List<Mutation> mutations, List<Share> shares, Catalog catalog, Call call) {
-    List<Marked> markers =
+    List<Pending> markers =
         shares.stream()
             .filter(share -> !share.written.isEmpty())
-            .map(share -> marked(share, catalog))
+            .map(share -> pending(share, catalog))
             .toList();
     if (mutations.size() + shares.size() + markers.size() > COMMIT_MUTATIONS) {
       return commitAfterMarkers(side, mutations, shares, catalog, call);
@@ -65,12 +65,12 @@ final class GatedCommits {
   }
 
   /** Has the keys synced, though this commit does not write them. */
-  Outcome mark(Share share, Catalog catalog, Call call) {
+  Outcome requestSync(Share share, Catalog catalog, Call call) {
     return commit(share.gate.side(), List.of(), List.of(share), catalog, call);
   }
 
-  private Marked marked(Share share, Catalog catalog) {
-    return new Marked(
+  private Pending pending(Share share, Catalog catalog) {
+    return new Pending(
         share.gate,
         Marker.create(share.gate.group(), stores.environment().newId(), share.written, catalog));
   }
@@ -110,23 +110,23 @@ final class GatedCommits {
 
   /**
    * For a commit with no room for gates and markers. Its markers go first, under the gates, and are
-   * held: nobody settles them, and so no cutover completes, until the commit has ended or its
+   * held: nobody clears them, and so no cutover completes, until the commit has ended or its
    * deadline is long past. It is acknowledged only once it is certain to be synced.
    */
   private Outcome commitAfterMarkers(
       Side side, List<Mutation> mutations, List<Share> shares, Catalog catalog, Call call) {
     long startedAt = stores.environment().nanoTime();
     Duration timeout = Collections.max(List.of(catalog.commitTimeout(), LEAST_TIMEOUT));
-    List<Marked> held = new ArrayList<>();
+    List<Pending> held = new ArrayList<>();
     for (Share share : shares) {
-      Marker marker = marked(share, catalog).marker.heldFor(timeout.plus(timeout.dividedBy(2)));
+      Marker marker = pending(share, catalog).marker.heldFor(timeout.plus(timeout.dividedBy(2)));
       Outcome outcome =
           stores.on(side).commit(List.of(share.gate.check(stores), marker.put()), catalog, call);
       if (outcome.status() != Outcome.Status.APPLIED) {
         release(held, catalog, call);
         return isDecided(outcome) ? outcome : Outcome.notApplied(outcome.cause());
       }
-      held.add(new Marked(share.gate, marker));
+      held.add(new Pending(share.gate, marker));
     }
     long left = timeout.toNanos() - (stores.environment().nanoTime() - startedAt);
     Outcome outcome =
@@ -140,15 +140,15 @@ final class GatedCommits {
   }
 
   /** Returns whether the keys of all the markers will be synced after this call began. */
-  private boolean release(List<Marked> held, Catalog catalog, Call call) {
+  private boolean release(List<Pending> held, Catalog catalog, Call call) {
     boolean certain = true;
-    for (Marked each : held) {
+    for (Pending each : held) {
       try {
         if (each.marker.release(stores, each.gate.side(), call)) {
           mirror.written(each.gate.group(), each.marker.heldFor(Duration.ZERO));
         } else {
           certain &=
-              mark(new Share(each.gate, each.marker.keys()), catalog, call).status()
+              requestSync(new Share(each.gate, each.marker.keys()), catalog, call).status()
                   == Outcome.Status.APPLIED;
         }
       } catch (StoreException e) {

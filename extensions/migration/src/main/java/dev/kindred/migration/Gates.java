@@ -14,14 +14,14 @@ import java.util.List;
  */
 record Gates(Gate primary, Gate mirror) {
   /** Reads both gates. A change that was decided, but made on one side only, is completed first. */
-  static Gates settled(Stores stores, Group group, Call call) {
+  static Gates read(Stores stores, Group group, Call call) {
     for (Backoff backoff = new Backoff(call, Duration.ofMillis(1));
         ;
         stores.environment().backOff(backoff, null)) {
       Gate source = Gate.read(stores, group, Side.SOURCE, call);
       Gate target = Gate.read(stores, group, Side.TARGET, call);
       for (Gates gates : List.of(new Gates(source, target), new Gates(target, source))) {
-        if (gates.isSettled()) {
+        if (gates.agree()) {
           return gates;
         }
         gates.complete(stores, call);
@@ -29,7 +29,7 @@ record Gates(Gate primary, Gate mirror) {
     }
   }
 
-  private boolean isSettled() {
+  private boolean agree() {
     return isFinal()
         ? mirror.role() == Role.RETIRED
         : (primary.role() == Role.PRIMARY || isFrozen()) && mirror.is(Role.MIRROR, primary.epoch());
@@ -52,7 +52,7 @@ record Gates(Gate primary, Gate mirror) {
    */
   Gates abort(Stores stores, Call call) {
     mirror.change(stores, Role.MIRROR, mirror.epoch() + 1, call);
-    return settled(stores, group(), call);
+    return read(stores, group(), call);
   }
 
   Group group() {
@@ -70,7 +70,7 @@ record Gates(Gate primary, Gate mirror) {
 
   /** Throws unless the mirror has been one ever since these gates were read. */
   void confirm(Stores stores, Call call) {
-    if (!mirror.stillHolds(stores, call)) {
+    if (!mirror.isUnchanged(stores, call)) {
       throw new Moved(group());
     }
   }

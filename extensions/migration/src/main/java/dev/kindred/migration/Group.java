@@ -83,4 +83,14 @@ record Group(
   MigrationException refuse(String step, String reason) {
     return new MigrationException("Cannot " + step + " group " + name() + ": " + reason);
   }
+
+  /** The error for a store that has no gate of this group. */
+  MigrationException unknownTo(Side side) {
+    return new MigrationException(
+        "The store given as the "
+            + side
+            + " knows nothing of group "
+            + name()
+            + ", so it is blank or takes part in another move. Check that it is the one with which the move started.");
+  }
 }

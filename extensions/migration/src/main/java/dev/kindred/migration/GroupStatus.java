@@ -1,5 +1,6 @@
 package dev.kindred.migration;
 
+import java.util.Optional;
 import java.time.Duration;
 import java.util.Set;
 
@@ -11,6 +12,7 @@ import java.util.Set;
  * @param lag the age of the oldest of those, by its writer's clock
  * @param shadowReads sampled keys that the application's processes compared on both sides
  * @param entangledKinds kinds outside the group that were seen in one transaction with it
+ * @param verifyAge the time since a verify or repair last ended, if one has
  */
 public record GroupStatus(
     KindGroup group,
@@ -20,4 +22,5 @@ public record GroupStatus(
     Duration lag,
     Verification verification,
     long shadowReads,
-    Set<String> entangledKinds) {}
+    Set<String> entangledKinds,
+    Optional<Duration> verifyAge) {}

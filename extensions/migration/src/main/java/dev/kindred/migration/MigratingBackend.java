@@ -1,5 +1,6 @@
 package dev.kindred.migration;
 
+import java.util.Optional;
 import dev.kindred.Index;
 import dev.kindred.Key;
 import dev.kindred.Schema;
@@ -30,7 +31,8 @@ import java.util.stream.Collectors;
  * mirror follows in the background, and its outage fails no write. A version read before a cutover
  * is a conflict after it, and a transaction whose kinds have different primaries is refused.
  *
- * <p>Every process that writes the moving kinds must use the adapter before a group starts.
+ * <p>Once a group starts, a process that lacks the adapter cannot write its kinds on either side,
+ * nor read them on the mirror.
  */
 public final class MigratingBackend implements Backend {
   private final Stores stores;
@@ -58,7 +60,8 @@ public final class MigratingBackend implements Backend {
             // An index that needs no build on the primary would still need one on the mirror.
             .indexesNatively(source.indexesNatively() && target.indexesNatively())
             .interleavesTypes(this::interleavesTypes)
-            .ids(source::nextId);
+            .ids(source::nextId)
+            .honouring(MoveFeatures.NAME);
     this.router = new Router(stores);
     this.mirror = new MirrorWorker(stores, router, mirrorThread);
     this.reads = new RoutedReads(stores, router, mirror::read);
@@ -102,7 +105,10 @@ public final class MigratingBackend implements Backend {
 
   @Override
   public Lookup lookup(List<Key> keys, Consistency consistency, Call call) {
-    return Lookup.of(reads.lookup(keys, call));
+    // A cache under the adapter would not know which side holds the catalog.
+    return Lookup.of(
+        reads.lookup(
+            keys, consistency == Consistency.CACHED ? Consistency.STRONG : consistency, call));
   }
 
   @Override
@@ -136,6 +142,11 @@ public final class MigratingBackend implements Backend {
   }
 
   @Override
+  public Optional<Backend> snapshot(Call call) {
+    return reads.snapshot(call);
+  }
+
+  @Override
   public List<Key> split(KindName kind, int parts, Call call) {
     return reads.ask(kind, backend -> backend.split(kind, parts, call), call);
   }
@@ -155,8 +166,13 @@ public final class MigratingBackend implements Backend {
     }
   }
 
+  /** In an upgrade, it also gives a move that the first release started its features. */
   @Override
   public long sweep(Catalog catalog, Call call) {
+    Plan plan = router.plan(call);
+    if (catalog.era() == Catalog.Era.UPGRADING && !plan.groups().isEmpty()) {
+      new MoveFeatures(stores, () -> call).require(plan, this);
+    }
     return inUse(router.all(call)).stream()
         .mapToLong(side -> stores.on(side).sweep(catalog, call))
         .sum();

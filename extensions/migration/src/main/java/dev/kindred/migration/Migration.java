@@ -1,5 +1,7 @@
 package dev.kindred.migration;
 
+import dev.kindred.Entity;
+import java.util.function.Consumer;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Usage;
 import dev.kindred.spi.Backend;
@@ -28,10 +30,7 @@ public final class Migration implements AutoCloseable {
 
   /** Opens the stores at two URLs, with options. */
   public static Migration open(String sourceUrl, String targetUrl, MigrationOptions options) {
-    return Stores.open(
-        () -> Backend.open(sourceUrl),
-        () -> Backend.open(targetUrl),
-        (source, target) -> open(source, target, options));
+    return new Migration(Stores.open(sourceUrl, targetUrl), options);
   }
 
   /** Takes over two backends, and closes them when it is closed itself. */
@@ -52,8 +51,13 @@ public final class Migration implements AutoCloseable {
     return new Admission(coordinator).preflight(group);
   }
 
+  /** Whether the source holds no entity of the group, as when its URL is mistyped. */
+  public boolean hasNothingToMove(KindGroup group) {
+    return new Admission(coordinator).hasNothingToMove(group);
+  }
+
   /**
-   * Begins dual write, and returns once every process has. That takes the catalog's lease plus its
+   * Begins dual write, and returns once every process has, or is refused for lack of the adapter. That takes the catalog's lease plus its
    * commit timeout, 30 seconds by default. The target must hold nothing of the group.
    */
   public void start(KindGroup group) {
@@ -70,7 +74,7 @@ public final class Migration implements AutoCloseable {
    * Writes that are under way are not reported. Only a clean result allows a cutover.
    */
   public Verification verify(String group) {
-    return new Verifier(coordinator.move(group), false).run();
+    return new Verifier(coordinator.move(group), null).run();
   }
 
   /**
@@ -78,7 +82,15 @@ public final class Migration implements AutoCloseable {
    * changed anything, the group remains unverified: find the cause, then verify again.
    */
   public Verification repair(String group) {
-    return new Verifier(coordinator.move(group), true).run();
+    return repair(group, discarded -> {});
+  }
+
+  /**
+   * As {@link #repair(String)}, and first hands over each entity of the mirror that it replaces or
+   * deletes, one at a time. If the consumer throws, that entity stays as it is.
+   */
+  public Verification repair(String group, Consumer<Entity> discarded) {
+    return new Verifier(coordinator.move(group), discarded).run();
   }
 
   /**
@@ -133,7 +145,8 @@ public final class Migration implements AutoCloseable {
   }
 
   /**
-   * Ends dual write for good, after a cutover. Once {@link KindGroup#all()} is finished, the
+   * Ends dual write for good, after a cutover and {@linkplain MigrationOptions#verifiesAtFinish one
+   * more verify}. Once {@link KindGroup#all()} is finished, the
    * application can open the target alone.
    */
   public void finish(String group) {

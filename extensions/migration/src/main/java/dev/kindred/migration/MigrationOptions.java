@@ -10,9 +10,10 @@ public final class MigrationOptions {
   private final Duration timeout;
   private final Duration readLease;
   private final Duration freezeLimit;
+  private final boolean verifiesAtFinish;
 
   private MigrationOptions(
-      BulkOptions bulk, Duration timeout, Duration readLease, Duration freezeLimit) {
+      BulkOptions bulk, Duration timeout, Duration readLease, Duration freezeLimit, boolean verifiesAtFinish) {
     if (timeout.compareTo(Duration.ofMillis(1)) < 0 || timeout.toDays() > 365) {
       throw new InvalidInputException(
           "The timeout must lie between a millisecond and a year, not " + timeout);
@@ -29,6 +30,7 @@ public final class MigrationOptions {
     this.timeout = timeout;
     this.readLease = readLease;
     this.freezeLimit = freezeLimit;
+    this.verifiesAtFinish = verifiesAtFinish;
   }
 
   public static MigrationOptions defaults() {
@@ -36,19 +38,19 @@ public final class MigrationOptions {
         BulkOptions.defaults(),
         Duration.ofSeconds(30),
         Duration.ofMillis(500),
-        Duration.ofSeconds(10));
+        Duration.ofSeconds(10), true);
   }
 
   /** The workers, rate, progress reports and cancellation of the steps that read a whole group. */
   public MigrationOptions bulk(BulkOptions options) {
-    return new MigrationOptions(options, timeout, readLease, freezeLimit);
+    return new MigrationOptions(options, timeout, readLease, freezeLimit, verifiesAtFinish);
   }
 
   /**
    * The time allowed for each small part of a step, retries included. The default is 30 seconds.
    */
   public MigrationOptions timeout(Duration timeout) {
-    return new MigrationOptions(bulk, timeout, readLease, freezeLimit);
+    return new MigrationOptions(bulk, timeout, readLease, freezeLimit, verifiesAtFinish);
   }
 
   /**
@@ -57,7 +59,7 @@ public final class MigrationOptions {
    * no clock. The default is 500 ms. It is stored when a group starts.
    */
   public MigrationOptions readLease(Duration lease) {
-    return new MigrationOptions(bulk, timeout, lease, freezeLimit);
+    return new MigrationOptions(bulk, timeout, lease, freezeLimit, verifiesAtFinish);
   }
 
   /**
@@ -65,7 +67,19 @@ public final class MigrationOptions {
    * died. The default is 10 seconds. It is stored when a group starts.
    */
   public MigrationOptions freezeLimit(Duration limit) {
-    return new MigrationOptions(bulk, timeout, readLease, limit);
+    return new MigrationOptions(bulk, timeout, readLease, limit, verifiesAtFinish);
+  }
+
+  /**
+   * Whether a finish first compares the sides once more, to find what clients other than Kindred
+   * have written to the source. It does by default.
+   */
+  public MigrationOptions verifiesAtFinish(boolean verifies) {
+    return new MigrationOptions(bulk, timeout, readLease, freezeLimit, verifies);
+  }
+
+  public boolean verifiesAtFinish() {
+    return verifiesAtFinish;
   }
 
   public BulkOptions bulk() {

@@ -16,7 +16,6 @@ public final class MigrationProvider implements BackendProvider {
     url.allowOnly("source", "target").segments(0, 0, "migrate:?source=URL&target=URL");
     String source = url.parameter("source").orElseThrow(() -> url.malformed("source is missing"));
     String target = url.parameter("target").orElseThrow(() -> url.malformed("target is missing"));
-    return Stores.open(
-        () -> Backend.open(source), () -> Backend.open(target), MigratingBackend::new);
+    return new MigratingBackend(Stores.open(source, target), true);
   }
 }

@@ -40,7 +40,7 @@ final class MirrorWorker {
   private static final int BATCH = 200;
 
   /** The work for one group. */
-  private static final class Lane {
+  private static final class Backlog {
     final Group group;
     final BlockingQueue<Marker> markers = new LinkedBlockingQueue<>(MARKERS_HELD);
     final BlockingQueue<Key> samples = new LinkedBlockingQueue<>(SAMPLES_HELD);
@@ -49,7 +49,7 @@ final class MirrorWorker {
     volatile boolean started;
     volatile @Nullable Gates gates;
 
-    Lane(Group group) {
+    Backlog(Group group) {
       this.group = group;
     }
   }
@@ -57,7 +57,7 @@ final class MirrorWorker {
   private final Stores stores;
   private final Router router;
   private final Catalogs catalogs;
-  private final Map<String, Lane> lanes = new ConcurrentHashMap<>();
+  private final Map<String, Backlog> backlogs = new ConcurrentHashMap<>();
   private final Semaphore wakeUp = new Semaphore(0);
   private final Thread thread = new Thread(this::run, "kindred-mirror");
   private final AtomicBoolean started;
@@ -75,28 +75,28 @@ final class MirrorWorker {
 
   /** A marker that finds no room waits in the store for a later round. */
   void written(Group group, Marker marker) {
-    if (lane(group).markers.offer(marker) && wakeUp.availablePermits() == 0) {
+    if (backlog(group).markers.offer(marker) && wakeUp.availablePermits() == 0) {
       wakeUp.release();
     }
   }
 
   void read(Group group, Supplier<List<Key>> keys) {
-    Lane lane = lane(group);
-    if (lane.shadowRate > 0 && stores.environment().random().nextDouble() < lane.shadowRate) {
-      keys.get().forEach(lane.samples::offer);
+    Backlog backlog = backlog(group);
+    if (backlog.shadowRate > 0 && stores.environment().samples(backlog.shadowRate)) {
+      keys.get().forEach(backlog.samples::offer);
     }
   }
 
   void entangled(Group group, Set<String> kinds) {
-    lane(group).entangled.addAll(kinds);
+    backlog(group).entangled.addAll(kinds);
   }
 
-  private Lane lane(Group group) {
+  private Backlog backlog(Group group) {
     if (!started.get() && started.compareAndSet(false, true)) {
       thread.start();
     }
-    Lane lane = lanes.get(group.id());
-    return lane != null ? lane : lanes.computeIfAbsent(group.id(), id -> new Lane(group));
+    Backlog backlog = backlogs.get(group.id());
+    return backlog != null ? backlog : backlogs.computeIfAbsent(group.id(), id -> new Backlog(group));
   }
 
   private void run() {
@@ -130,63 +130,63 @@ final class MirrorWorker {
 
   /** Syncs the commits that this process has made so far. */
   void flush() {
-    forEachLane(
-        lane -> {
+    forEachBacklog(
+        backlog -> {
           List<Marker> markers = new ArrayList<>();
-          lane.markers.drainTo(markers);
+          backlog.markers.drainTo(markers);
           for (List<Marker> batch : Parts.of(markers, BATCH)) {
-            withCopier(lane, copier -> copier.settle(batch));
+            withCopier(backlog, copier -> copier.clear(batch));
           }
         });
   }
 
   /** Does the periodic work, and returns whether markers are still waiting. */
   boolean round() {
-    AtomicBoolean backlog = new AtomicBoolean();
-    forEachLane(
-        lane -> {
+    AtomicBoolean more = new AtomicBoolean();
+    forEachBacklog(
+        backlog -> {
           // This keeps an idle process from turning to a side that has long been the mirror.
           Call call = Call.within(TIMEOUT);
-          router.heldThroughRead(router.route(plan -> lane.group, call), call);
-          Gates known = lane.gates;
+          router.heldThroughRead(router.route(plan -> backlog.group, call), call);
+          Gates known = backlog.gates;
           if (known != null && !known.mirror().stillHolds(stores, call)) {
-            lane.gates = null;
+            backlog.gates = null;
           }
           withCopier(
-              lane,
+              backlog,
               copier -> {
-                backlog.compareAndSet(false, copier.drainPage());
-                report(lane, copier);
+                more.compareAndSet(false, copier.drainPage());
+                report(backlog, copier);
               });
         });
-    return backlog.get();
+    return more.get();
   }
 
-  private void report(Lane lane, Copier copier) {
+  private void report(Backlog backlog, Copier copier) {
     Set<Key> sampled = new LinkedHashSet<>();
-    lane.samples.drainTo(sampled);
+    backlog.samples.drainTo(sampled);
     List<Mismatch> found = copier.mismatches(List.copyOf(sampled));
-    Set<String> entangled = Set.copyOf(lane.entangled);
+    Set<String> entangled = Set.copyOf(backlog.entangled);
     Progress progress =
         Progress.update(
             stores,
-            lane.group,
+            backlog.group,
             known ->
                 known
                     .plus(Progress.Count.SHADOW_READS, sampled.size())
                     .finding(found)
                     .entangledWith(entangled),
             Call.within(TIMEOUT));
-    lane.entangled.removeAll(entangled);
-    lane.shadowRate = progress.is(Progress.Flag.BACKFILLED) ? progress.shadowRate() : 0;
+    backlog.entangled.removeAll(entangled);
+    backlog.shadowRate = progress.is(Progress.Flag.BACKFILLED) ? progress.shadowRate() : 0;
   }
 
   /** The failure of one group does not keep the others waiting. */
-  private void forEachLane(Consumer<Lane> work) {
+  private void forEachBacklog(Consumer<Backlog> work) {
     StoreException failure = null;
-    for (Lane lane : lanes.values()) {
+    for (Backlog backlog : backlogs.values()) {
       try {
-        work.accept(lane);
+        work.accept(backlog);
       } catch (StoreException e) {
         failure = e;
       }
@@ -197,24 +197,24 @@ final class MirrorWorker {
   }
 
   /** Syncing in a later epoch than a marker's is harmless: a cutover has drained it by then. */
-  private void withCopier(Lane lane, Consumer<Copier> work) {
+  private void withCopier(Backlog backlog, Consumer<Copier> work) {
     while (true) {
-      Gates gates = lane.gates;
+      Gates gates = backlog.gates;
       if (gates == null) {
-        gates = Gates.settled(stores, lane.group, Call.within(TIMEOUT));
-        lane.gates = gates;
+        gates = Gates.read(stores, backlog.group, Call.within(TIMEOUT));
+        backlog.gates = gates;
       }
       if (gates.isFinal()) {
-        lanes.remove(lane.group.id());
+        backlogs.remove(backlog.group.id());
         return;
-      } else if (!hasStarted(lane, gates)) {
+      } else if (!hasStarted(backlog, gates)) {
         return;
       }
       try {
         work.accept(new Copier(stores, catalogs, gates, () -> Call.within(TIMEOUT)));
         return;
       } catch (Gates.Moved e) {
-        lane.gates = null;
+        backlog.gates = null;
       }
     }
   }
@@ -223,13 +223,13 @@ final class MirrorWorker {
    * Until the start is complete, markers must wait. A key synced before then could still be written
    * without a marker, and its stamp would make the backfill skip it.
    */
-  private boolean hasStarted(Lane lane, Gates gates) {
-    if (!lane.started) {
-      lane.started =
+  private boolean hasStarted(Backlog backlog, Gates gates) {
+    if (!backlog.started) {
+      backlog.started =
           gates.primary().epoch() > 0
-              || Progress.read(stores, lane.group, Call.within(TIMEOUT)).is(Progress.Flag.STARTED);
+              || Progress.read(stores, backlog.group, Call.within(TIMEOUT)).is(Progress.Flag.STARTED);
     }
-    return lane.started;
+    return backlog.started;
   }
 
   /** Gives the last commits a moment to reach the mirror. What does not keeps its marker. */

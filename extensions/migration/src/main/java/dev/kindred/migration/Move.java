@@ -24,7 +24,7 @@ record Move(Coordinator coordinator, Plan plan, Group group) {
   }
 
   Gates gates() {
-    return Gates.settled(stores(), group, call());
+    return Gates.read(stores(), group, call());
   }
 
   /** The gates, for a step that needs a mirror. */
@@ -102,7 +102,8 @@ record Move(Coordinator coordinator, Plan plan, Group group) {
         Duration.between(oldest, now),
         progress.verification(),
         progress.count(Progress.Count.SHADOW_READS),
-        progress.entangled());
+        progress.entangled(),
+        progress.verifiedAt().map(at -> at.isAfter(now) ? Duration.ZERO : Duration.between(at, now)));
   }
 
   private static Phase phase(Gates gates, Progress progress) {

@@ -1,5 +1,7 @@
 package dev.kindred.migration;
 
+import java.time.Instant;
+import java.util.Optional;
 import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.spi.Call;
@@ -96,8 +98,15 @@ final class Progress {
   }
 
   /** Ends the verify that is under way. */
-  Progress ending() {
-    return set("run", "").set(Flag.VERIFIED.name(), count(Count.MISMATCHES) == 0);
+  Progress ending(Instant now) {
+    return set("run", "")
+        .set(Flag.VERIFIED.name(), count(Count.MISMATCHES) == 0)
+        .set("verifiedAt", now);
+  }
+
+  /** When the last complete verify or repair ended. The first release did not record it. */
+  Optional<Instant> verifiedAt() {
+    return stored.get("verifiedAt") instanceof Instant at ? Optional.of(at) : Optional.empty();
   }
 
   Progress finding(List<Mismatch> found) {

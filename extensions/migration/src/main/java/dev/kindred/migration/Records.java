@@ -1,5 +1,6 @@
 package dev.kindred.migration;
 
+import dev.kindred.spi.support.SystemRecords;
 import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.Version;
@@ -28,19 +29,12 @@ final class Records {
   }
 
   static Entity.Builder builder(Key key) {
-    return Entity.builder(key).setUnindexed("format", FORMAT);
+    return SystemRecords.builder(key, FORMAT);
   }
 
   /** The record, which must have a format that this release knows. */
   static Entity checked(Entity record) {
-    if (record.getLong("format") != FORMAT) {
-      throw new MigrationException(
-          record.key()
-              + " has format "
-              + record.getLong("format")
-              + ", which needs a newer Kindred");
-    }
-    return record;
+    return SystemRecords.readable(record, FORMAT);
   }
 
   static Version version(@Nullable Versioned<Entity> stored) {

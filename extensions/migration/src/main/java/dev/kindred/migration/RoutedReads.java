@@ -42,6 +42,10 @@ final class RoutedReads {
   }
 
   Map<Key, Versioned<Entity>> lookup(List<Key> keys, Call call) {
+    return lookup(keys, Consistency.STRONG, call);
+  }
+
+  Map<Key, Versioned<Entity>> lookup(List<Key> keys, Consistency consistency, Call call) {
     Map<Key, Versioned<Entity>> found = new HashMap<>();
     for (List<Key> left = keys; !left.isEmpty(); ) {
       Map<Route, List<Key>> byRoute = new LinkedHashMap<>();
@@ -56,7 +60,7 @@ final class RoutedReads {
       List<Key> again = new ArrayList<>();
       byRoute.forEach(
           (route, own) -> {
-            Map<Key, Versioned<Entity>> answer = lookup(route, own, call);
+            Map<Key, Versioned<Entity>> answer = lookup(route, own, consistency, call);
             if (router.heldThroughRead(route, call)) {
               found.putAll(answer);
               sample(route, () -> own);
@@ -73,17 +77,16 @@ final class RoutedReads {
   }
 
   /** A failure is thrown at once, so that the caller's retry finds the primary anew. */
-  private Map<Key, Versioned<Entity>> lookup(Route route, List<Key> keys, Call call) {
+  private Map<Key, Versioned<Entity>> lookup(
+      Route route, List<Key> keys, Consistency consistency, Call call) {
     Side side = route.side();
-    Lookup answer = on(route, backend -> backend.lookup(keys, Consistency.STRONG, call));
-    if (side == Side.SOURCE && answer.deferred().isEmpty()) {
-      return answer.found();
+    Lookup answer = on(route, backend -> backend.lookup(keys, consistency, call));
+    if (answer.deferred().isEmpty()) {
+      return side.tagged(answer.found());
     }
     Map<Key, Versioned<Entity>> found = new HashMap<>(answer.found());
     found.putAll(stores.lookup(side, answer.deferred(), call));
-    found.replaceAll(
-        (key, stored) -> new Versioned<>(stored.value(), side.tagged(stored.version())));
-    return found;
+    return side.tagged(found);
   }
 
   ScanResult scan(Scan scan, Call call) {
@@ -101,18 +104,31 @@ final class RoutedReads {
   }
 
   private ScanResult scan(Route route, Scan scan, Call call) {
-    ScanResult result = on(route, backend -> backend.scan(scan, call));
-    Side side = route.side();
-    return side == Side.SOURCE
-        ? result
-        : new ScanResult(
-            result.rows().stream()
-                .map(
-                    row ->
-                        new Row(
-                            row.entity(), side.tagged(row.version()), row.position(), row.sole()))
-                .toList(),
-            result.resumeAfter());
+    ScanResult own = on(route, backend -> backend.scan(scan, call));
+    return route.side().tagged(own);
+  }
+
+  /** A snapshot of the side that is the primary of everything. Two sides have none in common. */
+  Optional<Backend> snapshot(Call call) {
+    while (true) {
+      List<Route> routes = router.all(call);
+      Side side = routes.get(0).side();
+      if (routes.stream().anyMatch(route -> route.side() != side)) {
+        return Optional.empty();
+      }
+      Optional<Backend> view = on(routes.get(0), backend -> backend.snapshot(call));
+      boolean held = false;
+      try {
+        held = routes.stream().allMatch(route -> router.heldThroughRead(route, call));
+      } finally {
+        if (!held) {
+          view.ifPresent(Backend::close);
+        }
+      }
+      if (held) {
+        return view.map(own -> new PrimarySnapshot(own, side));
+      }
+    }
   }
 
   OptionalLong count(Scan scan, Call call) {
@@ -149,7 +165,7 @@ final class RoutedReads {
         routes -> {
           Map<Key, Versioned<Entity>> found = new HashMap<>();
           for (Route route : routes) {
-            for (Versioned<Entity> receipt : lookup(route, keys, call).values()) {
+            for (Versioned<Entity> receipt : lookup(route, keys, Consistency.STRONG, call).values()) {
               if (isOriginal(receipt.value(), route, call)) {
                 found.put(receipt.value().key(), receipt);
               }

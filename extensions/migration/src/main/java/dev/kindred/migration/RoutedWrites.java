@@ -67,8 +67,7 @@ final class RoutedWrites {
         // An objection is the caller's only if the routes were right.
         if (!objection
             || parts.stream()
-                .map(Part::route)
-                .allMatch(route -> route.gate() == null || router.confirm(route, call))) {
+                .allMatch(part -> router.isBlameless(part.route, call))) {
           return outcome;
         }
       }
@@ -259,13 +258,13 @@ final class RoutedWrites {
           for (List<Key> keys :
               Parts.of(
                   part.mutations.stream().map(Mutation::key).toList(), Limits.TRANSACTION_KEYS)) {
-            Outcome marked = mark(part.route, keys, catalog, call);
+            Outcome requested = requestSync(part.route, keys, catalog, call);
             for (Key key : keys) {
               outcomes.put(
                   key,
-                  marked.status() == Outcome.Status.APPLIED
+                  requested.status() == Outcome.Status.APPLIED
                       ? onPrimary.getOrDefault(key, Outcome.conflict())
-                      : Outcome.notApplied(marked.cause()));
+                      : Outcome.notApplied(requested.cause()));
             }
           }
         },
@@ -293,14 +292,14 @@ final class RoutedWrites {
     return current;
   }
 
-  private Outcome mark(Route route, List<Key> keys, Catalog catalog, Call call) {
+  private Outcome requestSync(Route route, List<Key> keys, Catalog catalog, Call call) {
     Gate gate = route.gate();
     if (gate == null) {
       return Outcome.applied();
     }
-    Outcome outcome = gated.mark(new GatedCommits.Share(gate, keys), catalog, call);
+    Outcome outcome = gated.requestSync(new GatedCommits.Share(gate, keys), catalog, call);
     if (outcome.status() != Outcome.Status.APPLIED) {
-      router.confirm(route, call);
+      router.isBlameless(route, call);
     }
     return outcome;
   }

@@ -30,6 +30,7 @@ final class Router {
 
   private final Stores stores;
   private final Environment environment;
+  private final Pairing pairing;
   private final Map<String, Route> routes = new ConcurrentHashMap<>();
   private volatile @Nullable Route unmoved;
 
@@ -39,6 +40,7 @@ final class Router {
   Router(Stores stores) {
     this.stores = stores;
     this.environment = stores.environment();
+    this.pairing = new Pairing(stores);
   }
 
   Route route(KindName kind, Call call) {
@@ -96,7 +98,7 @@ final class Router {
   }
 
   /** Asks the stores whether the route is still right, and forgets it if not. */
-  boolean confirm(Route route, Call call) {
+  private boolean confirm(Route route, Call call) {
     if (route.isUnmoved()) {
       return loadPlan(call).plan().equals(route.plan());
     }
@@ -114,6 +116,16 @@ final class Router {
       }
     }
     return holds;
+  }
+
+  /** Whether the route's gate cannot be what a commit conflicted with. Else it is forgotten. */
+  boolean isBlameless(Route route, Call call) {
+    Gate gate = route.gate();
+    boolean unchanged = gate == null || gate.isUnchanged(stores, call);
+    if (!unchanged) {
+      routes.remove(route.id(), route);
+    }
+    return unchanged;
   }
 
   /**
@@ -166,7 +178,7 @@ final class Router {
             throw failure;
           }
           long readAt = environment.nanoTime();
-          Gates gates = Gates.settled(stores, group, probe.get());
+          Gates gates = Gates.read(stores, group, probe.get());
           return gates.isFrozen()
               ? Route.frozen(gates, readAt)
               : Route.through(gates.primary(), readAt);
@@ -198,7 +210,9 @@ final class Router {
       times = catalog;
     }
     long readAt = environment.nanoTime();
-    return Route.unmoved(Plan.load(stores, call), catalog, readAt);
+    Plan plan = Plan.load(stores, call);
+    pairing.check(plan, catalog.revision() == 0, call);
+    return Route.unmoved(plan, catalog, readAt);
   }
 
   /** Lets a process start without the source, once all kinds are moving. */

@@ -1,5 +1,12 @@
 package dev.kindred.migration;
 
+import dev.kindred.Key;
+import java.util.HashMap;
+import dev.kindred.spi.ScanResult;
+import dev.kindred.spi.Row;
+import dev.kindred.Versioned;
+import dev.kindred.Entity;
+import java.util.Map;
 import dev.kindred.Version;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.support.Access;
@@ -20,6 +27,25 @@ enum Side {
   /** This side's version as the application sees it. */
   Version tagged(Version own) {
     return this == SOURCE || own.isAbsent() ? own : Access.MODEL.hinted(TAG + own.token(), own);
+  }
+
+  Map<Key, Versioned<Entity>> tagged(Map<Key, Versioned<Entity>> own) {
+    if (this == SOURCE) {
+      return own;
+    }
+    Map<Key, Versioned<Entity>> found = new HashMap<>(own);
+    found.replaceAll((key, stored) -> new Versioned<>(stored.value(), tagged(stored.version())));
+    return found;
+  }
+
+  ScanResult tagged(ScanResult own) {
+    return this == SOURCE
+        ? own
+        : new ScanResult(
+            own.rows().stream()
+                .map(row -> new Row(row.entity(), tagged(row.version()), row.position(), row.sole()))
+                .toList(),
+            own.resumeAfter());
   }
 
   /** The mutation as this side takes it, or null if it expects a version of the other side. */

@@ -1,5 +1,6 @@
 package dev.kindred.migration;
 
+import java.time.Duration;
 import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.Versioned;
@@ -23,8 +24,28 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** The two backends, and the plain reads and writes that the protocol makes on them. */
-record Stores(Backend source, Backend target, Environment environment) {
+/**
+ * The two backends, and the plain reads and writes that the protocol makes on them.
+ *
+ * @param urls how to name them to a process that is refused
+ */
+record Stores(Backend source, Backend target, Environment environment, Urls urls) {
+  /** For the listing of kinds, whose time grows with the store. */
+  private static final Duration UNBOUNDED = Duration.ofDays(365);
+
+  Stores(Backend source, Backend target, Environment environment) {
+    this(source, target, environment, Urls.UNKNOWN);
+  }
+
+  /** Opens the stores at two URLs. */
+  static Stores open(String sourceUrl, String targetUrl) {
+    return open(
+        () -> Backend.open(sourceUrl),
+        () -> Backend.open(targetUrl),
+        (source, target) ->
+            new Stores(source, target, new Environment(), Urls.of(sourceUrl, targetUrl)));
+  }
+
   /** Opens both backends, and leaves neither open if that fails. */
   static <T> T open(
       Supplier<Backend> source, Supplier<Backend> target, BiFunction<Backend, Backend, T> owner) {
@@ -53,8 +74,9 @@ record Stores(Backend source, Backend target, Environment environment) {
     return Reads.retrying(call, () -> on(side).scan(scan, call));
   }
 
+  /** The call bounds only the retries. A listing that makes progress may take as long as it needs. */
   Set<KindName> kinds(Side side, Call call) {
-    return Reads.retrying(call, () -> on(side).kinds(call));
+    return Reads.retrying(call, () -> on(side).kinds(Call.within(UNBOUNDED)));
   }
 
   /**
@@ -62,7 +84,12 @@ record Stores(Backend source, Backend target, Environment environment) {
    * conflict, which gives false, may be with an earlier send.
    */
   boolean commit(Side side, List<Mutation> mutations, Catalog catalog, Call call) {
-    for (Backoff backoff = new Backoff(call); ; ) {
+    return commit(side, mutations, catalog, Duration.ofMillis(10), call);
+  }
+
+  boolean commit(
+      Side side, List<Mutation> mutations, Catalog catalog, Duration firstPause, Call call) {
+    for (Backoff backoff = new Backoff(call, firstPause); ; ) {
       Outcome outcome = on(side).commit(mutations, catalog, call);
       if (outcome.status() == Outcome.Status.CONFLICT) {
         return false;

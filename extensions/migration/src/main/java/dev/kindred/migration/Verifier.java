@@ -1,5 +1,7 @@
 package dev.kindred.migration;
 
+import java.time.Instant;
+import java.util.function.Consumer;
 import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.Versioned;
@@ -8,10 +10,15 @@ import java.util.Map;
 import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** Compares the two sides of a group in both directions. */
-record Verifier(Move move, boolean repair) {
+/**
+ * Compares the two sides of a group in both directions.
+ *
+ * @param discarded null to change nothing. Else it repairs, and first hands over each entity of the
+ *     mirror that it will replace or delete.
+ */
+record Verifier(Move move, @Nullable Consumer<Entity> discarded) {
   Verification run() {
-    String step = repair ? "repair" : "verify";
+    String step = discarded != null ? "repair" : "verify";
     Gates gates = move.mirroredGates(step);
     if (!move.progress().is(Progress.Flag.BACKFILLED)) {
       throw move.group().refuse(step, "its backfill is not complete");
@@ -32,7 +39,7 @@ record Verifier(Move move, boolean repair) {
       compare(walk, gates, compared);
       Progress result =
           compared.reportWith(
-              progress -> progress.run().equals(run) ? progress.ending() : progress);
+              progress -> progress.run().equals(run) ? progress.ending(Instant.now()) : progress);
       if (!result.run().isEmpty()) {
         throw move.group().refuse(step, "another coordinator has begun a newer run");
       }
@@ -75,8 +82,13 @@ record Verifier(Move move, boolean repair) {
     List<Mismatch> found = copier.mismatches(suspects);
     if (!found.isEmpty()) {
       move.update(progress -> progress.finding(found));
-      if (repair) {
-        copier.sync(found.stream().map(Mismatch::key).toList(), 0);
+      if (discarded != null) {
+        List<Key> keys = found.stream().map(Mismatch::key).toList();
+        Map<Key, Versioned<Entity>> doomed = move.stores().lookup(copier.mirror(), keys, move.call());
+        synchronized (this) {
+          doomed.values().forEach(stored -> discarded.accept(stored.value()));
+        }
+        copier.sync(keys, 0);
       }
     }
   }

@@ -1,5 +1,6 @@
 package dev.kindred.migration;
 
+import java.util.function.Supplier;
 import dev.kindred.BulkOptions;
 import dev.kindred.ConflictException;
 import dev.kindred.Entity;
@@ -23,7 +24,7 @@ final class Walk implements AutoCloseable {
   private final String step;
 
   /**
-   * Claims a step of a group, for one process at a time.
+   * Locks a step of a group, for one process at a time.
    *
    * @param run a checkpoint is resumed only by a walk with the same one
    */
@@ -49,11 +50,11 @@ final class Walk implements AutoCloseable {
   }
 
   /** Hands over whole kinds page by page, from several threads. A page may come twice. */
-  void over(Side side, List<KindName> kinds, Consumer<List<Entity>> page) {
+  void over(Side side, Supplier<List<KindName>> kinds, Consumer<List<Entity>> page) {
     runner
         .step(
             step + " " + side,
-            RangeSource.of(coordinator.stores().on(side), kinds, false, coordinator::call),
+            RangeSource.listing(coordinator.stores().on(side), kinds, false, coordinator::call),
             (rows, tally) -> page.accept(rows.stream().map(Versioned::value).toList()))
         .requireComplete();
   }
@@ -63,7 +64,7 @@ final class Walk implements AutoCloseable {
     Plan plan = move.plan();
     over(
         side,
-        coordinator.stores().kinds(side, coordinator.call()).stream()
+        () -> coordinator.stores().kinds(side, coordinator.call()).stream()
             .filter(kind -> plan.mayHold(move.group(), kind))
             .toList(),
         entities ->

@@ -92,7 +92,7 @@ final class Bank implements AutoCloseable {
   }
 
   /** Ends the transfers, none of which may have failed, and returns what the accounts must be. */
-  List<Entity> settle() {
+  List<Entity> clear() {
     open = false;
     tellers.forEach(CompletableFuture::join);
     return new TreeMap<>(balances)

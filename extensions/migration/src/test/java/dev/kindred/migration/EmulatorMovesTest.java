@@ -95,7 +95,7 @@ class EmulatorMovesTest {
       migration.cutover(ALL);
       bank.awaitTransfers();
 
-      List<Entity> accounts = bank.settle();
+      List<Entity> accounts = bank.clear();
       assertThat(migration.verify(ALL).examples()).isEmpty();
       migration.finish(ALL);
       assertHolds(source, accounts);
@@ -112,7 +112,7 @@ class EmulatorMovesTest {
   }
 
   private static void assertHolds(String url, List<Entity> accounts) {
-    try (Store alone = Store.open(url, Bank.SCHEMA)) {
+    try (Store alone = Store.open(TwoStores.foreign(Backend.open(url)), Bank.SCHEMA)) {
       List<Entity> richestFirst = alone.list(Query.of("Account").orderByDesc("balance"));
       assertThat(richestFirst).containsExactlyInAnyOrderElementsOf(accounts);
       assertThat(richestFirst.stream().mapToLong(account -> account.getLong("balance")).sum())

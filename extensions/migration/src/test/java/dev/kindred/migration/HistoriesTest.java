@@ -148,7 +148,7 @@ class HistoriesTest extends TwoStores {
           migration.cutover(ALL);
           store.put(item(K, 2));
         });
-    // Its claim is out of sight, as after a stall so long that the work was taken over.
+    // Its lock is out of sight, as after a stall so long that the work was taken over.
     Environment takenOver =
         new Environment() {
           @Override

@@ -70,7 +70,7 @@ class IndexChangesTest {
   }
 
   private static void assertIndexed(Backend side) {
-    try (Store alone = Store.open(side, RANKED)) {
+    try (Store alone = Store.open(TwoStores.foreign(side), RANKED)) {
       assertThat(alone.list(BY_VALUE)).isEqualTo(TwoStores.items(40));
     }
   }

@@ -29,7 +29,9 @@ final class Referee {
   private final Map<List<Object>, Long> epochs = new HashMap<>();
   private @Nullable AssertionError violation;
   private Side primary = Side.SOURCE;
+  private boolean started;
   private int switches;
+  private int refusals;
   private long fingerprint;
 
   Referee(Map<Side, Backend> stores) {
@@ -48,6 +50,8 @@ final class Referee {
             .put(side, entity.getString("role"));
         long epoch = entity.getLong("epoch");
         wentBack |= epochs.merge(List.of(side, key), epoch, Math::max) > epoch;
+      } else if (entity != null && entity.has(Progress.Flag.STARTED.name())) {
+        started = true;
       } else if (byApplication && !SystemKeys.isSystem(key) && mutation.writes()) {
         history(key).add(Optional.ofNullable(entity));
       }
@@ -98,6 +102,19 @@ final class Referee {
 
   @Nullable AssertionError violation() {
     return violation;
+  }
+
+  boolean hasStarted() {
+    return started;
+  }
+
+  void refused() {
+    refusals++;
+  }
+
+  /** How many writes were refused for lack of the adapter. */
+  int refusals() {
+    return refusals;
   }
 
   /** How often the primary changed. */

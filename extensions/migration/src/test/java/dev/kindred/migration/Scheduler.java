@@ -1,5 +1,6 @@
 package dev.kindred.migration;
 
+import dev.kindred.spi.support.Parallel;
 import dev.kindred.inmemory.InMemoryBackend;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.support.Backoff;
@@ -110,6 +111,16 @@ final class Scheduler extends Environment {
   @Override
   Random random() {
     return random;
+  }
+
+  @Override
+  boolean samples(double share) {
+    return random.nextDouble() < share;
+  }
+
+  @Override
+  Parallel parallel() {
+    return new Parallel(dropped -> {});
   }
 
   /** The range runner saves on a real clock. With no shared checkpoint, steps also overlap. */

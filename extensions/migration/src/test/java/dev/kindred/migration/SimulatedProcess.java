@@ -35,7 +35,8 @@ final class SimulatedProcess {
     NO_GATE_ON_WRITES,
     NO_GATE_ON_COPIES,
     NO_STAMP,
-    UNCONDITIONAL_PROMOTION
+    UNCONDITIONAL_PROMOTION,
+    NO_FEATURES
   }
 
   /** Unwinds the threads of a process that has died. */
@@ -75,6 +76,11 @@ final class SimulatedProcess {
     return stores;
   }
 
+  /** One side as a process without the adapter opens it. */
+  Backend plain(Side side) {
+    return sabotage == Sabotage.NO_FEATURES ? TwoStores.foreign(stores.on(side)) : stores.on(side);
+  }
+
   boolean isDead() {
     return dead;
   }
@@ -102,7 +108,7 @@ final class SimulatedProcess {
       boolean check = !mutation.writes();
       boolean unconditional =
           switch (sabotage) {
-            case NONE -> false;
+            case NONE, NO_FEATURES -> false;
             case NO_GATE_ON_WRITES -> is("Gate", mutation) && check && !copy;
             case NO_GATE_ON_COPIES -> is("Gate", mutation) && check && copy;
             case NO_STAMP -> is("Stamp", mutation);
@@ -169,6 +175,10 @@ final class SimulatedProcess {
       Supplier<Outcome> request = request(mutations, catalog, call);
       // Changes of a gate are few, and the races around them matter most.
       travel(is("Gate", mutations.get(0)) && !application ? 300 : 30);
+      if (mutations.size() > 1 && is("Gate", mutations.get(0)) && random.nextInt(3) > 0) {
+        // As a busy DynamoDB table would, so that gates change copy by copy.
+        return Outcome.notApplied(null);
+      }
       int dice = random.nextInt(100);
       if (dice < 2) {
         scheduler.later(

@@ -1,5 +1,6 @@
 package dev.kindred.migration;
 
+import dev.kindred.FeatureRequiredException;
 import dev.kindred.BatchException;
 import dev.kindred.BulkOptions;
 import dev.kindred.CommitUnknownException;
@@ -37,7 +38,7 @@ import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** One seeded move, from start to purge, by two coordinators under three application processes. */
+/** One seeded move, from start to purge, by two coordinators under three application processes and one that lacks the adapter. */
 final class Simulation {
   private static final Duration TICK = Scheduler.TICK;
   private static final Duration YEAR = Duration.ofDays(365);
@@ -99,12 +100,15 @@ final class Simulation {
     }
     scheduler.spawn(threads, this::coordinate);
     scheduler.spawn(threads, this::coordinate);
+    scheduler.spawn(threads, this::writeWithoutTheAdapter);
     scheduler.run();
+    if (referee.violation() != null) {
+      return;
+    }
     try (Store alone = Store.open(backends.get(Side.TARGET), SCHEMA, OPTIONS)) {
       if (alone.get(COUNTER).map(counter -> counter.getLong("value")).orElse(0L) != increments) {
         referee.fail("an increment with an idempotency key was not applied exactly once", null);
-      } else if (referee.violation() == null
-          && !alone
+      } else if (!alone
               .list(Query.of("Item").orderBy("value"))
               .equals(
                   alone.stream(Query.of("Item"))
@@ -143,6 +147,29 @@ final class Simulation {
 
   private Entity item(Key key) {
     return Entity.builder(key).set("value", ++values).build();
+  }
+
+  /** An instance that nobody redeployed. Whatever it is allowed to write must last. */
+  private void writeWithoutTheAdapter() {
+    while (running()) {
+      SimulatedProcess process = new SimulatedProcess(scheduler, referee, backends, sabotage, true);
+      // Until the start has completed, the target is any other store.
+      Side side = random.nextBoolean() && referee.hasStarted() ? Side.TARGET : Side.SOURCE;
+      try (Store plain = Store.open(process.plain(side), SCHEMA, OPTIONS)) {
+        for (int i = 0; i < 5 && running() && !process.isDead(); i++) {
+          scheduler.pass(1 + random.nextInt(150));
+          attempt(process, () -> putUnlessRefused(plain));
+        }
+      }
+    }
+  }
+
+  private void putUnlessRefused(Store plain) {
+    try {
+      plain.put(item(Key.of("Item", 1 + random.nextInt(ITEMS))));
+    } catch (FeatureRequiredException refused) {
+      referee.refused();
+    }
   }
 
   private void coordinate() {

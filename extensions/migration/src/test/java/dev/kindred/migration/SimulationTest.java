@@ -59,12 +59,14 @@ class SimulationTest {
   @Test
   void noWriteIsLostNoEntityReturnsAndThereIsOnePrimary() {
     LongAdder switches = new LongAdder();
+    LongAdder refusals = new LongAdder();
     search(
             FIRST,
             SEEDS,
             Sabotage.NONE,
             referee -> {
               switches.add(referee.switches());
+              refusals.add(referee.refusals());
               return referee.violation() != null;
             })
         .ifPresent(
@@ -73,6 +75,7 @@ class SimulationTest {
                   "Seed " + seed, Simulation.run(seed, Sabotage.NONE, threads).violation());
             });
     assertThat(switches.sum()).as("cutovers and rollbacks").isGreaterThanOrEqualTo(SEEDS);
+    assertThat(refusals.sum()).as("plain writes refused").isGreaterThanOrEqualTo(SEEDS);
   }
 
   @Test

@@ -1,5 +1,6 @@
 package dev.kindred.migration;
 
+import dev.kindred.spi.Backend;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -246,7 +247,7 @@ class StepsTest extends TwoStores {
     // doc:end
     assertThat(closeLater(Store.open(targetUrl, SCHEMA)).list(Query.of("Item").orderBy("value")))
         .isEqualTo(items(50));
-    assertThat(closeLater(Store.open(sourceUrl, SCHEMA)).count(Query.of("Item"))).isZero();
+    assertThat(closeLater(Store.open(foreign(Backend.open(sourceUrl)), SCHEMA)).count(Query.of("Item"))).isZero();
   }
 
   @Test

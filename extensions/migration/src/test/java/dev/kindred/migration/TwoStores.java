@@ -1,5 +1,8 @@
 package dev.kindred.migration;
 
+import dev.kindred.spi.Backend;
+import dev.kindred.spi.Traits;
+import dev.kindred.spi.ForwardingBackend;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -32,10 +35,10 @@ abstract class TwoStores {
   final Environment clock = new SkippingClock();
   private final List<AutoCloseable> opened = new ArrayList<>();
 
-  /** The stores as a client without the adapter sees them. */
-  final Store source = closeLater(Store.open(sourceBackend, SCHEMA));
+  /** The stores as a client other than Kindred sees them. */
+  final Store source = closeLater(Store.open(foreign(sourceBackend), SCHEMA));
 
-  final Store target = closeLater(Store.open(targetBackend, SCHEMA));
+  final Store target = closeLater(Store.open(foreign(targetBackend), SCHEMA));
   final Node app = new Node();
   final Node operator = new Node();
   final Store store = app.store;
@@ -64,6 +67,17 @@ abstract class TwoStores {
     void sleep(Duration time) {
       skipped.addAndGet(Math.max(0, time.toNanos()));
     }
+  }
+
+  /** A side as a client sees it that no move can refuse, such as a cloud console. */
+  static Backend foreign(Backend side) {
+    Traits traits = side.traits().honouring(MoveFeatures.NAME);
+    return new ForwardingBackend(side) {
+      @Override
+      public Traits traits() {
+        return traits;
+      }
+    };
   }
 
   final <T extends AutoCloseable> T closeLater(T resource) {
