@@ -56,10 +56,27 @@ final class MigrateCommands {
   }
 
   @Command(description = "Begin to mirror every write to the target.")
-  void start(@Mixin Move move, @Mixin Move.Members members) {
+  void start(
+      @Mixin Move move,
+      @Mixin Move.Members members,
+      @Mixin Consent consent,
+      @Option(
+              names = "--commits-per-second",
+              paramLabel = "N",
+              defaultValue = "0",
+              description =
+                  "The application's peak. Above 500, first spend some minutes preparing a cloud source for it.")
+          int commitsPerSecond)
+      throws IOException {
     KindGroup group = members.of(move);
+    consent.ask(
+        terminal,
+        () ->
+            working(move, migration -> migration.hasNothingToMove(group))
+                ? StoreUrl.withoutSecrets(main.url) + " holds no entities of group " + group + ". Check the URL and the kinds."
+                : null);
     terminal.say("This waits until every process has seen the start, by default for 30 seconds.");
-    step(move, (migration, unused) -> migration.start(group));
+    step(move, (migration, unused) -> migration.start(group, commitsPerSecond));
   }
 
   @Command(description = "Copy what the source already holds.")
@@ -73,12 +90,37 @@ final class MigrateCommands {
   }
 
   @Command(description = "Make the mirror agree with the primary.")
-  void repair(@Mixin Move move, @Mixin Consent consent) throws IOException {
+  void repair(
+      @Mixin Move move,
+      @Mixin Consent consent,
+      @Option(
+              names = "--save",
+              paramLabel = "FILE",
+              description = "First add each entity that is discarded to this JSON Lines file.")
+          @Nullable Path save)
+      throws IOException {
     confirm(
         move,
         consent,
-        "This overwrites or deletes every entity of the mirror that differs from the primary.");
-    print(working(move, migration -> migration.repair(move.group)), "repaired");
+        "This overwrites or deletes every entity of the mirror that differs from the primary."
+            + (save == null ? " To keep those in a file, pass --save." : ""));
+    try (OutputStream out =
+        save == null
+            ? OutputStream.nullOutputStream()
+            : Files.newOutputStream(
+                save, StandardOpenOption.CREATE, StandardOpenOption.APPEND, StandardOpenOption.DSYNC)) {
+      print(
+          working(move, migration -> migration.repair(move.group, entity -> append(out, entity))),
+          "repaired");
+    }
+  }
+
+  private static void append(OutputStream out, Entity entity) {
+    try {
+      out.write((EntityJson.write(entity) + "\n").getBytes(StandardCharsets.UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   @Command(name = "catch-up", description = "Bring the mirror up to every commit so far.")
@@ -100,7 +142,7 @@ final class MigrateCommands {
     confirm(
         move,
         consent,
-        "This holds all writes for a moment, and makes " + move.target + " the primary.");
+        "This holds all writes for a moment, and makes " + StoreUrl.withoutSecrets(move.target) + " the primary.");
     step(move, Migration::cutover);
   }
 
@@ -109,7 +151,7 @@ final class MigrateCommands {
     confirm(
         move,
         consent,
-        "This holds all writes for a moment, and makes " + main.url + " the primary.");
+        "This holds all writes for a moment, and makes " + StoreUrl.withoutSecrets(main.url) + " the primary.");
     step(move, Migration::rollback);
   }
 
@@ -118,21 +160,29 @@ final class MigrateCommands {
     step(move, Migration::abort);
   }
 
-  @Command(description = "Stop mirroring for good, after a cutover.")
-  void finish(@Mixin Move move, @Mixin Consent consent) throws IOException {
-    confirm(move, consent, "This stops all writes to " + main.url + ". There is no way back.");
+  @Command(description = "Verify once more, and stop mirroring for good, after a cutover.")
+  void finish(
+      @Mixin Move move,
+      @Mixin Consent consent,
+      @Option(
+              names = "--no-verify",
+              description = "Do not look for what other clients have written to the source.")
+          boolean noVerify)
+      throws IOException {
+    move.options = move.options.verifiesAtFinish(!noVerify);
+    confirm(move, consent, "This stops all writes to " + StoreUrl.withoutSecrets(main.url) + ". There is no way back.");
     step(move, Migration::finish);
   }
 
   @Command(description = "Give up before the cutover, and delete the copy.")
   void cancel(@Mixin Move move, @Mixin Consent consent) throws IOException {
-    confirm(move, consent, "This deletes the group's copy from " + move.target + ".");
+    confirm(move, consent, "This deletes the group's copy from " + StoreUrl.withoutSecrets(move.target) + ".");
     step(move, Migration::cancel);
   }
 
   @Command(description = "Delete a finished group from the source.")
   void purge(@Mixin Move move, @Mixin Consent consent) throws IOException {
-    confirm(move, consent, "This deletes all the group's entities from " + main.url + ".");
+    confirm(move, consent, "This deletes all the group's entities from " + StoreUrl.withoutSecrets(main.url) + ".");
     step(move, Migration::purge);
   }
 
@@ -156,7 +206,8 @@ final class MigrateCommands {
               "pending",
               "lagSeconds",
               "compared",
-              "mismatches");
+              "mismatches",
+              "verifyAgeSeconds");
       if (format.print(
               migration.status().stream().map(MigrateCommands::row).iterator(),
               columns,
@@ -177,6 +228,7 @@ final class MigrateCommands {
         .set("lagSeconds", status.lag().toSeconds())
         .set("compared", status.verification().compared())
         .set("mismatches", status.verification().mismatches())
+        .set("verifyAgeSeconds", status.verifyAge().map(Duration::toSeconds).orElse(null))
         .set("shadowReads", status.shadowReads())
         .set("entangledKinds", status.entangledKinds())
         .build();

@@ -28,14 +28,16 @@ final class Move {
 
   @Mixin Pace pace = new Pace();
 
-  Migration open(Main main, BulkOptions options) {
+  MigrationOptions options = MigrationOptions.defaults();
+
+  Migration open(Main main, BulkOptions bulk) {
     if (!main.namespace.isEmpty()) {
       throw new InvalidInputException(
           "A migration moves kinds in every namespace, so it takes no --namespace");
     }
 
     main.quietLogs();
-    return Migration.open(main.url, target, MigrationOptions.defaults().bulk(options));
+    return Migration.open(main.url, target, options.bulk(bulk));
   }
 
   /** The kinds of a new group. */

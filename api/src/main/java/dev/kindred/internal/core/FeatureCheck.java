@@ -1,5 +1,6 @@
 package dev.kindred.internal.core;
 
+import java.util.HashMap;
 import dev.kindred.Key;
 import java.util.Map;
 import java.util.List;

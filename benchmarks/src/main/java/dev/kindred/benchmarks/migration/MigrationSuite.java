@@ -238,7 +238,7 @@ public final class MigrationSuite implements Suite {
     try (Migration migration =
             Migration.open(
                 prepared(from.delayed().apply(source)), to.delayed().apply(newName()), OPTIONS);
-        Store seed = Store.open(from.direct().apply(source), SCHEMA);
+        Store seed = Store.open(unrefused(from.direct().apply(source)), SCHEMA);
         Store reader = Store.open(from.delayed().apply(source), SCHEMA);
         Store writer = Store.open(to.delayed().apply(newName()), SCHEMA);
         Store floor = Store.open(to.delayed().apply(newName()), SCHEMA)) {
@@ -271,6 +271,17 @@ public final class MigrationSuite implements Suite {
         .set("count", System.nanoTime())
         .setUnindexed("text", "x".repeat(200))
         .build();
+  }
+
+  /** Writes past a move that has started, so that the backfill has work and the start no wait. */
+  private static Backend unrefused(Backend backend) {
+    Traits traits = backend.traits().honouring("move");
+    return new ForwardingBackend(backend) {
+      @Override
+      public Traits traits() {
+        return traits;
+      }
+    };
   }
 
   private static Backend prepared(Backend backend) {

@@ -88,10 +88,10 @@ final class Admission {
     }
   }
 
-  void start(KindGroup members) {
+  void start(KindGroup members, int commitsPerSecond) {
     Plan plan = coordinator.plan();
     if (started(plan, members) == null) {
-      publish(plan, newGroup(members));
+      publish(plan, newGroup(members), commitsPerSecond);
     }
     Move move = coordinator.move(members.name());
     move.mirroredGates("start");
@@ -112,7 +112,7 @@ final class Admission {
   }
 
   /** The gates come first, so that whoever finds the group in the plan finds them too. */
-  private void publish(Plan plan, Group group) {
+  private void publish(Plan plan, Group group, int commitsPerSecond) {
     refuseAny(group, overlaps(plan, group.members()));
     Catalog catalog = coordinator.catalogs().current(coordinator.call());
     coordinator.prepare(Side.TARGET, catalog);
@@ -122,6 +122,7 @@ final class Admission {
       throw group.refuse("start", "the source and the target are the same store");
     }
     Gate.create(stores, group, Side.SOURCE, Role.PRIMARY, coordinator.call());
+    new WarmUp(coordinator, group).upTo(commitsPerSecond);
     if (plan.groups().isEmpty()) {
       // The features of an earlier move would meet their old gates if the data moved back.
       Entity original = whileUnplanned(Side.SOURCE, MoveFeatures::withoutEarlier);

@@ -61,7 +61,20 @@ public final class Migration implements AutoCloseable {
    * commit timeout, 30 seconds by default. The target must hold nothing of the group.
    */
   public void start(KindGroup group) {
-    new Admission(coordinator).start(group);
+    start(group, 0);
+  }
+
+  /**
+   * As {@link #start(KindGroup)}, for an application that commits so often at its peak. Each commit
+   * will write a record of a new kind, which a cloud store must meet gradually. So the start first
+   * writes and deletes such records, ramping up like bulk work: about 20 minutes to reach 2,000.
+   */
+  public void start(KindGroup group, int commitsPerSecond) {
+    if (commitsPerSecond < 0 || commitsPerSecond > 1_000_000) {
+      throw new InvalidInputException(
+          "The commits a second must lie between 0 and 1,000,000, not " + commitsPerSecond);
+    }
+    new Admission(coordinator).start(group, commitsPerSecond);
   }
 
   /** Copies the group's entities to the target, going on from where an earlier run stopped. */

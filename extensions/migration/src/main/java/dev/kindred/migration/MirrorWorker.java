@@ -31,6 +31,13 @@ final class MirrorWorker {
   private static final Duration ROUND = Duration.ofSeconds(5);
   private static final Duration AFTER_FAILURE = Duration.ofSeconds(1);
 
+  /**
+   * Markers that others left behind are rare, and a search for them runs through all that were
+   * deleted, which is slow on Datastore. So a process searches in one round of so many, unless it
+   * knows of some.
+   */
+  private static final int ROUNDS_PER_SEARCH = 12;
+
   /** Commits that come within this time of each other share a commit on the mirror. */
   private static final Duration LINGER = Duration.ofMillis(20);
 
@@ -62,6 +69,9 @@ final class MirrorWorker {
   private final Thread thread = new Thread(this::run, "kindred-mirror");
   private final AtomicBoolean started;
   private volatile boolean closed;
+  /** Whether there may be markers that no process holds in memory. */
+  private volatile boolean search = true;
+
   private boolean failing;
 
   /** Without a thread, nothing happens unless {@link #flush} and {@link #round} are called. */
@@ -75,7 +85,9 @@ final class MirrorWorker {
 
   /** A marker that finds no room waits in the store for a later round. */
   void written(Group group, Marker marker) {
-    if (backlog(group).markers.offer(marker) && wakeUp.availablePermits() == 0) {
+    if (!backlog(group).markers.offer(marker)) {
+      search = true;
+    } else if (wakeUp.availablePermits() == 0) {
       wakeUp.release();
     }
   }
@@ -111,7 +123,13 @@ final class MirrorWorker {
         try {
           flush();
           if (!closed && System.nanoTime() - nextRound >= 0) {
-            nextRound = System.nanoTime() + (round() ? 0 : ROUND.toNanos());
+            boolean searching = search || stores.environment().samples(1.0 / ROUNDS_PER_SEARCH);
+            search = false;
+            if (round(searching)) {
+              search = true;
+            } else {
+              nextRound = System.nanoTime() + ROUND.toNanos();
+            }
             failing = false;
           }
         } catch (RuntimeException e) {
@@ -119,6 +137,7 @@ final class MirrorWorker {
             LOG.log(Level.WARNING, "The mirror is falling behind; its writes will be caught up", e);
           }
           failing = true;
+          search = true;
           Thread.sleep(closed ? 0 : AFTER_FAILURE.toMillis());
           nextRound = System.nanoTime();
         }
@@ -142,6 +161,10 @@ final class MirrorWorker {
 
   /** Does the periodic work, and returns whether markers are still waiting. */
   boolean round() {
+    return round(true);
+  }
+
+  private boolean round(boolean searching) {
     AtomicBoolean more = new AtomicBoolean();
     forEachBacklog(
         backlog -> {
@@ -155,7 +178,7 @@ final class MirrorWorker {
           withCopier(
               backlog,
               copier -> {
-                more.compareAndSet(false, copier.drainPage());
+                more.compareAndSet(false, searching && copier.drainPage());
                 report(backlog, copier);
               });
         });
@@ -208,6 +231,7 @@ final class MirrorWorker {
         backlogs.remove(backlog.group.id());
         return;
       } else if (!hasStarted(backlog, gates)) {
+        search = true;
         return;
       }
       try {

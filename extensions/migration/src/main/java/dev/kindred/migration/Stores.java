@@ -105,7 +105,7 @@ record Stores(Backend source, Backend target, Environment environment, Urls urls
     records(side).writeAll(keys.stream().map(Mutation::delete).toList(), catalog, () -> call);
   }
 
-  private SystemRecords records(Side side) {
+  SystemRecords records(Side side) {
     return new SystemRecords(on(side), environment::backOff);
   }
 

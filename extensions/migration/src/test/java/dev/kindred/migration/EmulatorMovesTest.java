@@ -48,7 +48,8 @@ class EmulatorMovesTest {
       TestServers.datastoreRequiringIndexes(SchemaFiles.toIndexYaml(Bank.SCHEMA));
 
   @RegisterExtension static final TestServer SPANNER = TestServers.spanner();
-  @RegisterExtension static final TestServer DYNAMODB = TestServers.dynalite();
+  /** Its transactions hold their items and cancel each other, as the service's do. */
+  @RegisterExtension static final TestServer DYNAMODB = TestServers.dynalite().strict();
 
   private static String datastore(String name) {
     return "datastore://" + name + "?endpoint=" + DATASTORE.hostAndPort();

@@ -176,7 +176,9 @@ final class Simulation {
     while (running()) {
       SimulatedProcess process =
           new SimulatedProcess(scheduler, referee, backends, sabotage, false);
-      Migration migration = new Migration(process.stores(), options);
+      // A finish that verifies takes long, and mostly loses to the other coordinator's rollback.
+      Migration migration =
+          new Migration(process.stores(), options.verifiesAtFinish(random.nextInt(4) == 0));
       while (running() && !process.isDead()) {
         scheduler.pass(1 + random.nextInt(30));
         attempt(process, () -> nextStep(migration));

@@ -1,5 +1,11 @@
 package dev.kindred.migration;
 
+import java.util.Set;
+import dev.kindred.Rate;
+import dev.kindred.spi.ForwardingBackend;
+import java.util.ArrayList;
+import dev.kindred.spi.KindName;
+import java.util.function.UnaryOperator;
 import dev.kindred.spi.Backend;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -309,5 +315,56 @@ class StepsTest extends TwoStores {
             () -> MigrationOptions.defaults().timeout(Duration.ZERO),
             () -> MigrationOptions.defaults().readLease(Duration.ofMinutes(1)));
     calls.forEach(call -> assertThatThrownBy(call::run).isInstanceOf(InvalidInputException.class));
+  }
+
+  @Test
+  void aStartWarmsTheMarkersUpBeforeAnyCommitWritesOne() {
+    List<Integer> batches = new ArrayList<>();
+    Backend watched =
+        new ForwardingBackend(sourceBackend) {
+          @Override
+          public List<Outcome> write(List<Mutation> mutations, Catalog catalog, Call call) {
+            if (mutations.get(0).stores() != null) {
+              assertThat(migration.status()).isEmpty();
+              batches.add(mutations.size());
+            }
+            return super.write(mutations, catalog, call);
+          }
+        };
+    MigrationOptions slow =
+        MigrationOptions.defaults().bulk(BulkOptions.defaults().rate(new Rate(4, 100)));
+
+    new Migration(new Stores(watched, targetBackend, clock), slow).start(KindGroup.all(), 9);
+
+    assertThat(batches).as("ten minutes").hasSize(600).isSorted().startsWith(4).contains(6);
+    assertThat(migration.status(ALL).pending()).isZero();
+  }
+
+  @Test
+  void noStepListsTheKindsUnderItsOwnDeadline() {
+    store.putAll(items(3));
+    UnaryOperator<Backend> vast =
+        side ->
+            new ForwardingBackend(side) {
+              @Override
+              public Set<KindName> kinds(Call call) {
+                if (call.remaining().toHours() < 1) {
+                  throw new StoreException("The listing takes an hour");
+                }
+                return super.kinds(call);
+              }
+            };
+    Migration move =
+        new Migration(
+            new Stores(vast.apply(sourceBackend), vast.apply(targetBackend), clock),
+            MigrationOptions.defaults());
+
+    assertThat(move.preflight(KindGroup.all()).isReady()).isTrue();
+    move.start(KindGroup.all());
+    move.backfill(ALL);
+    move.verify(ALL);
+    move.cutover(ALL);
+    move.finish(ALL);
+    assertThat(move.purge(ALL)).isEqualTo(3);
   }
 }

@@ -1,5 +1,12 @@
 package dev.kindred.migration;
 
+import java.time.Duration;
+import org.junit.jupiter.params.provider.ValueSource;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import dev.kindred.spi.Catalog;
+import dev.kindred.FeatureRequiredException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -41,5 +48,31 @@ class StoredMoveTest extends TwoStores {
     assertThat(target.list(Query.of("Item").orderBy("value")))
         .extracting(item -> item.getLong("value"))
         .containsExactly(2L, 3L, 4L, 6L, 50L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void itRefusesPlainProcessesFromTheUpgradeOn(boolean cutOver) throws IOException {
+    load("source-1.jsonl", source);
+    load("target-1.jsonl", target);
+    Catalog released = Catalog.fromEntity(source.system().get(SystemKeys.CATALOG).orElseThrow());
+    source.system().put(released.withTimes(Duration.ofMillis(50), Duration.ofMillis(950)).toEntity());
+    migration.start(KindGroup.of("items", "Item"));
+    migration.backfill("items");
+    migration.verify("items");
+    if (cutOver) {
+      migration.cutover("items");
+    }
+    Store old = closeLater(Store.open(sourceBackend, SCHEMA));
+    assertThat(old.admin().toolkit().catalog().era()).isEqualTo(Catalog.Era.RELEASED);
+    assertThatThrownBy(() -> old.admin().upgrade()).hasMessageContaining("migrate:?source=");
+
+    store.admin().upgrade();
+
+    for (Store plain : List.of(old, closeLater(Store.open(targetBackend, SCHEMA)))) {
+      assertThatThrownBy(() -> plain.put(item(K, 1))).isInstanceOf(FeatureRequiredException.class);
+    }
+    store.put(item(K, 1));
+    assertThat(migration.verify("items").examples()).isEmpty();
   }
 }
