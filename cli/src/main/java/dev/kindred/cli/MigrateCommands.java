@@ -1,5 +1,15 @@
 package dev.kindred.cli;
 
+import java.nio.charset.StandardCharsets;
+import org.jspecify.annotations.Nullable;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import dev.kindred.spi.EntityJson;
+import java.io.UncheckedIOException;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.Files;
+import dev.kindred.spi.StoreUrl;
+import java.time.Duration;
 import dev.kindred.BulkOptions;
 import dev.kindred.Entity;
 import dev.kindred.cli.output.Printer;

@@ -115,6 +115,7 @@ final class Cutover {
     if (!obstacles.isEmpty()) {
       throw move.group().refuse(step, String.join("; ", obstacles));
     }
+    Secrets.share(stores, move::call);
   }
 
   /** Drains until what is left would hold writes only briefly. */

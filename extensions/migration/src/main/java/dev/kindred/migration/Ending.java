@@ -33,6 +33,7 @@ final class Ending {
     if (!gates.isFinal() && !gates.isFrozen() && coordinator.options().verifiesAtFinish()) {
       verifyOnceMore();
     }
+    Secrets.share(stores, move::call);
     makeSolo(gates, "finish");
     if (move.plan().rest() == null) {
       copyCatalog();

@@ -1,5 +1,6 @@
 package dev.kindred.migration;
 
+import dev.kindred.spi.KindName;
 import dev.kindred.Key;
 import dev.kindred.StoreException;
 import dev.kindred.spi.Call;
@@ -95,7 +96,7 @@ final class MirrorWorker {
   void read(Group group, Supplier<List<Key>> keys) {
     Backlog backlog = backlog(group);
     if (backlog.shadowRate > 0 && stores.environment().samples(backlog.shadowRate)) {
-      keys.get().forEach(backlog.samples::offer);
+      keys.get().stream().filter(key -> !KindName.of(key).equals(Secrets.KIND)).forEach(backlog.samples::offer);
     }
   }
 

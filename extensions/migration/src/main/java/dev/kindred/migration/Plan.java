@@ -104,9 +104,9 @@ record Plan(List<Group> groups) {
     return isSame(group, groupOf(entity));
   }
 
-  /** Whether entities of the kind can belong to the group. */
+  /** Whether the steps of the group copy, compare and delete entities of the kind. */
   boolean mayHold(Group group, KindName kind) {
-    return kind.equals(RECEIPTS) || isSame(group, groupOf(kind));
+    return kind.equals(RECEIPTS) || (!kind.equals(Secrets.KIND) && isSame(group, groupOf(kind)));
   }
 
   static boolean isSame(Group group, @Nullable Group other) {

@@ -1,5 +1,6 @@
 package dev.kindred.migration;
 
+import dev.kindred.Patch;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -322,5 +323,36 @@ class AdapterTest extends TwoStores {
     assertThatThrownBy(() -> Store.open("migrate:?source=mem:", SCHEMA))
         .isInstanceOf(InvalidInputException.class)
         .hasMessageContaining("target is missing");
+  }
+
+  @Test
+  void aPatchIsMirroredAndAnEventualGetReachesThePrimary() {
+    store.put(item(K, 1));
+    prepareAll();
+    List<Consistency> asked = new ArrayList<>();
+    Backend patching =
+        new ForwardingBackend(sourceBackend) {
+          @Override
+          public Traits traits() {
+            return super.traits().patches(true);
+          }
+
+          @Override
+          public Lookup lookup(List<Key> keys, Consistency consistency, Call call) {
+            asked.add(consistency);
+            return super.lookup(keys, consistency, call);
+          }
+        };
+    Store adapter =
+        closeLater(
+            Store.open(new MigratingBackend(new Stores(patching, targetBackend, clock), false), SCHEMA));
+
+    assertThat(adapter.patch(Patch.of(K).add("views", 2))).isTrue();
+    assertThat(asked).doesNotContain(Consistency.EVENTUAL);
+    assertThat(value(adapter.eventual(), K)).isEqualTo(1);
+
+    assertThat(asked).containsOnlyOnce(Consistency.EVENTUAL);
+    migration.catchUp(ALL);
+    assertThat(target.get(K).orElseThrow().getLong("views")).isEqualTo(2);
   }
 }

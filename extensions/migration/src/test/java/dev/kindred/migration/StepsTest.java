@@ -1,5 +1,6 @@
 package dev.kindred.migration;
 
+import java.util.stream.Stream;
 import java.util.Set;
 import dev.kindred.Rate;
 import dev.kindred.spi.ForwardingBackend;
@@ -366,5 +367,23 @@ class StepsTest extends TwoStores {
     move.cutover(ALL);
     move.finish(ALL);
     assertThat(move.purge(ALL)).isEqualTo(3);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void theSecretsOfCursorsAreAddedAndNeverDeleted(boolean allKinds) {
+    KindGroup group = allKinds ? KindGroup.all() : KindGroup.of("items", "Item");
+    List<Key> secrets =
+        Stream.of("old", "own").map(name -> SystemKeys.of(Secrets.KIND.kind(), name)).toList();
+    source.system().put(item(secrets.get(0), 1));
+    target.system().put(item(secrets.get(1), 2));
+
+    prepare(group);
+    assertThat(migration.repair(group.name()).isClean()).isTrue();
+    migration.cutover(group.name());
+    migration.finish(group.name());
+    migration.purge(group.name());
+
+    assertThat(source.system().getAll(secrets)).hasSize(2).isEqualTo(target.system().getAll(secrets));
   }
 }
