@@ -1,8 +1,8 @@
 package dev.kindred.spi;
 
-import dev.kindred.Key;
 import dev.kindred.Entity;
 import dev.kindred.Index;
+import dev.kindred.Key;
 import dev.kindred.Limits;
 import dev.kindred.ValueType;
 import dev.kindred.Versioned;
@@ -66,12 +66,14 @@ public final class Catalog {
       @Nullable Condition where) {
     /**
      * Limits a feature to the stores in which a local record has one of some values. So the two
-     * sides of a move, which share a catalog, refuse differently. A process relies on the record for
-     * one lease of the catalog.
+     * sides of a move, which share a catalog, refuse differently. A process relies on the record
+     * for one lease of the catalog.
      */
     public record Condition(Key record, String property, Set<String> values) {
       public boolean isMetBy(@Nullable Entity stored) {
-        return stored != null && stored.get(property) instanceof String value && values.contains(value);
+        return stored != null
+            && stored.get(property) instanceof String value
+            && values.contains(value);
       }
     }
 
@@ -86,6 +88,7 @@ public final class Catalog {
         Entity settings) {
       this(name, id, kinds, allBut, reads, wayOut, settings, null);
     }
+
     public boolean covers(KindName kind) {
       if (!kind.namespace().equals(SystemKeys.NAMESPACE)) {
         return kinds.contains(kind.kind()) != allBut;

@@ -1,8 +1,8 @@
 package dev.kindred.spi;
 
-import dev.kindred.Key;
 import dev.kindred.Entity;
 import dev.kindred.Index;
+import dev.kindred.Key;
 import dev.kindred.StoreException;
 import dev.kindred.ValueType;
 import java.time.Duration;

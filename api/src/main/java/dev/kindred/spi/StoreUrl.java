@@ -1,17 +1,17 @@
 package dev.kindred.spi;
 
-import java.util.StringJoiner;
-import java.net.URLEncoder;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.kindred.InvalidInputException;
 import dev.kindred.spi.support.Text;
 import java.net.URLDecoder;
+import java.net.URLEncoder;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 

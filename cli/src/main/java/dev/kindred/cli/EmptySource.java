@@ -7,6 +7,7 @@ import dev.kindred.cli.transfer.Contents;
 import dev.kindred.spi.KindName;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import picocli.CommandLine.Option;
 
 /** The question before reading a store that holds nothing, as a mistyped Datastore project does. */
@@ -20,15 +21,20 @@ final class EmptySource {
    * Returns only if the queries have a result, the schema declares something, or the user agrees.
    */
   void ask(Terminal terminal, Store store, List<Query> queries, Schema schema) throws IOException {
-    if (!allowed
-        && schema.equals(Schema.of())
-        && queries.stream()
-            .filter(query -> Contents.isData(new KindName(query.namespace(), query.kind())))
-            .allMatch(query -> store.list(query.keysOnly().limit(1)).isEmpty())) {
-      Consent.ask(
-          terminal,
-          "The source has no entity to read and no schema. Is its URL or namespace mistyped?",
-          "--allow-empty");
+    ask(
+        terminal,
+        "The source has no entity to read and no schema. Is its URL or namespace mistyped?",
+        () ->
+            schema.equals(Schema.of())
+                && queries.stream()
+                    .filter(query -> Contents.isData(new KindName(query.namespace(), query.kind())))
+                    .allMatch(query -> store.list(query.keysOnly().limit(1)).isEmpty()));
+  }
+
+  /** Returns only if the source is not empty, or the user agrees. */
+  void ask(Terminal terminal, String question, BooleanSupplier isEmpty) throws IOException {
+    if (!allowed && isEmpty.getAsBoolean()) {
+      Consent.ask(terminal, question, "--allow-empty");
     }
   }
 }

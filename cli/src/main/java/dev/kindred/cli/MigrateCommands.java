@@ -1,15 +1,5 @@
 package dev.kindred.cli;
 
-import java.nio.charset.StandardCharsets;
-import org.jspecify.annotations.Nullable;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import dev.kindred.spi.EntityJson;
-import java.io.UncheckedIOException;
-import java.nio.file.StandardOpenOption;
-import java.nio.file.Files;
-import dev.kindred.spi.StoreUrl;
-import java.time.Duration;
 import dev.kindred.BulkOptions;
 import dev.kindred.Entity;
 import dev.kindred.cli.output.Printer;
@@ -18,11 +8,21 @@ import dev.kindred.migration.KindGroup;
 import dev.kindred.migration.Migration;
 import dev.kindred.migration.Preflight;
 import dev.kindred.migration.Verification;
+import dev.kindred.spi.EntityJson;
+import dev.kindred.spi.StoreUrl;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -69,7 +69,7 @@ final class MigrateCommands {
   void start(
       @Mixin Move move,
       @Mixin Move.Members members,
-      @Mixin Consent consent,
+      @Mixin EmptySource empty,
       @Option(
               names = "--commits-per-second",
               paramLabel = "N",
@@ -79,12 +79,10 @@ final class MigrateCommands {
           int commitsPerSecond)
       throws IOException {
     KindGroup group = members.of(move);
-    consent.ask(
+    empty.ask(
         terminal,
-        () ->
-            working(move, migration -> migration.hasNothingToMove(group))
-                ? StoreUrl.withoutSecrets(main.url) + " holds no entities of group " + group + ". Check the URL and the kinds."
-                : null);
+        "The source holds no entities of group " + group + ". Is its URL or a kind mistyped?",
+        () -> working(move, migration -> migration.hasNothingToMove(group)));
     terminal.say("This waits until every process has seen the start, by default for 30 seconds.");
     step(move, (migration, unused) -> migration.start(group, commitsPerSecond));
   }
@@ -118,7 +116,10 @@ final class MigrateCommands {
         save == null
             ? OutputStream.nullOutputStream()
             : Files.newOutputStream(
-                save, StandardOpenOption.CREATE, StandardOpenOption.APPEND, StandardOpenOption.DSYNC)) {
+                save,
+                StandardOpenOption.CREATE,
+                StandardOpenOption.APPEND,
+                StandardOpenOption.DSYNC)) {
       print(
           working(move, migration -> migration.repair(move.group, entity -> append(out, entity))),
           "repaired");
@@ -152,7 +153,9 @@ final class MigrateCommands {
     confirm(
         move,
         consent,
-        "This holds all writes for a moment, and makes " + StoreUrl.withoutSecrets(move.target) + " the primary.");
+        "This holds all writes for a moment, and makes "
+            + StoreUrl.withoutSecrets(move.target)
+            + " the primary.");
     step(move, Migration::cutover);
   }
 
@@ -161,7 +164,9 @@ final class MigrateCommands {
     confirm(
         move,
         consent,
-        "This holds all writes for a moment, and makes " + StoreUrl.withoutSecrets(main.url) + " the primary.");
+        "This holds all writes for a moment, and makes "
+            + StoreUrl.withoutSecrets(main.url)
+            + " the primary.");
     step(move, Migration::rollback);
   }
 
@@ -180,19 +185,30 @@ final class MigrateCommands {
           boolean noVerify)
       throws IOException {
     move.options = move.options.verifiesAtFinish(!noVerify);
-    confirm(move, consent, "This stops all writes to " + StoreUrl.withoutSecrets(main.url) + ". There is no way back.");
+    confirm(
+        move,
+        consent,
+        "This stops all writes to "
+            + StoreUrl.withoutSecrets(main.url)
+            + ". There is no way back.");
     step(move, Migration::finish);
   }
 
   @Command(description = "Give up before the cutover, and delete the copy.")
   void cancel(@Mixin Move move, @Mixin Consent consent) throws IOException {
-    confirm(move, consent, "This deletes the group's copy from " + StoreUrl.withoutSecrets(move.target) + ".");
+    confirm(
+        move,
+        consent,
+        "This deletes the group's copy from " + StoreUrl.withoutSecrets(move.target) + ".");
     step(move, Migration::cancel);
   }
 
   @Command(description = "Delete a finished group from the source.")
   void purge(@Mixin Move move, @Mixin Consent consent) throws IOException {
-    confirm(move, consent, "This deletes all the group's entities from " + StoreUrl.withoutSecrets(main.url) + ".");
+    confirm(
+        move,
+        consent,
+        "This deletes all the group's entities from " + StoreUrl.withoutSecrets(main.url) + ".");
     step(move, Migration::purge);
   }
 

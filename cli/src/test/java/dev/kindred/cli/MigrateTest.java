@@ -1,24 +1,27 @@
 package dev.kindred.cli;
 
-import java.util.stream.Stream;
-import dev.kindred.Store;
-import org.junit.jupiter.api.io.TempDir;
-import dev.kindred.spi.support.Reads;
-import dev.kindred.StoreOptions;
-import dev.kindred.spi.Call;
-import dev.kindred.spi.Backend;
-import dev.kindred.Schema;
-import java.time.Duration;
-import org.junit.jupiter.api.Test;
-import dev.kindred.spi.support.SystemRecords;
-import java.util.List;
-import dev.kindred.Key;
-import dev.kindred.Entity;
-import org.junit.jupiter.api.BeforeEach;
-import java.nio.file.Path;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.kindred.Entity;
+import dev.kindred.Key;
+import dev.kindred.Schema;
+import dev.kindred.Store;
+import dev.kindred.StoreOptions;
+import dev.kindred.spi.Backend;
+import dev.kindred.spi.Call;
+import dev.kindred.spi.support.Reads;
+import dev.kindred.spi.support.SystemRecords;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class MigrateTest {
+  private static final StoreOptions BRIEF =
+      StoreOptions.defaults().catalogLease(Duration.ofMillis(100), Duration.ofMillis(900));
   private static final Entity STRAY = Entity.builder(Key.of("T", 2)).set("n", 2).build();
 
   @TempDir Path folder;
@@ -29,9 +32,8 @@ class MigrateTest {
   void fillTheSource() {
     source = new Cli(folder);
     target = source.other("target.db");
-    StoreOptions brief =
-        StoreOptions.defaults().catalogLease(Duration.ofMillis(50), Duration.ofMillis(200));
-    try (Store store = Store.open(source.url(), Schema.of(), brief)) {
+
+    try (Store store = Store.open(source.url(), Schema.of(), BRIEF)) {
       store.applySchema();
       store.put(Entity.builder(Key.of("T", 1)).set("n", 1).build());
     }
@@ -52,7 +54,8 @@ class MigrateTest {
   void migratesStepByStep() {
     prepare();
     String refusal = source.run("put", "T:2", "{}").failed(Exit.FAILED, "migrate:?source=").err();
-    new Cli(folder, refusal.substring(refusal.indexOf("migrate:?")).strip()).out("put", "T:2", "{\"n\": 2}");
+    new Cli(folder, refusal.substring(refusal.indexOf("migrate:?")).strip())
+        .out("put", "T:2", "{\"n\": 2}");
 
     migrate("cutover").failed(Exit.NOT_CONFIRMED, "VERIFIED");
     migrate("purge", "-y").failed(Exit.FAILED, "all");
@@ -65,7 +68,8 @@ class MigrateTest {
       assertThat(backup).doesNotExist();
     }
 
-    assertThat(migrate("status", "--format", "jsonl").out()).contains("PURGED", "\"verifyAgeSeconds\":");
+    assertThat(migrate("status", "--format", "jsonl").out())
+        .contains("PURGED", "\"verifyAgeSeconds\":");
     assertThat(target.column("T", "n")).containsExactly(1L, 2L);
     try (Backend purged = Backend.open(source.url())) {
       assertThat(Reads.get(purged, Key.of("T", 1), Call.within(Duration.ofMinutes(1)))).isNull();
@@ -75,15 +79,17 @@ class MigrateTest {
   @Test
   void anEmptySourceIsMovedOnlyWithConsent() {
     Cli mistyped = source.other("mistyped.db");
-    try (Store empty = mistyped.open()) {
+    try (Store empty = Store.open(mistyped.url(), Schema.of(), BRIEF)) {
       empty.applySchema();
     }
 
-    mistyped.run("migrate", "start", "--to", target.url()).failed(Exit.NOT_CONFIRMED, "holds no entities");
+    mistyped
+        .run("migrate", "start", "--to", target.url())
+        .failed(Exit.NOT_CONFIRMED, "holds no entities");
     migrate("start", "--group", "g", "--kind", "Typo").failed(Exit.NOT_CONFIRMED, "Typo");
 
     assertThat(migrate("status").err()).contains("No migration has started");
-    mistyped.out("migrate", "start", "--to", target.url(), "-y");
+    mistyped.out("migrate", "start", "--to", target.url(), "--allow-empty");
   }
 
   @Test
@@ -105,7 +111,8 @@ class MigrateTest {
 
   private void writeLikeAnotherClient() {
     try (Backend backend = Backend.open(source.url())) {
-      new SystemRecords(backend).update(STRAY.key(), none -> STRAY, Call.within(Duration.ofMinutes(1)));
+      new SystemRecords(backend)
+          .update(STRAY.key(), none -> STRAY, Call.within(Duration.ofMinutes(1)));
     }
   }
 }

@@ -180,7 +180,8 @@ public final class CatalogLease {
                 SystemKeys.CATALOG,
                 stored -> {
                   Catalog before = parse(stored);
-                  Catalog after = change.apply(before.revision() == 0 ? first(before, call) : before);
+                  Catalog after =
+                      change.apply(before.revision() == 0 ? first(before, call) : before);
                   if (before.revision() > 0 && after.toEntity().equals(before.toEntity())) {
                     return stored;
                   }

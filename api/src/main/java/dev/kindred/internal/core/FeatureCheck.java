@@ -1,24 +1,24 @@
 package dev.kindred.internal.core;
 
-import java.util.HashMap;
-import dev.kindred.Key;
-import java.util.Map;
-import java.util.List;
-import dev.kindred.spi.Call;
-import java.util.stream.Stream;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.kindred.spi.support.SystemRecords;
-import org.jspecify.annotations.Nullable;
-import java.util.ArrayList;
-import dev.kindred.spi.KindName;
-import dev.kindred.FeatureRequiredException;
-import java.util.function.Function;
-import dev.kindred.StoreException;
 import dev.kindred.Entity;
-import dev.kindred.spi.Catalog;
+import dev.kindred.FeatureRequiredException;
+import dev.kindred.Key;
+import dev.kindred.StoreException;
 import dev.kindred.spi.Backend;
-import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.Call;
+import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Catalog.Feature;
+import dev.kindred.spi.KindName;
+import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.SystemRecords;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Decides what the features of a catalog keep this process from doing. Thread-safe. */
 final class FeatureCheck {

@@ -1,8 +1,6 @@
 package dev.kindred.internal.core;
 
-import java.util.Set;
 import dev.kindred.Entity;
-import dev.kindred.FeatureRequiredException;
 import dev.kindred.Key;
 import dev.kindred.StoreException;
 import dev.kindred.Versioned;
@@ -25,6 +23,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**

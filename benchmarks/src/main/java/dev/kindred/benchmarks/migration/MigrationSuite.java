@@ -21,6 +21,8 @@ import dev.kindred.migration.Migration;
 import dev.kindred.migration.MigrationOptions;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
+import dev.kindred.spi.ForwardingBackend;
+import dev.kindred.spi.Traits;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,6 +1,5 @@
 package dev.kindred.migration;
 
-import java.util.function.UnaryOperator;
 import static java.util.Objects.requireNonNull;
 
 import dev.kindred.Entity;
@@ -13,12 +12,12 @@ import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Range;
 import dev.kindred.spi.ScanResult;
 import dev.kindred.spi.SystemKeys;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The steps that let a group into the plan. */
@@ -204,7 +203,9 @@ final class Admission {
       boolean system = kind.namespace().equals(SystemKeys.NAMESPACE);
       boolean exempt =
           kind.equals(KindName.of(SystemKeys.CATALOG)) || (!first && kind.equals(Plan.RECEIPTS));
-      if (!exempt && ((first && !system) || next.mayHold(group, kind)) && !isEmpty(Side.TARGET, kind)) {
+      if (!exempt
+          && ((first && !system) || next.mayHold(group, kind))
+          && !isEmpty(Side.TARGET, kind)) {
         occupied.add(kind.kind());
       }
     }

@@ -89,17 +89,18 @@ final class Copier {
     stores
         .environment()
         .parallel()
-        .forEach(Parts.of(keys, KEYS_PER_COMMIT), COMMITS_AT_ONCE, chunk -> syncChunk(chunk, revision));
+        .forEach(
+            Parts.of(keys, KEYS_PER_COMMIT), COMMITS_AT_ONCE, chunk -> syncChunk(chunk, revision));
   }
 
   private void syncChunk(List<Key> chunk, long revision) {
-      Call call = call();
-      // Unmetered: losing to a rival copier is not throttling, and must not slow a bulk step down.
-      Backoff backoff = new Backoff(Call.within(call.remaining()), Duration.ofMillis(2));
-      for (List<Key> left = trySync(chunk, revision, call);
-          !left.isEmpty();
-          left = trySync(left, revision, call)) {
-        stores.environment().backOff(backoff, null);
+    Call call = call();
+    // Unmetered: losing to a rival copier is not throttling, and must not slow a bulk step down.
+    Backoff backoff = new Backoff(Call.within(call.remaining()), Duration.ofMillis(2));
+    for (List<Key> left = trySync(chunk, revision, call);
+        !left.isEmpty();
+        left = trySync(left, revision, call)) {
+      stores.environment().backOff(backoff, null);
     }
   }
 

@@ -128,6 +128,7 @@ final class Cutover {
       }
     }
     throw move.group()
-        .refuse(step, "the mirror does not keep up with the writes, so they would be held for long");
+        .refuse(
+            step, "the mirror does not keep up with the writes, so they would be held for long");
   }
 }

@@ -1,10 +1,10 @@
 package dev.kindred.migration;
 
-import dev.kindred.spi.support.Workers;
-import dev.kindred.spi.support.Parallel;
-import java.security.SecureRandom;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.support.Backoff;
+import dev.kindred.spi.support.Parallel;
+import dev.kindred.spi.support.Workers;
+import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.Random;
 import java.util.UUID;

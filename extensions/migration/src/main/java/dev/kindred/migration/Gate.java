@@ -1,9 +1,5 @@
 package dev.kindred.migration;
 
-import java.util.Collections;
-import dev.kindred.spi.Outcome;
-import java.time.Duration;
-import java.util.Comparator;
 import static java.util.Objects.requireNonNull;
 
 import dev.kindred.Entity;
@@ -13,8 +9,11 @@ import dev.kindred.Versioned;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Mutation;
+import dev.kindred.spi.Outcome;
 import dev.kindred.spi.support.Backoff;
-import java.util.ArrayList;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -79,7 +78,12 @@ record Gate(Group group, Side side, Role role, long epoch, List<Version> version
             .forEach(
                 behind,
                 copy ->
-                    write(stores, side, put(copy.key, newest.role, newest.epoch), copy.version, call));
+                    write(
+                        stores,
+                        side,
+                        put(copy.key, newest.role, newest.epoch),
+                        copy.version,
+                        call));
       }
     }
   }

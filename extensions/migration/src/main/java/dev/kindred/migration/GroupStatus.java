@@ -1,7 +1,7 @@
 package dev.kindred.migration;
 
-import java.util.Optional;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.Set;
 
 /**

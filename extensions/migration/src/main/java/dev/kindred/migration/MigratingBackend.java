@@ -1,6 +1,5 @@
 package dev.kindred.migration;
 
-import java.util.Optional;
 import dev.kindred.Index;
 import dev.kindred.Key;
 import dev.kindred.Schema;
@@ -19,6 +18,7 @@ import dev.kindred.spi.Traits;
 import dev.kindred.spi.support.Reads;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Collectors;

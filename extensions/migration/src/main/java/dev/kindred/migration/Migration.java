@@ -1,11 +1,11 @@
 package dev.kindred.migration;
 
 import dev.kindred.Entity;
-import java.util.function.Consumer;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Usage;
 import dev.kindred.spi.Backend;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * Drives a move from a source to a target, one {@link KindGroup} at a time: {@link #preflight},
@@ -57,8 +57,9 @@ public final class Migration implements AutoCloseable {
   }
 
   /**
-   * Begins dual write, and returns once every process has, or is refused for lack of the adapter. That takes the catalog's lease plus its
-   * commit timeout, 30 seconds by default. The target must hold nothing of the group.
+   * Begins dual write, and returns once every process has, or is refused for lack of the adapter.
+   * That takes the catalog's lease plus its commit timeout, 30 seconds by default. The target must
+   * hold nothing of the group.
    */
   public void start(KindGroup group) {
     start(group, 0);
@@ -159,8 +160,8 @@ public final class Migration implements AutoCloseable {
 
   /**
    * Ends dual write for good, after a cutover and {@linkplain MigrationOptions#verifiesAtFinish one
-   * more verify}. Once {@link KindGroup#all()} is finished, the
-   * application can open the target alone.
+   * more verify}. Once {@link KindGroup#all()} is finished, the application can open the target
+   * alone.
    */
   public void finish(String group) {
     new Ending(coordinator.move(group)).finish();

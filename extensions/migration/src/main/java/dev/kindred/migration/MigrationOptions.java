@@ -13,7 +13,11 @@ public final class MigrationOptions {
   private final boolean verifiesAtFinish;
 
   private MigrationOptions(
-      BulkOptions bulk, Duration timeout, Duration readLease, Duration freezeLimit, boolean verifiesAtFinish) {
+      BulkOptions bulk,
+      Duration timeout,
+      Duration readLease,
+      Duration freezeLimit,
+      boolean verifiesAtFinish) {
     if (timeout.compareTo(Duration.ofMillis(1)) < 0 || timeout.toDays() > 365) {
       throw new InvalidInputException(
           "The timeout must lie between a millisecond and a year, not " + timeout);
@@ -38,7 +42,8 @@ public final class MigrationOptions {
         BulkOptions.defaults(),
         Duration.ofSeconds(30),
         Duration.ofMillis(500),
-        Duration.ofSeconds(10), true);
+        Duration.ofSeconds(10),
+        true);
   }
 
   /** The workers, rate, progress reports and cancellation of the steps that read a whole group. */

@@ -1,9 +1,9 @@
 package dev.kindred.migration;
 
-import dev.kindred.spi.KindName;
 import dev.kindred.Key;
 import dev.kindred.StoreException;
 import dev.kindred.spi.Call;
+import dev.kindred.spi.KindName;
 import dev.kindred.spi.support.Parts;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
@@ -70,6 +70,7 @@ final class MirrorWorker {
   private final Thread thread = new Thread(this::run, "kindred-mirror");
   private final AtomicBoolean started;
   private volatile boolean closed;
+
   /** Whether there may be markers that no process holds in memory. */
   private volatile boolean search = true;
 
@@ -96,7 +97,9 @@ final class MirrorWorker {
   void read(Group group, Supplier<List<Key>> keys) {
     Backlog backlog = backlog(group);
     if (backlog.shadowRate > 0 && stores.environment().samples(backlog.shadowRate)) {
-      keys.get().stream().filter(key -> !KindName.of(key).equals(Secrets.KIND)).forEach(backlog.samples::offer);
+      keys.get().stream()
+          .filter(key -> !KindName.of(key).equals(Secrets.KIND))
+          .forEach(backlog.samples::offer);
     }
   }
 
@@ -109,7 +112,9 @@ final class MirrorWorker {
       thread.start();
     }
     Backlog backlog = backlogs.get(group.id());
-    return backlog != null ? backlog : backlogs.computeIfAbsent(group.id(), id -> new Backlog(group));
+    return backlog != null
+        ? backlog
+        : backlogs.computeIfAbsent(group.id(), id -> new Backlog(group));
   }
 
   private void run() {
@@ -252,7 +257,8 @@ final class MirrorWorker {
     if (!backlog.started) {
       backlog.started =
           gates.primary().epoch() > 0
-              || Progress.read(stores, backlog.group, Call.within(TIMEOUT)).is(Progress.Flag.STARTED);
+              || Progress.read(stores, backlog.group, Call.within(TIMEOUT))
+                  .is(Progress.Flag.STARTED);
     }
     return backlog.started;
   }

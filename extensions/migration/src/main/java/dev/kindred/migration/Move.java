@@ -103,7 +103,9 @@ record Move(Coordinator coordinator, Plan plan, Group group) {
         progress.verification(),
         progress.count(Progress.Count.SHADOW_READS),
         progress.entangled(),
-        progress.verifiedAt().map(at -> at.isAfter(now) ? Duration.ZERO : Duration.between(at, now)));
+        progress
+            .verifiedAt()
+            .map(at -> at.isAfter(now) ? Duration.ZERO : Duration.between(at, now)));
   }
 
   private static Phase phase(Gates gates, Progress progress) {

@@ -1,24 +1,25 @@
 package dev.kindred.migration;
 
-import dev.kindred.spi.Backend;
 import static java.util.Objects.requireNonNull;
-import java.util.function.UnaryOperator;
-import java.util.function.Supplier;
-import dev.kindred.spi.support.SystemRecords;
-import java.util.List;
-import java.util.function.Predicate;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
-import dev.kindred.spi.SystemKeys;
+
 import dev.kindred.Entity;
-import dev.kindred.spi.Call;
-import java.util.HashSet;
-import dev.kindred.spi.Catalog;
-import java.util.stream.Collectors;
-import java.util.Arrays;
-import java.time.Duration;
 import dev.kindred.migration.Gate.Role;
+import dev.kindred.spi.Backend;
+import dev.kindred.spi.Call;
+import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Catalog.Feature;
+import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.SystemRecords;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Has both sides refuse the processes that lack the adapter. The catalog is mirrored, so both get
@@ -59,14 +60,15 @@ record MoveFeatures(Stores stores, Supplier<Call> calls) {
     stores.environment().sleep(leases.plus(leases.dividedBy(50)));
   }
 
-  
-
   /** Takes the features of a cancelled group out of a catalog, which is then not mirrored. */
   void drop(Side side, Group group) {
     stores.update(
         side,
         SystemKeys.CATALOG,
-        stored -> stored == null ? null : changed(stored, known -> without(known, each -> isOf(group, each))),
+        stored ->
+            stored == null
+                ? null
+                : changed(stored, known -> without(known, each -> isOf(group, each))),
         calls.get());
   }
 
@@ -128,8 +130,11 @@ record MoveFeatures(Stores stores, Supplier<Call> calls) {
             group,
             plan,
             true,
-            subject + " has moved, and what is left here is stale. Open " + urls.target()
-                + " instead, or the adapter, " + urls.adapter(),
+            subject
+                + " has moved, and what is left here is stale. Open "
+                + urls.target()
+                + " instead, or the adapter, "
+                + urls.adapter(),
             Role.RETIRED));
   }
 

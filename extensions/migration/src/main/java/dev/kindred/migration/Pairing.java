@@ -1,17 +1,18 @@
 package dev.kindred.migration;
 
-import dev.kindred.spi.Consistency;
-import java.util.ArrayList;
-import dev.kindred.Versioned;
 import dev.kindred.Entity;
-import java.util.Map;
 import dev.kindred.Key;
 import dev.kindred.StoreException;
+import dev.kindred.UnavailableException;
+import dev.kindred.Versioned;
+import dev.kindred.spi.Call;
+import dev.kindred.spi.Consistency;
 import dev.kindred.spi.Lookup;
 import java.time.Duration;
-import dev.kindred.UnavailableException;
+import java.util.ArrayList;
 import java.util.List;
-import dev.kindred.spi.Call;
+import java.util.Map;
+
 /** Checks that the adapter's two sides belong to one move. Thread-safe. */
 final class Pairing {
   private static final Duration PATIENCE = Duration.ofSeconds(1);
@@ -64,7 +65,9 @@ final class Pairing {
   private Map<Key, Versioned<Entity>> askOnce(List<Key> keys, Call call) {
     long patience = Math.min(PATIENCE.toNanos(), call.remaining().toNanos() / 2);
     Lookup answer =
-        stores.target().lookup(keys, Consistency.STRONG, call.endingBy(System.nanoTime() + patience));
+        stores
+            .target()
+            .lookup(keys, Consistency.STRONG, call.endingBy(System.nanoTime() + patience));
     if (!answer.deferred().isEmpty()) {
       throw new UnavailableException("The target is throttled", null);
     }

@@ -1,19 +1,19 @@
 package dev.kindred.migration;
 
-import java.util.stream.Collectors;
-import dev.kindred.spi.Traits;
-import dev.kindred.spi.Scan;
-import java.util.Optional;
-import dev.kindred.spi.Consistency;
-import dev.kindred.spi.Call;
-import dev.kindred.spi.Backend;
-import dev.kindred.spi.ScanResult;
-import java.util.Set;
-import dev.kindred.spi.support.ReadOnlyBackend;
-import java.util.List;
 import dev.kindred.Key;
+import dev.kindred.spi.Backend;
+import dev.kindred.spi.Call;
+import dev.kindred.spi.Consistency;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.Lookup;
+import dev.kindred.spi.Scan;
+import dev.kindred.spi.ScanResult;
+import dev.kindred.spi.Traits;
+import dev.kindred.spi.support.ReadOnlyBackend;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
 /** A snapshot of the primary, as the adapter shows that side. */
 final class PrimarySnapshot extends ReadOnlyBackend {
   private final Side side;
@@ -43,6 +43,8 @@ final class PrimarySnapshot extends ReadOnlyBackend {
 
   @Override
   public Set<KindName> kinds(Call call) {
-    return super.kinds(call).stream().filter(kind -> !Records.isOwn(kind)).collect(Collectors.toSet());
+    return super.kinds(call).stream()
+        .filter(kind -> !Records.isOwn(kind))
+        .collect(Collectors.toSet());
   }
 }

@@ -1,12 +1,12 @@
 package dev.kindred.migration;
 
-import java.time.Instant;
-import java.util.Optional;
 import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.spi.Call;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;

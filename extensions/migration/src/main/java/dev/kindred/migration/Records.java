@@ -1,12 +1,12 @@
 package dev.kindred.migration;
 
-import dev.kindred.spi.support.SystemRecords;
 import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.Version;
 import dev.kindred.Versioned;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.SystemRecords;
 import org.jspecify.annotations.Nullable;
 
 /** What the migration's own records have in common. They stay on their side and never move. */

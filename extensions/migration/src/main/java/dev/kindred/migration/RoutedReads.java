@@ -165,7 +165,8 @@ final class RoutedReads {
         routes -> {
           Map<Key, Versioned<Entity>> found = new HashMap<>();
           for (Route route : routes) {
-            for (Versioned<Entity> receipt : lookup(route, keys, Consistency.STRONG, call).values()) {
+            for (Versioned<Entity> receipt :
+                lookup(route, keys, Consistency.STRONG, call).values()) {
               if (isOriginal(receipt.value(), route, call)) {
                 found.put(receipt.value().key(), receipt);
               }

@@ -65,9 +65,7 @@ final class RoutedWrites {
             outcome.status() == Outcome.Status.CONFLICT
                 || outcome.status() == Outcome.Status.REFUSED;
         // An objection is the caller's only if the routes were right.
-        if (!objection
-            || parts.stream()
-                .allMatch(part -> router.isBlameless(part.route, call))) {
+        if (!objection || parts.stream().allMatch(part -> router.isBlameless(part.route, call))) {
           return outcome;
         }
       }

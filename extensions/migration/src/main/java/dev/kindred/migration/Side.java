@@ -1,16 +1,16 @@
 package dev.kindred.migration;
 
-import dev.kindred.Key;
-import java.util.HashMap;
-import dev.kindred.spi.ScanResult;
-import dev.kindred.spi.Row;
-import dev.kindred.Versioned;
 import dev.kindred.Entity;
-import java.util.Map;
+import dev.kindred.Key;
 import dev.kindred.Version;
+import dev.kindred.Versioned;
 import dev.kindred.spi.Mutation;
+import dev.kindred.spi.Row;
+import dev.kindred.spi.ScanResult;
 import dev.kindred.spi.support.Access;
+import java.util.HashMap;
 import java.util.Locale;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One of the two stores. Their versions may look alike, so those of the target carry a tag. */
@@ -43,7 +43,8 @@ enum Side {
         ? own
         : new ScanResult(
             own.rows().stream()
-                .map(row -> new Row(row.entity(), tagged(row.version()), row.position(), row.sole()))
+                .map(
+                    row -> new Row(row.entity(), tagged(row.version()), row.position(), row.sole()))
                 .toList(),
             own.resumeAfter());
   }

@@ -1,6 +1,5 @@
 package dev.kindred.migration;
 
-import java.time.Duration;
 import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.Versioned;
@@ -16,6 +15,7 @@ import dev.kindred.spi.ScanResult;
 import dev.kindred.spi.support.Backoff;
 import dev.kindred.spi.support.Reads;
 import dev.kindred.spi.support.SystemRecords;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -74,7 +74,9 @@ record Stores(Backend source, Backend target, Environment environment, Urls urls
     return Reads.retrying(call, () -> on(side).scan(scan, call));
   }
 
-  /** The call bounds only the retries. A listing that makes progress may take as long as it needs. */
+  /**
+   * The call bounds only the retries. A listing that makes progress may take as long as it needs.
+   */
   Set<KindName> kinds(Side side, Call call) {
     return Reads.retrying(call, () -> on(side).kinds(Call.within(UNBOUNDED)));
   }

@@ -1,8 +1,8 @@
 package dev.kindred.migration;
 
-import dev.kindred.spi.StoreUrl;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.kindred.spi.StoreUrl;
 import java.net.URLEncoder;
 
 /** The URLs of the two sides, without their secrets: they are stored, and shown in errors. */

@@ -1,13 +1,13 @@
 package dev.kindred.migration;
 
-import java.time.Instant;
-import java.util.function.Consumer;
 import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.Versioned;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiPredicate;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -84,7 +84,8 @@ record Verifier(Move move, @Nullable Consumer<Entity> discarded) {
       move.update(progress -> progress.finding(found));
       if (discarded != null) {
         List<Key> keys = found.stream().map(Mismatch::key).toList();
-        Map<Key, Versioned<Entity>> doomed = move.stores().lookup(copier.mirror(), keys, move.call());
+        Map<Key, Versioned<Entity>> doomed =
+            move.stores().lookup(copier.mirror(), keys, move.call());
         synchronized (this) {
           doomed.values().forEach(stored -> discarded.accept(stored.value()));
         }

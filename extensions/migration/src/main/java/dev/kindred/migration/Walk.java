@@ -1,6 +1,5 @@
 package dev.kindred.migration;
 
-import java.util.function.Supplier;
 import dev.kindred.BulkOptions;
 import dev.kindred.ConflictException;
 import dev.kindred.Entity;
@@ -13,6 +12,7 @@ import dev.kindred.spi.bulk.RangeSource;
 import dev.kindred.spi.support.Workers;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** One run of the range runner, with its checkpoint on the source. */
 final class Walk implements AutoCloseable {
@@ -64,9 +64,10 @@ final class Walk implements AutoCloseable {
     Plan plan = move.plan();
     over(
         side,
-        () -> coordinator.stores().kinds(side, coordinator.call()).stream()
-            .filter(kind -> plan.mayHold(move.group(), kind))
-            .toList(),
+        () ->
+            coordinator.stores().kinds(side, coordinator.call()).stream()
+                .filter(kind -> plan.mayHold(move.group(), kind))
+                .toList(),
         entities ->
             page.accept(
                 entities.stream().filter(entity -> plan.holds(move.group(), entity)).toList()));

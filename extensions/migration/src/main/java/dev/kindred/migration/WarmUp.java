@@ -1,13 +1,14 @@
 package dev.kindred.migration;
 
-import dev.kindred.spi.support.Parts;
-import dev.kindred.spi.Catalog;
-import java.util.List;
 import dev.kindred.Rate;
+import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Mutation;
-import java.util.stream.Stream;
 import dev.kindred.spi.Traits;
+import dev.kindred.spi.support.Parts;
 import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+
 /**
  * Gives the source's server time to split the range of a group's markers, before the application's
  * commits depend on it.
@@ -42,6 +43,9 @@ record WarmUp(Coordinator coordinator, Group group) {
     Stores stores = coordinator.stores();
     stores.records(Side.SOURCE).writeAll(markers, Catalog.EMPTY, coordinator::call);
     stores.delete(
-        Side.SOURCE, markers.stream().map(Mutation::key).toList(), Catalog.EMPTY, coordinator.call());
+        Side.SOURCE,
+        markers.stream().map(Mutation::key).toList(),
+        Catalog.EMPTY,
+        coordinator.call());
   }
 }

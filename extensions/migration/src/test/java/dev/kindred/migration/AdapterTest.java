@@ -1,6 +1,5 @@
 package dev.kindred.migration;
 
-import dev.kindred.Patch;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,6 +10,7 @@ import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.Page;
+import dev.kindred.Patch;
 import dev.kindred.Query;
 import dev.kindred.Store;
 import dev.kindred.TransactionOptions;
@@ -345,7 +345,8 @@ class AdapterTest extends TwoStores {
         };
     Store adapter =
         closeLater(
-            Store.open(new MigratingBackend(new Stores(patching, targetBackend, clock), false), SCHEMA));
+            Store.open(
+                new MigratingBackend(new Stores(patching, targetBackend, clock), false), SCHEMA));
 
     assertThat(adapter.patch(Patch.of(K).add("views", 2))).isTrue();
     assertThat(asked).doesNotContain(Consistency.EVENTUAL);

@@ -1,33 +1,34 @@
 package dev.kindred.migration;
 
-import org.junit.jupiter.api.Test;
-import java.util.List;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
-import java.util.concurrent.Executors;
-import dev.kindred.spi.Outcome;
-import dev.kindred.spi.Call;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.kindred.Key;
 import dev.kindred.Store;
+import dev.kindred.spi.Backend;
+import dev.kindred.spi.Call;
+import dev.kindred.spi.Catalog;
 import dev.kindred.spi.ForwardingBackend;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.ExecutorService;
+import dev.kindred.spi.Mutation;
+import dev.kindred.spi.Outcome;
+import dev.kindred.spi.Traits;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.LongAccumulator;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import java.util.concurrent.locks.LockSupport;
-import dev.kindred.spi.Catalog;
-import java.util.HashSet;
-import dev.kindred.spi.Mutation;
-import java.util.Set;
-import dev.kindred.spi.Traits;
-import dev.kindred.spi.Backend;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.function.Consumer;
-import java.util.concurrent.atomic.LongAccumulator;
-import dev.kindred.Key;
-import java.time.Duration;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /**
  * Steps against DynamoDB's rule: a transaction holds its items for a time, checks included, and is
@@ -109,7 +110,8 @@ class BusyStoreTest extends TwoStores {
             MigrationOptions.defaults());
 
     for (Consumer<String> step :
-        List.<Consumer<String>>of(crowded::cutover, crowded::rollback, crowded::cutover, crowded::finish)) {
+        List.<Consumer<String>>of(
+            crowded::cutover, crowded::rollback, crowded::cutover, crowded::finish)) {
       step.accept(ALL);
       store.transact(adding(1, K));
     }

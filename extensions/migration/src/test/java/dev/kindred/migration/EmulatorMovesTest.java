@@ -48,6 +48,7 @@ class EmulatorMovesTest {
       TestServers.datastoreRequiringIndexes(SchemaFiles.toIndexYaml(Bank.SCHEMA));
 
   @RegisterExtension static final TestServer SPANNER = TestServers.spanner();
+
   /** Its transactions hold their items and cancel each other, as the service's do. */
   @RegisterExtension static final TestServer DYNAMODB = TestServers.dynalite().strict();
 

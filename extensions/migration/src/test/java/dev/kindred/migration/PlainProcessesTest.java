@@ -1,36 +1,37 @@
 package dev.kindred.migration;
 
-import java.util.List;
-import dev.kindred.Store;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.time.Duration;
-import org.junit.jupiter.params.provider.ValueSource;
-import dev.kindred.spi.EntityJson;
-import dev.kindred.FeatureRequiredException;
-import dev.kindred.spi.Catalog;
-import dev.kindred.spi.Lookup;
-import dev.kindred.Write;
-import org.junit.jupiter.api.Test;
-import dev.kindred.spi.Backend;
-import dev.kindred.spi.Call;
-import dev.kindred.inmemory.InMemoryBackend;
-import java.time.Instant;
-import java.util.ArrayList;
-import dev.kindred.Index;
-import dev.kindred.Schema;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.stream.IntStream;
-import dev.kindred.spi.Traits;
-import dev.kindred.spi.Consistency;
-import dev.kindred.Query;
-import dev.kindred.spi.SystemKeys;
-import dev.kindred.Entity;
-import dev.kindred.Key;
-import dev.kindred.spi.StoreUrl;
-import dev.kindred.WriteResult;
-import dev.kindred.spi.ForwardingBackend;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.kindred.Entity;
+import dev.kindred.FeatureRequiredException;
+import dev.kindred.Index;
+import dev.kindred.Key;
+import dev.kindred.Query;
+import dev.kindred.Schema;
+import dev.kindred.Store;
+import dev.kindred.Write;
+import dev.kindred.WriteResult;
+import dev.kindred.inmemory.InMemoryBackend;
+import dev.kindred.spi.Backend;
+import dev.kindred.spi.Call;
+import dev.kindred.spi.Catalog;
+import dev.kindred.spi.Consistency;
+import dev.kindred.spi.EntityJson;
+import dev.kindred.spi.ForwardingBackend;
+import dev.kindred.spi.Lookup;
+import dev.kindred.spi.StoreUrl;
+import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.Traits;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What becomes of a process that opens one side by its own URL, or the adapter on a wrong one. */
 class PlainProcessesTest extends TwoStores {
@@ -52,7 +53,8 @@ class PlainProcessesTest extends TwoStores {
     assertLacksAdapter(() -> plain.put(item(K, 9)), "write Item");
     assertLacksAdapter(() -> plain.delete(K), "write Item");
     assertLacksAdapter(() -> plain.transact(tx -> tx.put(item(K, 9))), "Item");
-    assertThat(plain.write(items(2).stream().map(Write::put).toList())).noneMatch(WriteResult::applied);
+    assertThat(plain.write(items(2).stream().map(Write::put).toList()))
+        .noneMatch(WriteResult::applied);
   }
 
   private static void assertCannotRead(Store plain, String reason) {
@@ -118,7 +120,8 @@ class PlainProcessesTest extends TwoStores {
             });
     long startedAt = System.nanoTime();
     IntStream.range(0, 100).forEach(i -> assertThat(value(reader, K)).isEqualTo(1));
-    assertThat(gateReads.longValue()).isBetween(1L, 1 + (System.nanoTime() - startedAt) / lease.toNanos());
+    assertThat(gateReads.longValue())
+        .isBetween(1L, 1 + (System.nanoTime() - startedAt) / lease.toNanos());
 
     migration.cutover(ALL);
     Thread.sleep(lease.toMillis());
@@ -205,7 +208,8 @@ class PlainProcessesTest extends TwoStores {
   @Test
   void theErrorGivesTheUrlWithoutItsPasswords() {
     Urls urls = Urls.of("sql://me:hunter2@host/db?user=me&password=hunter2", "mem:");
-    new Migration(new Stores(sourceBackend, targetBackend, clock, urls), MigrationOptions.defaults())
+    new Migration(
+            new Stores(sourceBackend, targetBackend, clock, urls), MigrationOptions.defaults())
         .start(KindGroup.all());
 
     assertLacksAdapter(
@@ -221,7 +225,8 @@ class PlainProcessesTest extends TwoStores {
 
   @Test
   void anAdapterOnAWrongSideIsRefused() {
-    Store early = plain(new MigratingBackend(new Stores(new InMemoryBackend(), targetBackend, clock), false));
+    Store early =
+        plain(new MigratingBackend(new Stores(new InMemoryBackend(), targetBackend, clock), false));
     early.put(item(K, 1));
     prepareAll();
 

@@ -1,9 +1,9 @@
 package dev.kindred.migration;
 
-import dev.kindred.spi.support.Parallel;
 import dev.kindred.inmemory.InMemoryBackend;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.support.Backoff;
+import dev.kindred.spi.support.Parallel;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.PriorityQueue;

@@ -1,11 +1,11 @@
 package dev.kindred.migration;
 
-import dev.kindred.FeatureRequiredException;
 import dev.kindred.BatchException;
 import dev.kindred.BulkOptions;
 import dev.kindred.CommitUnknownException;
 import dev.kindred.ConflictException;
 import dev.kindred.Entity;
+import dev.kindred.FeatureRequiredException;
 import dev.kindred.Index;
 import dev.kindred.Key;
 import dev.kindred.Query;
@@ -38,7 +38,10 @@ import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** One seeded move, from start to purge, by two coordinators under three application processes and one that lacks the adapter. */
+/**
+ * One seeded move, from start to purge, by two coordinators under three application processes and
+ * one that lacks the adapter.
+ */
 final class Simulation {
   private static final Duration TICK = Scheduler.TICK;
   private static final Duration YEAR = Duration.ofDays(365);
@@ -109,11 +112,11 @@ final class Simulation {
       if (alone.get(COUNTER).map(counter -> counter.getLong("value")).orElse(0L) != increments) {
         referee.fail("an increment with an idempotency key was not applied exactly once", null);
       } else if (!alone
-              .list(Query.of("Item").orderBy("value"))
-              .equals(
-                  alone.stream(Query.of("Item"))
-                      .sorted(Comparator.comparing(item -> item.getLong("value")))
-                      .toList())) {
+          .list(Query.of("Item").orderBy("value"))
+          .equals(
+              alone.stream(Query.of("Item"))
+                  .sorted(Comparator.comparing(item -> item.getLong("value")))
+                  .toList())) {
         referee.fail("the index on the target is wrong", null);
       }
     }

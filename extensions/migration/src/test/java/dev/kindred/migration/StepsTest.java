@@ -1,13 +1,5 @@
 package dev.kindred.migration;
 
-import java.util.stream.Stream;
-import java.util.Set;
-import dev.kindred.Rate;
-import dev.kindred.spi.ForwardingBackend;
-import java.util.ArrayList;
-import dev.kindred.spi.KindName;
-import java.util.function.UnaryOperator;
-import dev.kindred.spi.Backend;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -17,6 +9,7 @@ import dev.kindred.Index;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.Query;
+import dev.kindred.Rate;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.StoreException;
@@ -24,14 +17,21 @@ import dev.kindred.StoreOptions;
 import dev.kindred.Versioned;
 import dev.kindred.inmemory.InMemoryBackend;
 import dev.kindred.migration.Gate.Role;
+import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
+import dev.kindred.spi.ForwardingBackend;
+import dev.kindred.spi.KindName;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
 import dev.kindred.spi.SystemKeys;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -254,7 +254,10 @@ class StepsTest extends TwoStores {
     // doc:end
     assertThat(closeLater(Store.open(targetUrl, SCHEMA)).list(Query.of("Item").orderBy("value")))
         .isEqualTo(items(50));
-    assertThat(closeLater(Store.open(foreign(Backend.open(sourceUrl)), SCHEMA)).count(Query.of("Item"))).isZero();
+    assertThat(
+            closeLater(Store.open(foreign(Backend.open(sourceUrl)), SCHEMA))
+                .count(Query.of("Item")))
+        .isZero();
   }
 
   @Test
@@ -384,6 +387,8 @@ class StepsTest extends TwoStores {
     migration.finish(group.name());
     migration.purge(group.name());
 
-    assertThat(source.system().getAll(secrets)).hasSize(2).isEqualTo(target.system().getAll(secrets));
+    assertThat(source.system().getAll(secrets))
+        .hasSize(2)
+        .isEqualTo(target.system().getAll(secrets));
   }
 }

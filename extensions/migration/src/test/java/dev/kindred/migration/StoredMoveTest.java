@@ -1,23 +1,23 @@
 package dev.kindred.migration;
 
-import java.time.Duration;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.kindred.spi.Catalog;
-import dev.kindred.FeatureRequiredException;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.kindred.Entity;
+import dev.kindred.FeatureRequiredException;
 import dev.kindred.Key;
 import dev.kindred.Query;
 import dev.kindred.Store;
+import dev.kindred.spi.Catalog;
 import dev.kindred.spi.EntityJson;
 import dev.kindred.spi.SystemKeys;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * A sample of format 1, which must stay readable as it is: the plan, gates, progress, a stamp, a
@@ -56,7 +56,9 @@ class StoredMoveTest extends TwoStores {
     load("source-1.jsonl", source);
     load("target-1.jsonl", target);
     Catalog released = Catalog.fromEntity(source.system().get(SystemKeys.CATALOG).orElseThrow());
-    source.system().put(released.withTimes(Duration.ofMillis(50), Duration.ofMillis(950)).toEntity());
+    source
+        .system()
+        .put(released.withTimes(Duration.ofMillis(50), Duration.ofMillis(950)).toEntity());
     migration.start(KindGroup.of("items", "Item"));
     migration.backfill("items");
     migration.verify("items");

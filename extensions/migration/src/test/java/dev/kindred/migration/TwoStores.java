@@ -1,8 +1,5 @@
 package dev.kindred.migration;
 
-import dev.kindred.spi.Backend;
-import dev.kindred.spi.Traits;
-import dev.kindred.spi.ForwardingBackend;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,6 +11,9 @@ import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.Transaction;
 import dev.kindred.inmemory.InMemoryBackend;
+import dev.kindred.spi.Backend;
+import dev.kindred.spi.ForwardingBackend;
+import dev.kindred.spi.Traits;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
