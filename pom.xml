@@ -35,6 +35,7 @@
     <module>examples</module>
     <module>benchmarks</module>
     <module>system-tests</module>
+    <module>system-tests-languages</module>
   </modules>
 
   <properties>

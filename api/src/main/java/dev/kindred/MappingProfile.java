@@ -149,10 +149,11 @@ public class MappingProfile implements Cloneable {
   }
 
   /**
-   * Whether the mark of a class also covers the fields that it inherits and those of its subtypes,
-   * as by default, or only those that it declares.
+   * Whether the mark of a class covers the fields that it inherits and those of its subtypes, and
+   * the unindexed mark of a field all that is nested in it, as by default. If not, a class speaks
+   * only for the fields that it declares, and the innermost mark wins.
    */
-  public boolean marksWholeHierarchy() {
+  public boolean marksCoverAllBelow() {
     return true;
   }
 
@@ -216,7 +217,19 @@ public class MappingProfile implements Cloneable {
     return Optional.empty();
   }
 
-  /** The indexable properties that the {@link #finisher} adds, which queries may therefore name. */
+  /**
+   * As {@link #finisher(Class)}, for one place where the class is used.
+   *
+   * @param indexed whether fields are indexable there unless they or their class say otherwise
+   */
+  public Optional<BiFunction<Object, Entity, Entity>> finisher(Class<?> type, boolean indexed) {
+    return finisher(type);
+  }
+
+  /**
+   * The indexable properties that the {@link #finisher} adds, which queries may name and a put does
+   * not keep.
+   */
   public Set<String> addedProperties(Class<?> type) {
     return Set.of();
   }

@@ -104,6 +104,24 @@ public final class ObjectifyProfile extends MappingProfile {
         : super.kind(type);
   }
 
+  /**
+   * Objectify stores an embedded {@code @Entity} with a key, and never a key field as a property.
+   */
+  @Override
+  public Optional<String> nestedKind(Class<?> type) {
+    if (type.isAnnotationPresent(com.googlecode.objectify.annotation.Entity.class)) {
+      return Optional.of(com.googlecode.objectify.Key.getKind(type));
+    }
+    for (Field field : fields(type)) {
+      if (Stream.of(Id.class, Parent.class, Namespace.class).anyMatch(field::isAnnotationPresent)) {
+        throw refusal(
+            field,
+            "is part of a key, which Objectify does not store for an embedded class that is no @Entity. Mark the class @Entity, or remove the field's annotation.");
+      }
+    }
+    return Optional.empty();
+  }
+
   @Override
   public Role role(Field field) {
     if (field.isAnnotationPresent(Id.class)) {
@@ -143,12 +161,12 @@ public final class ObjectifyProfile extends MappingProfile {
     } else if (unindex == null) {
       return super.indexed(fieldOrClass);
     }
-    // Kindred's mark covers all below it, while in Objectify a nested @Index wins.
-    boolean covers =
-        !(fieldOrClass instanceof Field field)
-            || (!isConditional(unindex.value())
-                && !nestsIndex(field.getGenericType(), new HashSet<>()));
-    return covers ? Optional.of(false) : Optional.empty();
+    return isConditional(unindex.value()) ? Optional.empty() : Optional.of(false);
+  }
+
+  @Override
+  public boolean marksCoverAllBelow() {
+    return false;
   }
 
   @Override
@@ -159,19 +177,52 @@ public final class ObjectifyProfile extends MappingProfile {
   @Override
   public Optional<Converter<?, ?>> converter(Field field) {
     Optional<Converter<?, ?>> own = super.converter(field);
+    if (own.isPresent()) {
+      return own;
+    }
     for (Class<? extends Annotation> annotation : UNSUPPORTED) {
-      if (own.isEmpty() && field.isAnnotationPresent(annotation)) {
-        throw new MappingException(
-            "Field "
-                + field.getDeclaringClass().getSimpleName()
-                + "."
-                + field.getName()
-                + " is marked @"
+      if (field.isAnnotationPresent(annotation)) {
+        throw refusal(
+            field,
+            "is marked @"
                 + annotation.getSimpleName()
                 + ", which Kindred does not follow. Add @Convert with the same stored form, or @NotStored.");
       }
     }
+    if (hasIndexCondition(field) && nestsMark(field.getGenericType(), new HashSet<>())) {
+      throw refusal(
+          field,
+          "is indexed under a condition, and holds a class with index annotations of its own. Move the condition to the fields of that class.");
+    } else if (isTranslated(field.getGenericType(), field.getAnnotations())) {
+      throw refusal(
+          field,
+          "is stored by a translator of the application. Give it the same form with @Convert or withConverter.");
+    }
     return own;
+  }
+
+  /**
+   * Whether the application translates a type, or one that it contains, and has no converter for
+   * it.
+   */
+  private boolean isTranslated(Type type, Annotation[] annotations) {
+    TypeToken<?> token = TypeToken.of(type);
+    Class<?> raw = token.wrap().getRawType();
+    // The argument of a Key or a Ref is not stored.
+    return super.converter(raw).isEmpty()
+        && (values.isTranslated(type, annotations)
+            || (!values.isKnown(raw)
+                && contents(type).anyMatch(part -> isTranslated(part, annotations))));
+  }
+
+  private static MappingException refusal(Field field, String problem) {
+    return new MappingException(
+        "Field "
+            + field.getDeclaringClass().getSimpleName()
+            + "."
+            + field.getName()
+            + " "
+            + problem);
   }
 
   @Override
@@ -239,60 +290,79 @@ public final class ObjectifyProfile extends MappingProfile {
 
   /** Applies the conditions on fields, which depend on each object, and names the subclass. */
   @Override
-  public Optional<BiFunction<Object, Entity, Entity>> finisher(Class<?> type) {
+  public Optional<BiFunction<Object, Entity, Entity>> finisher(Class<?> type, boolean indexed) {
+    if (!type.isRecord()
+        && Stream.of(type.getDeclaredConstructors())
+            .noneMatch(each -> each.getParameterCount() == 0)) {
+      // Its fields are likely final, and Objectify stores none of those.
+      throw new MappingException(
+          "Objectify needs " + type.getName() + " to have a constructor without parameters");
+    }
     List<Condition> conditions = new ArrayList<>();
-    List<String> indexedTypes = new ArrayList<>();
-    for (Class<?> owner : lineage(type)) {
-      boolean inherited = indexed(owner).orElse(false);
-      for (Field field : owner.getDeclaredFields()) {
-        if (isConditional(field) && role(field) == Role.PROPERTY) {
-          conditions.add(
-              new Condition(
-                  propertyName(field), new FieldProperty(factory, owner, field), inherited));
-        }
+    List<String> unindexed = new ArrayList<>();
+    for (Field field : fields(type)) {
+      boolean inherited = indexed(field.getDeclaringClass()).orElse(indexed);
+      if (role(field) == Role.PROPERTY && isConditional(field)) {
+        conditions.add(
+            new Condition(
+                propertyName(field),
+                new FieldProperty(factory, field.getDeclaringClass(), field),
+                hasIndexCondition(field),
+                inherited));
       }
-      if (isIndexedSubclass(owner)) {
-        indexedTypes.add(subtypeName(owner).orElseThrow());
+      if (!indexed(field).orElse(inherited) && nestsMark(field.getGenericType(), new HashSet<>())) {
+        unindexed.add(propertyName(field));
       }
     }
+    List<String> indexedTypes =
+        lineage(type).stream()
+            .filter(ObjectifyProfile::isIndexedSubclass)
+            .map(owner -> subtypeName(owner).orElseThrow())
+            .toList();
     String name = type.isAnnotationPresent(Subclass.class) ? subtypeName(type).orElseThrow() : null;
-    // Written even when empty, or a put would keep the list of the subclass that it replaces.
-    boolean listsTypes =
-        !indexedTypes.isEmpty()
-            || subclasses.stream()
-                .anyMatch(other -> isIndexedSubclass(other) && isSameKind(type, other));
-    if (conditions.isEmpty() && name == null && !listsTypes) {
+    if (conditions.isEmpty() && name == null && unindexed.isEmpty()) {
       return Optional.empty();
     }
     return Optional.of(
         (object, entity) -> {
           Entity.Builder finished = entity.toBuilder();
+          // Such a property carries no mark, as that would cover the indexed fields in it.
+          unindexed.stream()
+              .filter(each -> entity.has(each) && entity.get(each) == null)
+              .forEach(each -> finished.setUnindexed(each, null));
           conditions.forEach(condition -> condition.apply(object, entity, finished));
           if (name != null) {
             finished.setUnindexed(TYPE, name);
           }
-          return (listsTypes ? finished.set(INDEXED_TYPES, indexedTypes, false) : finished).build();
+          return (name == null || indexedTypes.isEmpty()
+                  ? finished
+                  : finished.set(INDEXED_TYPES, indexedTypes, false))
+              .build();
         });
   }
 
+  @Override
+  public Set<String> addedProperties(Class<?> type) {
+    return subclasses.stream()
+            .anyMatch(
+                other ->
+                    isIndexedSubclass(other)
+                        && (type.isAssignableFrom(other) || other.isAssignableFrom(type)))
+        ? Set.of(INDEXED_TYPES)
+        : Set.of();
+  }
+
   /** A field whose annotations carry conditions, which Objectify's own code evaluates. */
-  private record Condition(String name, FieldProperty property, boolean inherited) {
+  private record Condition(
+      String name, FieldProperty property, boolean decidesIndex, boolean inherited) {
     void apply(Object object, Entity entity, Entity.Builder finished) {
       if (!property.isSaved(object)) {
         finished.remove(name);
-      } else if (entity.has(name)
-          && (property.getAnnotation(Index.class) != null
-              || property.getAnnotation(Unindex.class) != null)) {
+      } else if (decidesIndex && entity.has(name)) {
         Boolean indexed = property.getIndexInstruction(object);
         finished.set(name, entity.get(name), !Objects.requireNonNullElse(indexed, inherited));
       }
     }
-  }
-
-  private static boolean isSameKind(Class<?> type, Class<?> other) {
-    return type.isAnnotationPresent(com.googlecode.objectify.annotation.Entity.class)
-        && com.googlecode.objectify.Key.getKind(type)
-            .equals(com.googlecode.objectify.Key.getKind(other));
   }
 
   private static boolean isIndexedSubclass(Class<?> type) {
@@ -301,40 +371,57 @@ public final class ObjectifyProfile extends MappingProfile {
   }
 
   private static boolean isConditional(Field field) {
+    IgnoreSave ignoreSave = field.getAnnotation(IgnoreSave.class);
+    return hasIndexCondition(field) || (ignoreSave != null && isConditional(ignoreSave.value()));
+  }
+
+  private static boolean hasIndexCondition(Field field) {
     Index index = field.getAnnotation(Index.class);
     Unindex unindex = field.getAnnotation(Unindex.class);
-    IgnoreSave ignoreSave = field.getAnnotation(IgnoreSave.class);
     return (index != null && isConditional(index.value()))
-        || (unindex != null && isConditional(unindex.value()))
-        || (ignoreSave != null && isConditional(ignoreSave.value()));
+        || (unindex != null && isConditional(unindex.value()));
   }
 
   private static boolean isConditional(Class<?>[] conditions) {
     return conditions.length > 0 && !List.of(conditions).contains(Always.class);
   }
 
-  /** Whether values of a type can hold a class or a field that is marked {@code @Index}. */
-  private boolean nestsIndex(Type type, Set<Type> seen) {
-    TypeToken<?> token = TypeToken.of(type);
-    Class<?> raw = token.getRawType();
+  /** Whether values of a type can hold a class or a field that says whether it is indexed. */
+  private boolean nestsMark(Type type, Set<Type> seen) {
+    Class<?> raw = TypeToken.of(type).getRawType();
     if (!seen.add(type) || values.isKnown(raw)) {
       return false;
-    } else if (raw.isArray()) {
-      return nestsIndex(Objects.requireNonNull(token.getComponentType()).getType(), seen);
-    } else if (raw.getName().startsWith("java.")) {
-      return type instanceof ParameterizedType generic
-          && Stream.of(generic.getActualTypeArguments()).anyMatch(part -> nestsIndex(part, seen));
+    } else if (contents(type).anyMatch(part -> nestsMark(part, seen))) {
+      return true;
+    } else if (raw.getName().startsWith("java.") || raw.isEnum()) {
+      return false;
     }
-    return Stream.concat(lineage(raw).stream(), subtypes(raw).stream())
+    return Stream.concat(Stream.of(raw), subtypes(raw).stream())
         .anyMatch(
             owner ->
-                owner.isAnnotationPresent(Index.class)
-                    || Stream.of(owner.getDeclaredFields())
-                        .filter(field -> !Modifier.isStatic(field.getModifiers()))
+                lineage(owner).stream().anyMatch(each -> isMarked(each) || isIndexedSubclass(each))
+                    || fields(owner).stream()
                         .anyMatch(
-                            field ->
-                                field.isAnnotationPresent(Index.class)
-                                    || nestsIndex(field.getGenericType(), seen)));
+                            field -> isMarked(field) || nestsMark(field.getGenericType(), seen)));
+  }
+
+  private static boolean isMarked(AnnotatedElement element) {
+    return element.isAnnotationPresent(Index.class) || element.isAnnotationPresent(Unindex.class);
+  }
+
+  /** The component of an array, or the arguments of a generic type. */
+  private static Stream<Type> contents(Type type) {
+    TypeToken<?> component = TypeToken.of(type).getComponentType();
+    return type instanceof ParameterizedType generic
+        ? Stream.of(generic.getActualTypeArguments())
+        : Stream.ofNullable(component == null ? null : component.getType());
+  }
+
+  private static List<Field> fields(Class<?> type) {
+    return lineage(type).stream()
+        .flatMap(owner -> Stream.of(owner.getDeclaredFields()))
+        .filter(field -> !Modifier.isStatic(field.getModifiers()))
+        .toList();
   }
 
   /** A class and its superclasses, from the top down. */

@@ -6,20 +6,33 @@ import com.google.cloud.Timestamp;
 import com.google.cloud.datastore.LatLng;
 import com.googlecode.objectify.ObjectifyFactory;
 import com.googlecode.objectify.Ref;
+import com.googlecode.objectify.impl.Path;
+import com.googlecode.objectify.impl.translate.CreateContext;
+import com.googlecode.objectify.impl.translate.TranslatorFactory;
+import com.googlecode.objectify.impl.translate.Translators;
+import com.googlecode.objectify.impl.translate.TypeKey;
 import dev.kindred.Converter;
 import dev.kindred.GeoPoint;
 import dev.kindred.Key;
 import dev.kindred.MappingException;
+import java.lang.annotation.Annotation;
+import java.lang.reflect.Field;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.Type;
 import java.net.MalformedURLException;
 import java.net.URL;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Date;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TimeZone;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The stored forms of the value types that Objectify knows without a translator of the user's. */
 final class ObjectifyValues {
@@ -38,9 +51,11 @@ final class ObjectifyValues {
           Instant.class,
           Optional.class);
 
+  private final ObjectifyFactory factory;
   private final Map<Class<?>, Converter<?, ?>> converters;
 
   ObjectifyValues(ObjectifyFactory factory) {
+    this.factory = factory;
     DatastoreKeys keys = DatastoreKeys.of(factory.datastore());
     converters =
         Map.ofEntries(
@@ -82,18 +97,51 @@ final class ObjectifyValues {
   /** Refuses a class whose form only the application's own translator knows. */
   Optional<Converter<?, ?>> converter(Class<?> type) {
     Converter<?, ?> converter = converters.get(type);
-    if (converter == null
-        && type.getName().startsWith("java.")
-        && !(ALIKE.contains(type)
+    boolean alike =
+        ALIKE.contains(type)
             || type.isEnum()
             || Collection.class.isAssignableFrom(type)
-            || Map.class.isAssignableFrom(type))) {
+            || Map.class.isAssignableFrom(type);
+    boolean foreign =
+        Stream.of("java.", "com.google.cloud.", "com.googlecode.objectify.")
+            .anyMatch(type.getName()::startsWith);
+    if (type == LinkedHashMap.class) {
+      throw new MappingException(
+          "Objectify does not store the order of a LinkedHashMap. Declare the field as a Map.");
+    } else if ((converter == null && foreign && !alike) || isTranslated(type, new Annotation[0])) {
       throw new MappingException(
           "Objectify has no fixed stored form for "
               + type.getName()
               + ". Give the profile the form that your translator uses, with withConverter.");
     }
     return Optional.ofNullable(converter);
+  }
+
+  /** Whether a translator that the application added to the factory takes a type. */
+  @SuppressWarnings({"unchecked", "rawtypes"})
+  boolean isTranslated(Type type, Annotation[] annotations) {
+    Set<Class<?>> standard =
+        factoriesOf(new Translators(factory)).map(Object::getClass).collect(Collectors.toSet());
+    return (type instanceof Class || type instanceof ParameterizedType)
+        && factoriesOf(factory.getTranslators())
+            .filter(added -> !standard.contains(added.getClass()))
+            .anyMatch(
+                added ->
+                    added.create(
+                            new TypeKey(type, annotations), new CreateContext(factory), Path.root())
+                        != null);
+  }
+
+  /** Objectify has no public list of them. */
+  private static Stream<TranslatorFactory<?, ?>> factoriesOf(Translators translators) {
+    try {
+      Field list = Translators.class.getDeclaredField("translatorFactories");
+      list.setAccessible(true);
+      return ((List<?>) list.get(translators)).stream().map(each -> (TranslatorFactory<?, ?>) each);
+    } catch (ReflectiveOperationException e) {
+      throw new MappingException(
+          "The translators of this version of Objectify cannot be read. Use Objectify 6.", e);
+    }
   }
 
   private static <J, S> Map.Entry<Class<?>, Converter<?, ?>> form(

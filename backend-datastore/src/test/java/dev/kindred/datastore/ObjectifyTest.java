@@ -25,6 +25,7 @@ import com.googlecode.objectify.annotation.Subclass;
 import com.googlecode.objectify.annotation.Unindex;
 import com.googlecode.objectify.condition.IfNull;
 import com.googlecode.objectify.condition.IfTrue;
+import com.googlecode.objectify.impl.translate.SimpleTranslatorFactory;
 import dev.kindred.Converter;
 import dev.kindred.MappingException;
 import dev.kindred.Query;
@@ -218,7 +219,7 @@ class ObjectifyTest {
     assertSame(loadWithObjectify(key), car);
   }
 
-  private static void assertSame(Object actual, Object expected) {
+  static void assertSame(Object actual, Object expected) {
     assertThat(actual)
         .usingRecursiveComparison()
         .withEqualsForType(Object::equals, Ref.class)
@@ -235,15 +236,10 @@ class ObjectifyTest {
     var theirs = leaves(fixture.getNative(key));
     store.repository(Car.class).replace(car(filled));
     var ours = leaves(fixture.getNative(key));
-    if (!filled) {
-      // A null in place of an object with indexed fields is itself indexed here.
-      assertThat(ours.remove("engine").hasNullValue()).isTrue();
-      theirs.remove("engine");
-    }
     assertThat(ours).isEqualTo(theirs);
   }
 
-  private static Map<String, Value> leaves(com.google.datastore.v1.Entity entity) {
+  static Map<String, Value> leaves(com.google.datastore.v1.Entity entity) {
     Map<String, Value> leaves = new TreeMap<>();
     entity.getPropertiesMap().forEach((name, value) -> addLeaves(name, value, leaves));
     return leaves;
@@ -251,6 +247,10 @@ class ObjectifyTest {
 
   private static void addLeaves(String path, Value value, Map<String, Value> leaves) {
     if (value.hasEntityValue()) {
+      if (value.getEntityValue().hasKey()) {
+        leaves.put(
+            path + " key", Value.newBuilder().setKeyValue(value.getEntityValue().getKey()).build());
+      }
       leaves(value.getEntityValue()).forEach((name, leaf) -> leaves.put(path + "." + name, leaf));
     } else if (value.hasArrayValue()) {
       for (int i = 0; i < value.getArrayValue().getValuesCount(); i++) {
@@ -329,7 +329,7 @@ class ObjectifyTest {
     animals.replace(new Cat());
     assertThat(fixture.getNative(key)).isEqualTo(theirs);
     Query mammals = Query.of("Animal").eq("^i", "Mammal");
-    assertThat(store.list(mammals)).hasSize(1);
+    assertThat(animals.list(mammals)).hasSize(1);
 
     animals.put(new Animal());
     assertThat(loadWithObjectify(key)).isExactlyInstanceOf(Animal.class);
@@ -365,5 +365,65 @@ class ObjectifyTest {
                 n -> BigDecimal.valueOf(n, 3)));
     assertThat(thousandths.mapper(Priced.class).toEntity(new Priced()).getLong("price"))
         .isEqualTo(1250);
+  }
+
+  static class Money {
+    long cents;
+  }
+
+  @Entity
+  static class Bill {
+    @Id long id = 1;
+    List<Money> lines = List.of(new Money());
+  }
+
+  @Test
+  void aClassThatTheApplicationTranslatesNeedsAConverter() {
+    factory
+        .getTranslators()
+        .add(
+            new SimpleTranslatorFactory<Money, Long>(
+                Money.class, com.google.cloud.datastore.ValueType.LONG) {
+              @Override
+              protected Money toPojo(com.google.cloud.datastore.Value<Long> stored) {
+                return new Money();
+              }
+
+              @Override
+              protected com.google.cloud.datastore.Value<Long> toDatastore(Money money) {
+                return com.google.cloud.datastore.LongValue.of(money.cents);
+              }
+            });
+    factory.register(Bill.class);
+
+    assertThatThrownBy(() -> profile.mapper(Bill.class))
+        .isInstanceOf(MappingException.class)
+        .hasMessageContaining("Bill.lines");
+    var converted =
+        profile.withConverter(
+            Money.class, Converter.of(Long.class, money -> money.cents, cents -> new Money()));
+    assertThat(converted.mapper(Bill.class).toEntity(new Bill()))
+        .isEqualTo(store.get(saveWithObjectify(new Bill())).orElseThrow());
+  }
+
+  @Entity
+  static class Garage {
+    @Id long id = 1;
+    Owner keeper;
+  }
+
+  @Test
+  void anEmbeddedEntityThatWasStoredWithItsIdAsAPropertyIsMended() {
+    factory.register(Garage.class);
+    dev.kindred.Key key = dev.kindred.Key.of("Garage", 1);
+    store.put(
+        dev.kindred.Entity.builder(key)
+            .set("keeper", dev.kindred.Entity.embedded().set("name", "ann").build())
+            .build());
+
+    store.repository(Garage.class).update(key, garage -> garage);
+
+    assertThat(((Garage) loadWithObjectify(key)).keeper.name).isEqualTo("ann");
+    assertThat(store.get(key).orElseThrow().getEntity("keeper").names()).isEmpty();
   }
 }

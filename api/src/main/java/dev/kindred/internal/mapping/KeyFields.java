@@ -4,6 +4,8 @@ import dev.kindred.Key;
 import dev.kindred.MappingException;
 import dev.kindred.ValueType;
 import java.lang.reflect.Modifier;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +37,10 @@ final class KeyFields {
     } else if (namespace != null && namespace.codec.storedType() != ValueType.STRING) {
       throw namespace.error("is the @Namespace, so it must be a String");
     }
+  }
+
+  Stream<Slot> slots() {
+    return Stream.of(id, parent, namespace).filter(Objects::nonNull);
   }
 
   Key keyOf(Object object, String kind, @Nullable String home) {

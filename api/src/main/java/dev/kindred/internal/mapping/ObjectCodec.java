@@ -44,8 +44,9 @@ final class ObjectCodec extends Codec {
     base = byClass.get(type.raw());
     nestsIndexed =
         shapes().stream()
-            .flatMap(shape -> Arrays.stream(shape.properties.slots))
-            .anyMatch(slot -> !slot.marked);
+                .flatMap(shape -> Arrays.stream(shape.properties.slots))
+                .anyMatch(slot -> !slot.marked)
+            || shapes().stream().anyMatch(shape -> !shape.added.isEmpty());
     forgets = shapes().stream().anyMatch(Shape::forgets);
   }
 
@@ -66,7 +67,7 @@ final class ObjectCodec extends Codec {
       }
     }
     boolean below =
-        profile.marksWholeHierarchy() ? profile.indexed(raw).orElse(inherited) : inherited;
+        profile.marksCoverAllBelow() ? profile.indexed(raw).orElse(inherited) : inherited;
     profile.subtypes(raw).forEach(subclass -> add(type.subtype(subclass), below, root, codecs));
   }
 

@@ -69,8 +69,15 @@ final class Properties {
   // Read without a lock: a stale value costs a look-up, and a Binding's fields are final.
   private @Nullable Binding latest;
 
-  /** {@code typeProperty} is null outside a hierarchy, and {@code typeName} if none is stored. */
-  Properties(List<Slot> fields, @Nullable String typeProperty, @Nullable String typeName) {
+  /**
+   * {@code typeProperty} is null outside a hierarchy, and {@code typeName} if none is stored.
+   * {@code others} are names that have no slot, but are not unknown.
+   */
+  Properties(
+      List<Slot> fields,
+      @Nullable String typeProperty,
+      @Nullable String typeName,
+      Set<String> others) {
     slots = fields.stream().sorted(Comparator.comparing(slot -> slot.name)).toArray(Slot[]::new);
     List<String> names = new ArrayList<>();
     if (typeProperty != null) {
@@ -84,6 +91,7 @@ final class Properties {
       slot.formerNames.forEach(name -> claim(slot, name));
       names.add(slot.name);
     }
+    known.addAll(others);
     this.marked =
         fields.stream().filter(s -> s.marked).map(s -> s.name).collect(Collectors.toSet());
     this.layout = EntityLayout.of(names, marked);

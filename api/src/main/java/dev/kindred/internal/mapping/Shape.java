@@ -13,6 +13,7 @@ import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -57,10 +58,10 @@ final class Shape {
     added = profile.addedProperties(type);
     beforeSave = Members.hooks(type, profile::runsBeforeSave);
     afterLoad = Members.hooks(type, profile::runsAfterLoad);
-    finisher = profile.finisher(type).orElse(null);
+    finisher = profile.finisher(type, indexed).orElse(null);
     List<Slot> all = new ArrayList<>();
     boolean inherited =
-        profile.marksWholeHierarchy() ? profile.indexed(type).orElse(indexed) : indexed;
+        profile.marksCoverAllBelow() ? profile.indexed(type).orElse(indexed) : indexed;
     Map<Field, JavaType> fields = Members.fields(javaType);
     fields.forEach(
         (field, fieldType) -> {
@@ -85,6 +86,10 @@ final class Shape {
             : null;
     keyFields = root ? key : null;
     nestedKey = root ? null : key;
+    Set<String> others = new HashSet<>(added);
+    if (nestedKey != null) {
+      nestedKey.slots().forEach(slot -> others.add(slot.name));
+    }
     properties =
         new Properties(
             all.stream()
@@ -92,7 +97,8 @@ final class Shape {
                 .filter(slot -> key == null ? slot.role != Role.EXTRA : slot.role == Role.PROPERTY)
                 .toList(),
             typeProperty,
-            typeProperty == null ? null : profile.subtypeName(type).orElse(null));
+            typeProperty == null ? null : profile.subtypeName(type).orElse(null),
+            others);
   }
 
   private static @Nullable Slot only(List<Slot> slots, Role role) {
@@ -251,6 +257,11 @@ final class Shape {
       keyFields.load(entity.key(), values, loading);
     } else if (nestedKey != null && entity.hasKey()) {
       nestedKey.load(entity.key(), values, loading);
+    } else if (nestedKey != null) {
+      // The first release stored these fields as properties.
+      nestedKey
+          .slots()
+          .forEach(slot -> values[slot.index] = loadField(slot, entity.get(slot.name), loading));
     }
     if (stamps != null && stamps.revision != null) {
       values[stamps.revision.index] =

@@ -88,7 +88,9 @@ final class Slot {
     } catch (Misfit e) {
       throw error(field, e);
     }
-    this.marked = !indexed && (declared.isPresent() || !codec.nestsIndexed());
+    this.marked =
+        !indexed
+            && ((declared.isPresent() && profile.marksCoverAllBelow()) || !codec.nestsIndexed());
   }
 
   private Slot(

@@ -10,6 +10,7 @@ import dev.kindred.Entity;
 import dev.kindred.Filter;
 import dev.kindred.Getter;
 import dev.kindred.Index;
+import dev.kindred.InvalidInputException;
 import dev.kindred.InvalidQueryException;
 import dev.kindred.Key;
 import dev.kindred.Page;
@@ -173,6 +174,10 @@ public final class StoreRepository<T> extends MappedOperations<T> implements Rep
 
   @Override
   public void markResaved() {
+    if (scope.tenant() != null) {
+      throw new InvalidInputException(
+          "A kind is resaved in every namespace, which a tenant's view cannot reach. Use the whole store.");
+    }
     kind().closeAll(scope);
   }
 
