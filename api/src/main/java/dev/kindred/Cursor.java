@@ -4,9 +4,12 @@ import dev.kindred.spi.support.CursorToken;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A position in the results of one query, valid on every backend. Immutable.
+ * A position in the results of one query, valid in its store and in any copy of it, on any backend.
+ * Immutable.
  *
- * <p>The token is URL-safe. It is not encrypted: it shows the sort values and key of one result.
+ * <p>The token is URL-safe. It is sealed, so it can be handed to a client. Only a store of the
+ * first release that has not been {@linkplain Admin#upgrade() upgraded}, or one that Kindred has
+ * only read, gives tokens that show the sort values and key of one result.
  */
 public final class Cursor {
   private final String token;
@@ -21,7 +24,7 @@ public final class Cursor {
    * @throws InvalidInputException if it is malformed or damaged
    */
   public static Cursor parse(String token) {
-    CursorToken.decode(token);
+    CursorToken.check(token);
     return new Cursor(token);
   }
 

@@ -33,7 +33,7 @@ public record Filter(String property, Operator operator, @Nullable Object operan
                 "The operator "
                     + symbol.strip()
                     + " is not supported: OR, IN, != and LIKE do not map to one index range."
-                    + " Merge one query for each alternative with Query.union(...), or use startsWith for a prefix.");
+                    + " Merge one query for each alternative with unionOver(...) or Query.union(...), or use startsWith for a prefix.");
         default ->
             throw new InvalidQueryException(
                 "Unknown operator " + Text.abbreviate(symbol) + ". Use =, <, <=, > or >=.");
@@ -49,7 +49,7 @@ public record Filter(String property, Operator operator, @Nullable Object operan
           "The filter on "
               + property
               + " has a list as its operand. IN is not supported: merge one query for each value"
-              + " with Query.union(...), or repeat eq to require them all.");
+              + " with unionOver(...) or Query.union(...), or repeat eq to require them all.");
     } else if (operand instanceof Entity) {
       throw new InvalidQueryException(
           "The filter on "

@@ -223,7 +223,10 @@ public final class Index implements Declaration {
     return with(draft -> draft.eventual = true);
   }
 
-  /** Allows {@link Page#previous()}. On Datastore this takes a second native index. */
+  /**
+   * Allows {@link Page#previous()} and {@link Query#reversed()}. On Datastore this takes a second
+   * native index.
+   */
   public Index reversible() {
     return with(draft -> draft.reversible = true);
   }
@@ -236,6 +239,51 @@ public final class Index implements Declaration {
    */
   public Index unique() {
     return with(draft -> draft.unique = true);
+  }
+
+  /**
+   * The indexes of a list screen: those that serve any of this index's equalities, or none, with
+   * any one of its sorts, as declared or {@linkplain Query#reversed() reversed}. Equalities are
+   * merged, so four of them and three sorts take 15 indexes. Each keeps this one's ancestor, types
+   * and shards.
+   *
+   * @param always those of the equalities that every query has, which each index then starts with
+   */
+  public Schema anyCombination(String... always) {
+    List<String> required = List.of(always);
+    if (unique || sorts.isEmpty() || !equalities.containsAll(required)) {
+      throw new InvalidInputException(
+          this
+              + ".anyCombination(...) needs at least one sort, and may name only properties of the equality part");
+    }
+    List<Index> indexes = new ArrayList<>();
+    for (Sort sort : sorts) {
+      indexes.add(narrowed(required, sort));
+      for (String filter : equalities) {
+        if (!required.contains(filter)) {
+          indexes.add(narrowed(Stream.concat(required.stream(), Stream.of(filter)).toList(), sort));
+        }
+      }
+    }
+    return Schema.of(indexes);
+  }
+
+  private Index narrowed(List<String> filters, Sort sort) {
+    return with(
+        draft -> {
+          draft.equalities.clear();
+          draft.equalities.addAll(filters);
+          draft.sorts.clear();
+          // An equality makes a sort on its own property idle, and leaves the order of keys.
+          if (!filters.contains(sort.property())) {
+            draft.sorts.add(sort);
+          }
+          draft
+              .types
+              .keySet()
+              .removeIf(name -> !filters.contains(name) && !name.equals(sort.property()));
+          draft.reversible = true;
+        });
   }
 
   /** This index with the types and reversibility of another declaration that has the same id. */

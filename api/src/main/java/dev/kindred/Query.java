@@ -4,9 +4,13 @@ import dev.kindred.internal.mapping.ClassMapper;
 import dev.kindred.spi.support.EntityLayout;
 import dev.kindred.spi.support.Text;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -31,6 +35,9 @@ public final class Query {
   /** Stands for the entity's key in filters, sorts and indexes. */
   public static final String KEY = "__key__";
 
+  /** The predicate of a union over no values, which no entity meets. */
+  private static final Predicate<Entity> NOTHING = Objects::isNull;
+
   // Set only on a fresh copy, before the final field of its Query publishes it.
   private static final class State {
     String kind = "";
@@ -43,6 +50,7 @@ public final class Query {
     @Nullable List<String> projection;
     List<Predicate<Entity>> predicates = List.of();
     boolean distinct;
+    boolean reversed;
     long limit = Long.MAX_VALUE;
     long offset;
     long scanBudget = 10_000;
@@ -66,6 +74,7 @@ public final class Query {
     copy.projection = state.projection;
     copy.predicates = state.predicates;
     copy.distinct = state.distinct;
+    copy.reversed = state.reversed;
     copy.limit = state.limit;
     copy.offset = state.offset;
     copy.scanBudget = state.scanBudget;
@@ -101,7 +110,8 @@ public final class Query {
 
   /**
    * Merges queries of one kind and order, without duplicates. Filters and sorts added to the union
-   * apply to every branch; a limit, offset, projection or distinct can only be added to the union.
+   * apply to every branch; a limit, offset, projection, distinct or reversal can only be added to
+   * the union.
    */
   public static Query union(List<Query> queries) {
     if (queries.isEmpty()) {
@@ -120,15 +130,60 @@ public final class Query {
       if (branch.limit != Long.MAX_VALUE
           || branch.offset != 0
           || branch.projection != null
-          || branch.distinct) {
+          || branch.distinct
+          || branch.reversed) {
         throw new InvalidQueryException(
-            "Put the limit, offset, projection or distinct on the union, not on one of its queries");
+            "Put the limit, offset, projection, distinct or reversed on the union, not on one of its queries");
       }
       state.scanBudget = Math.max(state.scanBudget, branch.scanBudget);
       branches.addAll(query.branches());
     }
     state.branches = List.copyOf(branches);
     return new Query(state);
+  }
+
+  /**
+   * Keeps entities whose property equals any of the values: the {@linkplain #union(List) union} of
+   * this query with one {@link #eq} for each. It needs the index that one of those needs. No values
+   * give no results. Cursors do not depend on the order of the values, or on repeats among them.
+   */
+  public Query unionOver(String property, Collection<? extends @Nullable Object> values) {
+    List<Query> union = new ArrayList<>();
+    for (Query branch : branches()) {
+      Query bare = branch.with(Query::clearWhatAUnionHolds);
+      if (values.isEmpty()) {
+        // It is planned like any other, so that a missing index shows whatever the values.
+        Filter any = new Filter(property, Filter.Operator.EQ, null);
+        union.add(bare.where(any).filter(NOTHING));
+      }
+      Set<List<Filter>> seen = new HashSet<>();
+      for (Object value : values) {
+        Query one = bare.eq(property, value);
+        if (seen.add(one.filters())) {
+          union.add(one);
+        }
+      }
+    }
+    return with(
+        copy -> {
+          copy.branches = List.copyOf(union);
+          copy.ancestor = null;
+          copy.filters = List.of();
+          copy.sorts = List.of();
+          copy.predicates = List.of();
+        });
+  }
+
+  public <T> Query unionOver(Getter<T, ?> field, Collection<? extends @Nullable Object> values) {
+    return unionOver(nameOf(field), values);
+  }
+
+  private static void clearWhatAUnionHolds(State branch) {
+    branch.limit = Long.MAX_VALUE;
+    branch.offset = 0;
+    branch.projection = null;
+    branch.distinct = false;
+    branch.reversed = false;
   }
 
   public Query inNamespace(String namespace) {
@@ -305,6 +360,15 @@ public final class Query {
     return state.mapper;
   }
 
+  /**
+   * Gives the same results in exactly the opposite order, ties included. It needs the index that
+   * the query needs anyway, declared {@link Index#reversible()}. It turns the whole order, wherever
+   * it stands among the calls; the offset and limit apply afterwards.
+   */
+  public Query reversed() {
+    return with(copy -> copy.reversed = !copy.reversed);
+  }
+
   /** The most results, over all pages together. */
   public Query limit(long limit) {
     return with(copy -> copy.limit = notNegative("limit", limit));
@@ -400,6 +464,17 @@ public final class Query {
     return state.distinct;
   }
 
+  public boolean isReversed() {
+    return state.reversed;
+  }
+
+  /** Whether this is a {@link #unionOver} of no values, or a branch of one. */
+  public boolean matchesNothing() {
+    return state.branches.isEmpty()
+        ? state.predicates.contains(NOTHING)
+        : state.branches.stream().allMatch(Query::matchesNothing);
+  }
+
   /** The limit, or {@link Long#MAX_VALUE}. */
   public long limit() {
     return state.limit;
@@ -433,7 +508,7 @@ public final class Query {
   @Override
   public String toString() {
     if (!state.branches.isEmpty()) {
-      return "union" + state.branches;
+      return "union" + state.branches + (state.reversed ? ", reversed" : "");
     }
     StringBuilder out =
         new StringBuilder(state.kind).append(state.ancestor == null ? "" : " under an ancestor");
@@ -444,6 +519,8 @@ public final class Query {
                 .append(' ')
                 .append(filter.operator())
                 .append(" ?"));
-    return out + (state.sorts.isEmpty() ? "" : ", order by " + state.sorts);
+    return out
+        + (state.sorts.isEmpty() ? "" : ", order by " + state.sorts)
+        + (state.reversed ? ", reversed" : "");
   }
 }

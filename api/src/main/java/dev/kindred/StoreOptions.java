@@ -2,9 +2,11 @@ package dev.kindred;
 
 import java.time.Clock;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The settings of a {@link Store}. Immutable. */
@@ -17,6 +19,7 @@ public final class StoreOptions {
     Clock clock = Clock.systemUTC();
     MappingProfile mapping = MappingProfile.defaults();
     int concurrentGets = 16;
+    List<String> cursorSecrets = List.of();
     @Nullable Executor executor;
     @Nullable Telemetry telemetry;
     boolean resendBlindWrites;
@@ -101,6 +104,20 @@ public final class StoreOptions {
     return with(copy -> copy.executor = executor);
   }
 
+  /**
+   * Seals cursors with this secret in place of the store's own, so that stores which have the same
+   * one can share cursors. Those sealed with a former secret, or with the store's own, still open.
+   *
+   * @param secret at least 32 random characters, as from {@code openssl rand -base64 32}
+   */
+  public StoreOptions cursorSecret(String secret, String... former) {
+    List<String> secrets = Stream.concat(Stream.of(secret), Stream.of(former)).toList();
+    if (secrets.stream().anyMatch(each -> each.length() < 32)) {
+      throw new InvalidInputException("A cursor secret needs at least 32 random characters");
+    }
+    return with(copy -> copy.cursorSecrets = secrets);
+  }
+
   /** Where to report each operation and its cost. By default nothing is measured. */
   public StoreOptions telemetry(Telemetry telemetry) {
     return with(copy -> copy.telemetry = telemetry);
@@ -147,6 +164,11 @@ public final class StoreOptions {
 
   public int concurrentGets() {
     return state.concurrentGets;
+  }
+
+  /** The secret to seal cursors with, and then the former ones; none if the store keeps its own. */
+  public List<String> cursorSecrets() {
+    return state.cursorSecrets;
   }
 
   public Optional<Executor> executor() {

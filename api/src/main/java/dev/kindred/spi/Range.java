@@ -177,7 +177,7 @@ public final class Range {
    * Whether the range can be read backward. A backend is never asked to read any other that way.
    */
   public boolean isReversible() {
-    return index != null && index.isReversible();
+    return index != null && index.isReversible() && merged.stream().allMatch(Range::isReversible);
   }
 
   /** The {@link IndexEntry#partition()} to read; empty in key order. */

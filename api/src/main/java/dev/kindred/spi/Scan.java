@@ -22,6 +22,7 @@ public final class Scan {
   private boolean backward;
   private boolean keysOnly;
   private int distinct;
+  private long skip;
 
   Scan(Range range) {
     this.range = range;
@@ -35,6 +36,7 @@ public final class Scan {
     copy.backward = backward;
     copy.keysOnly = keysOnly;
     copy.distinct = distinct;
+    copy.skip = skip;
 
     change.accept(copy);
     return copy;
@@ -98,12 +100,15 @@ public final class Scan {
     return keysOnly;
   }
 
-  /** This scan for whole entities, each one of them. */
+  /**
+   * This scan for whole entities, each one of them. A layer that drops or adds rows asks for this.
+   */
   public Scan withoutHints() {
     return with(
         copy -> {
           copy.keysOnly = false;
           copy.distinct = 0;
+          copy.skip = 0;
         });
   }
 
@@ -122,6 +127,15 @@ public final class Scan {
 
   public boolean isDistinct() {
     return distinct > 0;
+  }
+
+  /** A hint that the first so many rows are not wanted: see {@link ScanResult#skippedTo}. */
+  public Scan skipping(long rows) {
+    return with(copy -> copy.skip = rows);
+  }
+
+  public long skip() {
+    return skip;
   }
 
   /** The least position still to read. */

@@ -9,9 +9,22 @@ import org.jspecify.annotations.Nullable;
  * The rows of a scan, and why it stopped.
  *
  * @param resumeAfter null if the range is exhausted; else the position up to which it was read
+ * @param skipped see {@link #skippedTo}
  */
 @SuppressWarnings("ArrayRecordComponent")
-public record ScanResult(List<Row> rows, byte @Nullable [] resumeAfter) {
+public record ScanResult(List<Row> rows, byte @Nullable [] resumeAfter, boolean skipped) {
+  public ScanResult(List<Row> rows, byte @Nullable [] resumeAfter) {
+    this(rows, resumeAfter, false);
+  }
+
+  /**
+   * No rows, as exactly {@link Scan#skip()} of them were passed over, the last at this position. A
+   * backend may answer so only if all of those were {@link Row#sole()}.
+   */
+  public static ScanResult skippedTo(byte[] position) {
+    return new ScanResult(List.of(), position, true);
+  }
+
   /** The range holds nothing after these rows. */
   public static ScanResult end(List<Row> rows) {
     return new ScanResult(rows, null);

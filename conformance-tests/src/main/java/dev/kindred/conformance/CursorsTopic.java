@@ -20,19 +20,17 @@ import dev.kindred.spi.ForwardingBackend;
 import dev.kindred.spi.Row;
 import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
-import java.nio.ByteBuffer;
+import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.CursorSeal;
+import dev.kindred.spi.support.CursorToken;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.Collections;
+import java.util.HexFormat;
 import java.util.List;
-import java.util.zip.CRC32;
 
 /** Pages, and the cursors between them. */
 final class CursorsTopic extends Topic {
   private static final String KIND = "Paged";
-
-  /** The bytes of a cursor before its position: format, direction, fingerprint and ordinal. */
-  private static final int HEADER = 18;
 
   @Override
   Schema schema() {
@@ -141,6 +139,20 @@ final class CursorsTopic extends Topic {
   }
 
   @Rule
+  void pagingBackToDeletedRowsShowsNoEntityTwice() {
+    givenNumbers(5);
+    Page<Entity> second = store().page(byX(), 2, next(byX(), 2));
+    store().deleteAll(List.of(key(KIND, 1), key(KIND, 2)));
+    Page<Entity> before = store().page(byX(), 2, second.previous().orElseThrow());
+    assertThat(before.items()).isEmpty();
+    assertThat(before.previous()).isEmpty();
+    Page<Entity> again = store().page(byX(), 2, before.next().orElseThrow());
+    assertThat(again.items()).isEqualTo(second.items());
+    assertThat(again.previous()).isEmpty();
+    assertThat(ids(store().page(byX(), 2, again.next().orElseThrow()).items())).containsExactly(5L);
+  }
+
+  @Rule
   void previousIsRefusedUnlessTheIndexIsReversible() {
     givenNumbers(3);
     Query byY = query(KIND).orderBy("y");
@@ -241,7 +253,7 @@ final class CursorsTopic extends Topic {
     @Override
     public ScanResult scan(Scan scan, Call call) {
       ScanResult full = super.scan(scan, call);
-      if (full.rows().isEmpty()) {
+      if (full.rows().isEmpty() || !scan.range().kind().kind().equals(KIND)) {
         return full;
       }
       Row row = full.rows().get(0);
@@ -257,14 +269,25 @@ final class CursorsTopic extends Topic {
     }
   }
 
-  /** A cursor with a valid checksum, the header of one cursor and the position of another. */
-  private static Cursor splice(Cursor header, Cursor position) {
-    byte[] forged = Base64.getUrlDecoder().decode(position.toString());
-    System.arraycopy(Base64.getUrlDecoder().decode(header.toString()), 0, forged, 0, HEADER);
-    CRC32 checksum = new CRC32();
-    checksum.update(forged, 0, forged.length - Integer.BYTES);
-    ByteBuffer.wrap(forged).putInt(forged.length - Integer.BYTES, (int) checksum.getValue());
-    return Cursor.parse(Base64.getUrlEncoder().withoutPadding().encodeToString(forged));
+  /** A cursor of the unsealed format, with the header of one cursor and the position of another. */
+  private Cursor splice(Cursor header, Cursor position) {
+    CursorToken token = unseal(header);
+    return Cursor.parse(
+        new CursorToken(
+                token.fingerprint(), token.backward(), token.ordinal(), unseal(position).position())
+            .encode(null));
+  }
+
+  private CursorToken unseal(Cursor cursor) {
+    return CursorToken.decode(
+        cursor.toString(),
+        id ->
+            new CursorSeal(
+                store()
+                    .system()
+                    .get(SystemKeys.of(CursorSeal.KIND, HexFormat.of().toHexDigits(id)))
+                    .orElseThrow()
+                    .getBytes("secret")));
   }
 
   private void assertBackwardMirrorsForward(Query query, int size) {

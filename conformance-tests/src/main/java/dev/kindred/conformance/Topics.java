@@ -19,6 +19,8 @@ final class Topics {
           IndexShapesTopic::new,
           QueriesTopic::new,
           CursorsTopic::new,
+          SealedCursorsTopic::new,
+          ListScreensTopic::new,
           VersionsTopic::new,
           TransactionsTopic::new,
           BodiesTopic::new,

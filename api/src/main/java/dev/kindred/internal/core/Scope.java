@@ -36,6 +36,7 @@ public final class Scope {
       CatalogLease lease,
       StoreThreads threads,
       MappedClasses classes,
+      CursorSecrets secrets,
       ThreadLocal<Boolean> inBody,
       List<Consumer<Entity>> watchers) {}
 
@@ -85,6 +86,7 @@ public final class Scope {
             lease,
             threads,
             classes,
+            new CursorSecrets(backend, options, lease, threads),
             ThreadLocal.withInitial(() -> false),
             new CopyOnWriteArrayList<>()),
         new View());
@@ -147,6 +149,10 @@ public final class Scope {
 
   public StoreThreads threads() {
     return shared.threads;
+  }
+
+  public CursorSecrets secrets() {
+    return shared.secrets;
   }
 
   public MappedClasses classes() {

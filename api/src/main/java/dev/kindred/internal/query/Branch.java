@@ -3,6 +3,7 @@ package dev.kindred.internal.query;
 import static java.util.Objects.requireNonNull;
 
 import dev.kindred.Entity;
+import dev.kindred.Index;
 import dev.kindred.Key;
 import dev.kindred.Sort;
 import dev.kindred.spi.Interleaving;
@@ -10,14 +11,16 @@ import dev.kindred.spi.OrderedBytes;
 import dev.kindred.spi.Range;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One query of a plan: the entities that are in all of its ranges.
  *
  * <p>A plan's positions do not depend on the indexes chosen: they hold the values of the plan's
- * sorts and then the key. A scan's positions start with its own prefix instead of the lead.
+ * sorts and then the key. A range's positions start with its own prefix instead of the lead.
  */
 final class Branch {
   private static final byte[] NO_LEAD = {};
@@ -48,13 +51,18 @@ final class Branch {
     }
   }
 
-  Branch reading(List<Range> others) {
-    return new Branch(conditions, others, leadSorts);
+  /** The indexes of the ranges; none in key order. */
+  List<Index> indexes() {
+    return ranges.stream()
+        .flatMap(range -> Stream.concat(Stream.of(range), range.merged().stream()))
+        .map(Range::index)
+        .filter(Objects::nonNull)
+        .toList();
   }
 
-  /** A scan's position as the plan's. */
-  byte[] toPlan(Range scan, byte[] position) {
-    return swap(position, scan.prefix().length, lead);
+  /** A range's position as the plan's. */
+  byte[] toPlan(Range range, byte[] position) {
+    return swap(position, range.prefix().length, lead);
   }
 
   /** Where a plan's position is past its values for the sorts that this branch fixes. */
@@ -78,8 +86,8 @@ final class Branch {
     return swapped;
   }
 
-  /** Whether an entity of one scan is in the others, which differ only in the values they fix. */
-  boolean inOtherScans(Range known, Entity entity) {
+  /** Whether an entity of one range is in the others, which differ only in the values they fix. */
+  boolean inOtherRanges(Range known, Entity entity) {
     for (int i = 0; i < ranges.size(); i++) {
       if (ranges.get(i) != known && !ranges.get(i).hasFixedValues(entity)) {
         return false;
@@ -98,11 +106,11 @@ final class Branch {
 
   /** Whether this branch returns the entity at a position before the given one. */
   boolean returnsBefore(Entity entity, byte[] position) {
-    Range scan = ranges.get(0);
-    List<byte[]> positions = scan.positions(entity);
+    Range range = ranges.get(0);
+    List<byte[]> positions = range.positions(entity);
     return !positions.isEmpty()
-        && Arrays.compareUnsigned(toPlan(scan, positions.get(0)), position) < 0
-        && inOtherScans(scan, entity)
+        && Arrays.compareUnsigned(toPlan(range, positions.get(0)), position) < 0
+        && inOtherRanges(range, entity)
         && admitsKey(entity.key())
         && (predicate == null || predicate.test(entity));
   }

@@ -2,7 +2,6 @@ package dev.kindred.internal.query;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.kindred.Entity;
 import dev.kindred.StoreException;
 import dev.kindred.spi.Range;
 import dev.kindred.spi.Row;
@@ -13,46 +12,45 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the results of one branch in order.
+ * Reads the results of one branch in order, a batch at a time.
  *
- * <p>Several scans are merged by taking turns. Each holds all results in the same order, and a row
- * brings its whole entity, which can be tested against the others; so every batch goes on from
- * where the last one ended, and the sparsest index sets the pace. A scan keeps its turn for as long
- * as its batches are rich in results.
+ * <p>Several ranges are merged by taking turns. Each holds all results in the same order, and a row
+ * brings its whole entity, which can be tested against the others. So every batch goes on from
+ * where the last one ended, and a range keeps its turn for as long as its batches are rich in
+ * results.
  */
 final class BranchRows {
-  static final int MAX_BATCH = 1_000;
+  final Branch branch;
+  private final Reading reading;
+  private final BatchSizes sizes;
+  private final RowTests tests;
 
-  /** A batch is rich if at least one row in so many is a result. */
-  private static final int RICH = 8;
-
-  private final Branch branch;
-  private final Results.Reading reading;
-  private Range scan;
-  private int turn = -1;
-  private int batchSize;
+  private int turn;
+  private Range range;
+  private int limit;
   private List<Row> rows = List.of();
   private int next;
+  private int resultsInBatch;
+  private boolean started;
   private boolean exhausted;
 
-  /** Whether values have lately repeated, without which seeking is slower than reading on. */
-  private boolean repeats;
-
-  /** The results found in the current batch, and in all. */
-  private int inBatch;
-
-  private long found;
-
-  /** The plan's position up to which scans have read or need not read; null at the start. */
+  /** The plan's position up to which the ranges have been read; null at the start. */
   private byte @Nullable [] after;
 
   private @Nullable Row current;
 
-  BranchRows(Branch branch, Results.Reading reading) {
+  BranchRows(Branch branch, Reading reading, BatchSizes sizes, RowTests tests) {
     this.branch = branch;
     this.reading = reading;
-    this.scan = branch.ranges.get(0);
-    this.batchSize = reading.firstBatch;
+    this.sizes = sizes;
+    this.tests = tests;
+    this.range = branch.ranges.get(0);
+    this.limit = sizes.first();
+    this.exhausted = branch.conditions.query.matchesNothing();
+  }
+
+  static boolean isRich(int rows, int results) {
+    return results > 0 && results * 8 >= rows;
   }
 
   /** Reads nothing more up to a position of the plan. Some rows already fetched may still come. */
@@ -60,24 +58,31 @@ final class BranchRows {
     if (after == null || reading.compare(position, after) > 0) {
       after = position;
       if (!exhausted && next < rows.size()) {
-        // The rest of the batch lies before the position, and was read in vain.
+        // The rest of the batch was read in vain. Where a scan costs little, risk less next time.
         next = rows.size();
-        repeats = true;
-        batchSize = reading.seeksCheaply ? reading.firstBatch : batchSize;
+        limit = reading.helpers() == null ? 1 : limit;
       }
     }
   }
 
   /** Moves to the next result; false at the end. */
   boolean advance() {
-    while (next < rows.size() || fetch()) {
+    while (next < rows.size() || !exhausted) {
+      if (next == rows.size()) {
+        fetch(0);
+        continue;
+      }
       Row row = rows.get(next++);
-      if (branch.inOtherScans(scan, row.entity())
-          && (row.sole() || verified(row))
-          && passes(row.entity())) {
+      sizes.noteTaken();
+      // A backend whose entries lag may hold one of them twice.
+      boolean repeated =
+          !row.sole()
+              && current != null
+              && next > 1
+              && Arrays.equals(current.position(), row.position());
+      if (!repeated && tests.passes(branch, range, row)) {
         current = row;
-        inBatch++;
-        found++;
+        resultsInBatch++;
         return true;
       }
     }
@@ -88,98 +93,66 @@ final class BranchRows {
     return requireNonNull(current);
   }
 
-  /** The current row's position in the plan. */
+  /** The plan's position of the last result. */
   byte[] position() {
-    return branch.toPlan(scan, row().position());
+    return current == null ? requireNonNull(after) : branch.toPlan(range, current.position());
   }
 
-  Branch branch() {
-    return branch;
-  }
-
-  /** An entity counts at its first entry only, so it appears once, however the pages fall. */
-  private boolean verified(Row row) {
-    if (next > 1
-        && Arrays.equals(rows.get(next - 2).position(), row.position())
-        && current != null
-        && Arrays.equals(current.position(), row.position())) {
-      return false;
+  /**
+   * Reads the next batch, and returns whether the backend chose to skip so many results instead.
+   */
+  boolean fetch(long skip) {
+    if (started) {
+      range =
+          branch.ranges.get(
+              (isRich(rows.size(), resultsInBatch) ? turn : ++turn) % branch.ranges.size());
+      limit = Math.min(sizes.next(limit, rows.size(), resultsInBatch), mostAfterLargeEntities());
     }
-    return reading.positions().counts(scan, row);
-  }
-
-  private boolean passes(Entity entity) {
-    if (branch.conditions.keyTest != null && !branch.admitsKey(entity.key())) {
-      return false;
-    } else if (branch.predicate == null || branch.predicate.test(entity)) {
-      return true;
+    started = true;
+    Scan scan = exhausted ? null : nextScan();
+    ScanResult result =
+        scan == null || scan.isEmpty()
+            ? ScanResult.end(List.of())
+            : reading.source().scan(skip > 0 ? scan.skipping(skip) : scan);
+    byte[] resume = result.resumeAfter();
+    if (scan != null && resume != null && scan.includes(resume)) {
+      after = branch.toPlan(range, resume);
+    } else if (scan == null || resume == null || isPast(scan, resume)) {
+      exhausted = true;
+    } else {
+      throw new StoreException("The backend's scan of " + range.kind().kind() + " did not advance");
     }
-    reading.countRejected();
-    return false;
+    rows = result.rows();
+    next = 0;
+    resultsInBatch = 0;
+    sizes.noteRead(rows.size());
+    return result.skipped();
   }
 
-  private boolean fetch() {
-    while (!exhausted) {
-      adapt();
-      scan = branch.ranges.get(turn % branch.ranges.size());
-      Scan batch = nextBatch();
-      if (batch == null || batch.isEmpty()) {
-        exhausted = true;
-        break;
-      }
-      ScanResult result = reading.source.scan(batch);
-      byte[] resume = result.resumeAfter();
-      if (resume == null || !batch.includes(resume)) {
-        exhausted = resume == null || isPast(batch, resume);
-        if (!exhausted) {
-          throw new StoreException(
-              "The backend's scan of " + scan.kind().kind() + " did not advance");
-        }
-      } else {
-        after = branch.toPlan(scan, resume);
-      }
-      repeats &= batchSize < reading.largestBatch;
-      batchSize = Math.min(batchSize * (batch.isDistinct() ? 8 : 2), reading.largestBatch);
-      rows = result.rows();
-      next = 0;
-      inBatch = 0;
-      if (!rows.isEmpty()) {
-        return true;
-      }
-    }
-    return false;
+  /** A server may read all the rows that it is asked for, and only then cut them by their bytes. */
+  private int mostAfterLargeEntities() {
+    long bytes = rows.size() < limit ? rows.stream().mapToLong(Row::bytes).sum() : 0;
+    return bytes * reading.plan().branches().size() > Scan.BYTES / 2
+        ? rows.size() + 1
+        : Integer.MAX_VALUE;
   }
 
-  /** Chooses the next batch's scan and size by the yield of the last. */
-  private void adapt() {
-    if (inBatch == 0 || inBatch * RICH < rows.size()) {
-      turn++;
-    } else if (found < reading.firstBatch && !reading.everyEntry) {
-      // Half as many again as should give the results that are still wanted.
-      long enough = (reading.firstBatch - found) * rows.size() * 3 / (2L * inBatch) + 1;
-      batchSize = (int) Math.min(Math.max(enough, reading.firstBatch), reading.largestBatch);
-    }
-  }
-
-  private static boolean isPast(Scan batch, byte[] position) {
-    return batch.order().compare(position, batch.isBackward() ? batch.lower() : batch.upper()) >= 0;
+  private static boolean isPast(Scan scan, byte[] position) {
+    return scan.order().compare(position, scan.isBackward() ? scan.lower() : scan.upper()) >= 0;
   }
 
   /** The scan from {@link #after}, or null if the whole branch lies before that. */
-  private @Nullable Scan nextBatch() {
+  private @Nullable Scan nextScan() {
     byte[] from = null;
     if (after != null) {
       int leadEnd = branch.leadEnd(after);
-      int order = reading.compare(Arrays.copyOf(after, leadEnd), branch.lead);
-      if (order == 0 && leadEnd < after.length) {
-        from = Branch.swap(after, leadEnd, scan.prefix());
+      if (leadEnd < after.length
+          && reading.compare(Arrays.copyOf(after, leadEnd), branch.lead) == 0) {
+        from = Branch.swap(after, leadEnd, range.prefix());
       } else if (reading.compare(after, branch.lead) > 0) {
         return null;
       }
     }
-    Scan batch = scan.scan().batch(from, batchSize);
-    batch = reading.reverse ? batch.backward() : batch;
-    batch = reading.keysOnly ? batch.keysOnly() : batch;
-    return repeats && reading.distinctHint > 0 ? batch.distinctOn(reading.distinctHint) : batch;
+    return reading.scan(range).batch(from, limit);
   }
 }

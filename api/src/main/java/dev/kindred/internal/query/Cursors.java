@@ -4,38 +4,61 @@ import dev.kindred.Cursor;
 import dev.kindred.Filter;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Sort;
+import dev.kindred.internal.core.Scope;
+import dev.kindred.spi.Call;
 import dev.kindred.spi.OrderedBytes;
+import dev.kindred.spi.support.CursorSeal;
 import dev.kindred.spi.support.CursorToken;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** Ties cursors to the meaning of a query, whatever the indexes and the backend. */
-final class Cursors {
-  /** The position of a backward cursor that starts from the last result. */
-  static final byte[] END = {(byte) 0xFF};
+/**
+ * Makes and opens the cursors of one query. They hold for it whatever the indexes and the backend.
+ */
+record Cursors(Plan plan, Scope scope, Supplier<Call> steps) {
+  /**
+   * The position of a cursor that leads on from the start of the results, or back from their end.
+   */
+  static final byte[] EDGE = {(byte) 0xFF};
 
-  private Cursors() {}
+  /** The position past which a cursor leads; null at the edge. */
+  static byte @Nullable [] position(CursorToken token) {
+    return Arrays.equals(token.position(), EDGE) ? null : token.position();
+  }
 
-  static Cursor create(Plan plan, boolean backward, long ordinal, byte[] position) {
-    return Cursor.parse(new CursorToken(fingerprint(plan), backward, ordinal, position).encode());
+  Supplier<Cursor> forwardFrom(byte[] position, long ordinal) {
+    return lazily(false, position, ordinal);
+  }
+
+  Supplier<Cursor> backwardFrom(byte[] position, long ordinal) {
+    return lazily(true, position, ordinal);
+  }
+
+  /** The secret is found at once, so that asking a page for a cursor never takes a request. */
+  private Supplier<Cursor> lazily(boolean backward, byte[] position, long ordinal) {
+    CursorSeal seal = scope.secrets().forSealing(steps);
+    return () ->
+        Cursor.parse(new CursorToken(fingerprint(), backward, ordinal, position).encode(seal));
   }
 
   /** Decodes a cursor, and refuses it unless it holds a well-formed position of this query. */
-  static CursorToken open(Plan plan, Cursor cursor) {
-    CursorToken token = CursorToken.decode(cursor.toString());
-    if (token.fingerprint() != fingerprint(plan)) {
+  CursorToken open(Cursor cursor) {
+    CursorToken token =
+        CursorToken.decode(cursor.toString(), id -> scope.secrets().forOpening(id, steps));
+    if (token.fingerprint() != fingerprint()) {
       throw new InvalidInputException(
           "The cursor belongs to another query: its filters or order differ from those of "
               + plan.query());
     }
-    if (!(token.backward() && Arrays.equals(token.position(), END))
-        && !isPosition(plan, token.position())) {
+    if (position(token) != null && !isPosition(token.position())) {
       throw CursorToken.malformed("it holds no position of this query");
     }
     return token;
   }
 
-  private static boolean isPosition(Plan plan, byte[] position) {
+  private boolean isPosition(byte[] position) {
     List<Sort> sorts = plan.ordering().sorts();
     OrderedBytes.Reader in = new OrderedBytes.Reader(position, 0);
     OrderedBytes out = new OrderedBytes();
@@ -54,7 +77,7 @@ final class Cursors {
   }
 
   /** Part of the cursor format. Hashes are summed where the order of writing has no meaning. */
-  private static long fingerprint(Plan plan) {
+  private long fingerprint() {
     OrderedBytes out = new OrderedBytes();
     long branches = 0;
     for (Branch branch : plan.branches()) {
@@ -81,7 +104,8 @@ final class Cursors {
     for (Sort sort : plan.ordering().sorts()) {
       out.write(sort.property(), sort.descending());
     }
-    return hash(out.write((long) plan.ordering().distinct(), false));
+    out.write((long) plan.ordering().distinct(), false);
+    return hash(plan.query().isReversed() ? out.write(true, false) : out);
   }
 
   /** FNV-1a, with a final mix so that sums of hashes do not cancel. */

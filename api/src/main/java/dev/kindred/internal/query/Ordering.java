@@ -32,6 +32,15 @@ record Ordering(List<Sort> sorts, int distinct, boolean implied) {
       }
     }
     boolean implied = sorts.isEmpty() && implyFromRange(branches, sorts);
+    if (query.isReversed() && query.isDistinct()) {
+      throw new InvalidQueryException(
+          "A distinct query cannot be reversed. Sort it with orderByDesc instead.");
+    } else if (query.isReversed() && implied) {
+      // Such an order follows whichever index is declared, so it has no opposite of its own.
+      throw new InvalidQueryException(
+          "To be reversed, a query with a range needs orderBy or orderByDesc on "
+              + sorts.get(0).property());
+    }
     int distinct = query.isDistinct() ? addDistinct(query, branches, sorts) : -1;
     for (Conditions branch : branches) {
       checkBranch(branch, sorts);

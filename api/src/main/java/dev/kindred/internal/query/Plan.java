@@ -2,59 +2,44 @@ package dev.kindred.internal.query;
 
 import dev.kindred.Filter;
 import dev.kindred.Index;
+import dev.kindred.InvalidQueryException;
 import dev.kindred.Query;
 import dev.kindred.QueryPlan;
 import dev.kindred.Sort;
-import dev.kindred.spi.Backend;
-import dev.kindred.spi.Call;
-import dev.kindred.spi.KindName;
-import dev.kindred.spi.Range;
-import dev.kindred.spi.Traits;
-import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.StringJoiner;
-import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** A query with its order and, for each branch, its scans. */
+/**
+ * A query with its order and, for each branch, its ranges.
+ *
+ * @param order that of the plan's positions, as the backend reads them forward
+ * @param indexed false if the indexes are only being recorded, and do not exist
+ */
 record Plan(
-    Query query, List<Branch> branches, Ordering ordering, boolean interleaved, boolean embedded) {
-  Plan(Query query, List<Branch> branches, Ordering ordering) {
-    this(query, branches, ordering, false, false);
-  }
-
-  /** This plan as a backend reads it: see {@link Traits#interleavesTypes(KindName, Call)}. */
-  Plan on(Backend backend, Supplier<Call> steps, UnaryOperator<Range> slotted) {
-    boolean interleaves =
-        backend.traits().interleavesTypes(branches.get(0).ranges.get(0).kind(), steps.get());
-    List<Branch> stored = new ArrayList<>(branches.size());
-    for (Branch branch : branches) {
-      List<Range> ranges = new ArrayList<>(branch.ranges);
-      ranges.replaceAll(range -> slotted.apply(interleaves ? range.interleaved() : range));
-      stored.add(branch.reading(ranges));
-    }
-    return new Plan(query, stored, ordering, interleaves, !backend.traits().roundTrips());
+    Query query,
+    List<Branch> branches,
+    Ordering ordering,
+    Comparator<byte[]> order,
+    boolean indexed) {
+  Plan withoutIndexes() {
+    return new Plan(query, branches, ordering, order, false);
   }
 
   List<Index> indexes() {
-    return branches.stream()
-        .flatMap(branch -> branch.ranges.stream())
-        .map(Range::index)
-        .filter(Objects::nonNull)
-        .distinct()
-        .toList();
+    return branches.stream().flatMap(branch -> branch.indexes().stream()).distinct().toList();
   }
 
   boolean isDistinct() {
     return ordering.distinct() >= 0;
   }
 
-  /** Whether every entity of a single scan matches, so that its values need not be read. */
-  boolean trustsOneScan() {
+  /**
+   * Whether the results are the entities of a single range, so that their values need not be read.
+   */
+  boolean isOneRange() {
     Branch first = branches.get(0);
     return branches.size() == 1
         && first.ranges.size() == 1
@@ -62,9 +47,23 @@ record Plan(
         && first.conditions.keyTest == null;
   }
 
-  /** The one scan whose entities are exactly the results, if the plan is that simple. */
-  @Nullable Range onlyScan() {
-    return trustsOneScan() && !isDistinct() ? branches.get(0).ranges.get(0) : null;
+  void requireReversible() {
+    if (isDistinct()) {
+      throw new InvalidQueryException("A distinct query cannot be paged backwards");
+    }
+    for (Branch branch : branches) {
+      List<Index> indexes = branch.indexes();
+      if (indexes.isEmpty()) {
+        throw new InvalidQueryException(
+            "Paging backwards needs a reversible index, and this query runs in key order without one. Sort by a property that has one.");
+      }
+      for (Index index : indexes) {
+        if (!index.isReversible()) {
+          throw new InvalidQueryException(
+              "Paging backwards needs a reversible index: declare " + index.reversible());
+        }
+      }
+    }
   }
 
   QueryPlan explain() {
@@ -75,7 +74,8 @@ record Plan(
     branches.forEach(branch -> lines.add((branches.size() > 1 ? "  " : "") + describe(branch)));
     lines.add(
         Stream.concat(ordering.sorts().stream().map(Sort::toString), Stream.of("key"))
-            .collect(Collectors.joining(", ", "Order: ", "")));
+            .collect(
+                Collectors.joining(", ", "Order: ", query.isReversed() ? ", all reversed" : "")));
     if (isDistinct()) {
       lines.add("Distinct on " + query.projection().orElseThrow());
     }
@@ -84,14 +84,11 @@ record Plan(
 
   private String describe(Branch branch) {
     Conditions conditions = branch.conditions;
-    return branch.ranges.stream()
-            .map(
-                scan ->
-                    scan.index() == null
-                        ? "kind " + query.kind() + " in key order"
-                        : scan.index().toString())
-            .collect(
-                Collectors.joining(" with ", branch.ranges.size() > 1 ? "Merge " : "Scan ", ""))
+    List<String> indexes = branch.indexes().stream().map(Index::toString).toList();
+    return (indexes.size() > 1 ? "Merge " : "Scan ")
+        + (indexes.isEmpty()
+            ? "kind " + query.kind() + " in key order"
+            : String.join(" with ", indexes))
         + (conditions.ancestor == null ? "" : ", under the ancestor")
         + (conditions.equalities.isEmpty()
             ? ""

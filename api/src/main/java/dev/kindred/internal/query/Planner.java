@@ -2,14 +2,18 @@ package dev.kindred.internal.query;
 
 import dev.kindred.Filter;
 import dev.kindred.Index;
+import dev.kindred.InvalidQueryException;
 import dev.kindred.Query;
 import dev.kindred.Sort;
 import dev.kindred.ValueType;
+import dev.kindred.spi.Interleaving;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.Range;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses the indexes that serve a query. */
@@ -17,9 +21,21 @@ final class Planner {
   private final Query query;
   private final List<Conditions> branches = new ArrayList<>(1);
   private final Ordering ordering;
+  private final UnaryOperator<List<Range>> asStored;
+  private final boolean interleaves;
 
-  Planner(Query query, Function<String, @Nullable ValueType> types) {
+  /**
+   * Plans for a backend that is asked for the ranges {@code asStored}, and that may {@link
+   * Interleaving interleave} types.
+   */
+  Planner(
+      Query query,
+      Function<String, @Nullable ValueType> types,
+      UnaryOperator<List<Range>> asStored,
+      boolean interleaves) {
     this.query = query;
+    this.asStored = asStored;
+    this.interleaves = interleaves;
     for (Query branch : query.branches()) {
       branches.add(new Conditions(branch, types));
     }
@@ -51,6 +67,7 @@ final class Planner {
         for (Sort sort : sorts) {
           index = sort.descending() ? index.desc(sort.property()) : index.asc(sort.property());
         }
+        index = query.isReversed() ? index.reversible() : index;
         missing.add(branch.ancestor != null && !sorts.isEmpty() ? index.ancestor() : index);
       }
     }
@@ -66,15 +83,24 @@ final class Planner {
       if (ranges == null) {
         return null;
       }
-      planned.add(new Branch(branch, ranges, order.sorts().subList(0, lead)));
+      planned.add(new Branch(branch, asStored.apply(ranges), order.sorts().subList(0, lead)));
     }
-    return new Plan(query, planned, order);
+    return new Plan(
+        query,
+        planned,
+        order,
+        interleaves ? Interleaving.order(0, order.sorts()) : Arrays::compareUnsigned,
+        true);
   }
 
   /** Covers the equalities with few indexes that all end in the sorts, taking the widest first. */
   private @Nullable List<Range> ranges(Conditions branch, List<Sort> sorts, List<Index> indexes) {
     KindName kind = new KindName(branch.namespace, query.kind());
     if (branch.equalities.isEmpty() && sorts.isEmpty()) {
+      if (query.isReversed()) {
+        throw new InvalidQueryException(
+            "Only a query on a reversible index can be reversed, and this one runs in key order without one. Use orderByDesc(Query.KEY) instead.");
+      }
       return List.of(Range.ofKeys(kind, branch.ancestor, branch.bounds()));
     }
     List<Range> ranges = new ArrayList<>(1);
@@ -101,12 +127,15 @@ final class Planner {
     return ranges;
   }
 
-  private static boolean fits(Index index, Conditions branch, List<Sort> sorts) {
+  private boolean fits(Index index, Conditions branch, List<Sort> sorts) {
     int tail = index.sorts().size() - sorts.size();
     // With no sort left the entries are in key order, where an ancestor is just a range.
     boolean ancestry =
         index.hasAncestor() ? branch.ancestor != null : branch.ancestor == null || sorts.isEmpty();
-    return ancestry && tail >= 0 && index.sorts().subList(tail, index.sorts().size()).equals(sorts);
+    return ancestry
+        && (index.isReversible() || !query.isReversed())
+        && tail >= 0
+        && index.sorts().subList(tail, index.sorts().size()).equals(sorts);
   }
 
   /** An index with values for its leading properties, and the equalities that it leaves open. */

@@ -11,18 +11,26 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** Answers scans: the backend itself, or a layer over it. */
 @FunctionalInterface
-public interface RowSource {
+interface RowSource {
   ScanResult scan(Scan scan);
+
+  /** The number of entities in the range, if it can be told without reading them. */
+  default OptionalLong count(Scan scan) {
+    return OptionalLong.empty();
+  }
 
   /** This source as if the given entities were stored; a null stands for a deleted one. */
   default RowSource overlaidWith(Map<Key, @Nullable Entity> writes) {
     return scan -> {
-      // A value may owe its first row to an entity that is overwritten here.
-      ScanResult stored = scan(scan.isDistinct() ? scan.withoutHints() : scan);
+      // A skipped row, or the first row of a value, may belong to an entity that is overwritten
+      // here.
+      ScanResult stored =
+          scan(scan.isKeysOnly() ? scan.withoutHints().keysOnly() : scan.withoutHints());
       byte[] end = stored.resumeAfter();
       List<Row> rows = new ArrayList<>(stored.rows());
       rows.removeIf(row -> writes.containsKey(row.entity().key()));
@@ -45,7 +53,7 @@ public interface RowSource {
           Range.ofKeys(scan.range().kind(), scan.range().ancestor(), Range.Bounds.NONE).scan();
       byte[] after = null;
       do {
-        ScanResult batch = scan(all.batch(after, BranchRows.MAX_BATCH));
+        ScanResult batch = scan(all.batch(after, BatchSizes.MOST));
         batch.rows().forEach(row -> addRows(scan, row.entity(), row.version(), rows));
         after = batch.resumeAfter();
       } while (after != null);

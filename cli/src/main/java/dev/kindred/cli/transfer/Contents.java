@@ -6,6 +6,7 @@ import dev.kindred.Store;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.OrderedBytes;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.CursorSeal;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
@@ -15,7 +16,7 @@ import java.util.function.Predicate;
 /** Which of a store's kinds travel in a backup or a copy, and in what order. */
 public final class Contents {
   /** The secrets that seal cursors. A store gains those of its source, and never loses one. */
-  public static final KindName SECRETS = new KindName(SystemKeys.NAMESPACE, "CursorSecret");
+  public static final KindName SECRETS = new KindName(SystemKeys.NAMESPACE, CursorSeal.KIND);
 
   private Contents() {}
 
