@@ -11,6 +11,7 @@ import dev.kindred.GeoPoint;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.ValueType;
+import dev.kindred.spi.support.Access;
 import dev.kindred.spi.support.EntityLayout;
 import dev.kindred.spi.support.Text;
 import java.io.IOException;
@@ -36,7 +37,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Null, booleans, longs, strings, lists and embedded entities are plain JSON. Any other value is
  * an object whose one member is named by {@link #tag}. No property can have such a name, so none is
- * escaped. The form survives a store that sorts members and respells numbers.
+ * escaped. The form survives a store that sorts members and respells numbers. A {@linkplain
+ * Entity#isPartial() partial} entity, which no store holds, has {@code "__partial__":true}.
  */
 public final class EntityJson {
   /** The number of the format that this release writes and reads. */
@@ -46,6 +48,7 @@ public final class EntityJson {
   public static final String KEY = "__key__";
 
   private static final String FORMAT_MEMBER = "__format__";
+  private static final String PARTIAL = "__partial__";
   private static final String UNINDEXED = "__unindexed__";
   private static final String DOUBLE = "__double__";
   private static final String BYTES = "__bytes__";
@@ -95,6 +98,9 @@ public final class EntityJson {
   private static void writeMembers(Entity entity, JsonGenerator out) throws IOException {
     if (entity.hasKey()) {
       out.writeStringField(KEY, entity.key().toString());
+    }
+    if (entity.isPartial()) {
+      out.writeBooleanField(PARTIAL, true);
     }
     boolean marked = false;
     for (int i = 0; i < entity.size(); i++) {
@@ -183,6 +189,7 @@ public final class EntityJson {
       JsonParser in, @Nullable String first, @Nullable Key known, boolean root) throws IOException {
     Key key = known;
     boolean versioned = !root;
+    boolean partial = false;
     Set<String> unindexed = Set.of();
     List<String> names = new ArrayList<>();
     List<@Nullable Object> values = new ArrayList<>();
@@ -193,6 +200,9 @@ public final class EntityJson {
         key = known != null ? known : Key.parse(in.getText());
       } else if (name.equals(UNINDEXED)) {
         unindexed = readNames(in);
+      } else if (name.equals(PARTIAL)) {
+        expect(token == JsonToken.VALUE_TRUE, "true", in);
+        partial = true;
       } else if (root && name.equals(FORMAT_MEMBER)) {
         checkFormat(in);
         versioned = true;
@@ -208,7 +218,7 @@ public final class EntityJson {
     }
     Entity entity = builder.build();
     expect(entity.size() == names.size(), "each property once", in);
-    return entity;
+    return partial ? Access.MODEL.asPartial(entity) : entity;
   }
 
   private static void checkFormat(JsonParser in) throws IOException {
@@ -262,7 +272,9 @@ public final class EntityJson {
 
   private static Object readObject(JsonParser in) throws IOException {
     String first = in.nextFieldName();
-    if (first == null || !Text.isReserved(first) || first.equals(KEY) || first.equals(UNINDEXED)) {
+    if (first == null
+        || !Text.isReserved(first)
+        || List.of(KEY, PARTIAL, UNINDEXED).contains(first)) {
       return readMembers(in, first, null, false);
     }
     expect(in.nextToken() == JsonToken.VALUE_STRING, "a string after a type's tag", in);

@@ -7,6 +7,7 @@ import dev.kindred.Entity;
 import dev.kindred.GeoPoint;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
+import dev.kindred.spi.support.Access;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -42,6 +43,13 @@ class EntityJsonTest {
     assertThat(EntityJson.read(json)).isEqualTo(entity);
     assertThat(EntityJson.read(json, Key.of("Other", 1)))
         .isEqualTo(entity.withKey(Key.of("Other", 1)));
+  }
+
+  @Test
+  void aPartialEntityStaysPartial() {
+    Entity part = Access.MODEL.asPartial(Entity.builder(KEY).set("a", 1).build());
+    assertThat(EntityJson.read(EntityJson.write(part))).isEqualTo(part).matches(Entity::isPartial);
+    assertThat(EntityJson.read(EntityJson.write(part), Key.of("Other", 1)).isPartial()).isTrue();
   }
 
   @Test

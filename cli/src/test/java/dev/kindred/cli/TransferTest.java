@@ -102,6 +102,18 @@ class TransferTest extends CliTestBase {
   }
 
   @Test
+  void aProjectionCannotBeImportedOverTheWholeEntity() {
+    String keys =
+        cli.out("query", "SELECT __key__ FROM T", "--namespace", "shop", "--format", "jsonl");
+    cli.load("keys.jsonl", keys, "-y").failed(Exit.BAD_INPUT, "comes from a projection");
+    cli.run(keys, false, "put", EVERYTHING.key().toString(), "-", "-y")
+        .failed(Exit.BAD_INPUT, "projection");
+    try (Store store = cli.open()) {
+      assertThat(store.get(EVERYTHING.key())).contains(EVERYTHING);
+    }
+  }
+
+  @Test
   void aCutOffOrChangedBackupIsRefused() {
     String whole = cli.out("backup", "-");
     assertThat(whole.lines()).as("the header, the task, the entity and the end").hasSize(4);

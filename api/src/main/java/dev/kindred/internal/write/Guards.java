@@ -5,6 +5,7 @@ import dev.kindred.Key;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.SystemKeys;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -38,11 +39,16 @@ final class Guards implements Rider {
   /** Puts a fresh nonce in the guard of each key written, under the version that a query read. */
   @Override
   public void add(List<Mutation> writes, CommitPlan plan) {
-    for (Key guard :
-        writes.stream().map(write -> of(write.key(), plan.catalog)).distinct().toList()) {
+    // A guard's name is a hash, so it says whose it is: a wipe of that namespace deletes it.
+    Map<Key, String> namespaces = new LinkedHashMap<>();
+    writes.forEach(write -> namespaces.put(of(write.key(), plan.catalog), write.key().namespace()));
+    for (Key guard : namespaces.keySet()) {
       Mutation read = plan.get(guard);
       Entity nonce =
-          Entity.builder(guard).setUnindexed("nonce", UUID.randomUUID().toString()).build();
+          Entity.builder(guard)
+              .setUnindexed("nonce", UUID.randomUUID().toString())
+              .setUnindexed("namespace", namespaces.get(guard))
+              .build();
       plan.add(plan.catalog.put(nonce).expecting(read == null ? null : read.expected()));
     }
   }

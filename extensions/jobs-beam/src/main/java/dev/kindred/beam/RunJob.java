@@ -1,13 +1,16 @@
 package dev.kindred.beam;
 
+import dev.kindred.BulkOptions;
 import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.Rate;
 import dev.kindred.StoreException;
+import dev.kindred.Usage;
 import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.coders.StringUtf8Coder;
 import org.apache.beam.sdk.metrics.Metrics;
 import org.apache.beam.sdk.transforms.Combine;
+import org.apache.beam.sdk.transforms.Count;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
@@ -64,7 +67,30 @@ public final class RunJob extends PTransform<PBegin, PCollection<KV<Key, String>
           .apply(Combine.globally(Sample.<KV<Key, String>>anyCombineFn(10)).withoutDefaults())
           .apply("RequireComplete", ParDo.of(new FailFn()));
     }
+    failures
+        .apply("CountFailures", Count.globally())
+        .apply("Complete", ParDo.of(new CompleteFn(lanes, job)));
     return failures;
+  }
+
+  private static final class CompleteFn extends StoreFn<Long, Void> {
+    private static final long serialVersionUID = 1;
+
+    private final KindredIO.JobFactory job;
+
+    CompleteFn(Lanes lanes, KindredIO.JobFactory job) {
+      super(lanes);
+      this.job = job;
+    }
+
+    @ProcessElement
+    public void complete(@Element Long failures) {
+      if (failures == 0) {
+        job.create(stores()::open)
+            .planOn(stores().open(lanes.url()), new Usage())
+            .complete(BulkOptions.defaults());
+      }
+    }
   }
 
   private static final class RunFn extends StoreFn<Entity, KV<Key, String>> {

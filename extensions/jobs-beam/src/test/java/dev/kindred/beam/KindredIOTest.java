@@ -13,6 +13,7 @@ import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.UnavailableException;
 import dev.kindred.jobs.Job;
+import dev.kindred.spi.SystemKeys;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -118,6 +119,16 @@ class KindredIOTest {
     // doc:end
     pipeline.run().waitUntilFinish();
     assertThat(target.list(ORDERS)).isEqualTo(source.list(ORDERS));
+  }
+
+  @Test
+  void aWipeEndsWithTheRecordsOfItsNamespace() {
+    Key record = SystemKeys.of("acme", "Counter", "visits");
+    source.system().put(Entity.builder(record).build());
+    Pipeline pipeline = pipeline();
+    pipeline.apply(KindredIO.run(sourceUrl, stores -> Job.wipe("wipe", "acme")));
+    pipeline.run().waitUntilFinish();
+    assertThat(source.system().get(record)).isEmpty();
   }
 
   @Test

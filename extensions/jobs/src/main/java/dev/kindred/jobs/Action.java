@@ -2,10 +2,14 @@ package dev.kindred.jobs;
 
 import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
+import dev.kindred.Key;
 import dev.kindred.Repository;
 import dev.kindred.Store;
 import dev.kindred.Versioned;
 import dev.kindred.Write;
+import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.SystemRecords;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +32,14 @@ sealed interface Action {
   default String definition() {
     return verb();
   }
+
+  /** Readies a run that keeps a checkpoint, and returns what else that must match to be resumed. */
+  default String begin(String job) {
+    return "";
+  }
+
+  /** Undoes {@link #begin}. */
+  default void end(String job) {}
 
   /** Runs when the job has reached every entity, and none failed. */
   default void complete() {}
@@ -108,6 +120,29 @@ sealed interface Action {
     @Override
     public String verb() {
       return "copy";
+    }
+
+    /** A token in the target, which another target lacks, as does one that has been made anew. */
+    @Override
+    public String begin(String job) {
+      Key key = token(job);
+      Store system = target.system();
+      Entity token = system.get(key).orElse(null);
+      if (token == null) {
+        token =
+            SystemRecords.builder(key, 1).setUnindexed("id", UUID.randomUUID().toString()).build();
+        system.put(token);
+      }
+      return " into " + SystemRecords.readable(token, 1).getString("id");
+    }
+
+    @Override
+    public void end(String job) {
+      target.system().delete(token(job));
+    }
+
+    private static Key token(String job) {
+      return SystemKeys.of("Local.CopyTarget", job);
     }
 
     @Override

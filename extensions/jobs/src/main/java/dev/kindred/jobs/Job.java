@@ -42,7 +42,8 @@ public final class Job {
 
   private static Job over(String name, Query query, Action action) {
     Queries.check(query);
-    return new Job(name, store -> new Selection.OfQuery(store, query), unused -> action);
+    return new Job(
+        name, store -> new Selection.OfQuery(store, Queries.on(store, query)), unused -> action);
   }
 
   /**
@@ -68,7 +69,8 @@ public final class Job {
 
   /**
    * Puts the results into another store, replacing whatever it holds under their keys, and counts
-   * them as {@code copied}. Later writes to the source are not followed.
+   * them as {@code copied}. Later writes to the source are not followed. It resumes only into the
+   * store that it began with.
    */
   public static Job copy(String name, Query query, Store target) {
     return over(name, query, new Action.Copy(target));
@@ -86,7 +88,9 @@ public final class Job {
     Queries.check(query);
     return new Job(
         name,
-        store -> new Selection.OfQuery(store, Queries.before(store, query, property, cutoff)),
+        store ->
+            new Selection.OfQuery(
+                store, Queries.before(store, Queries.on(store, query), property, cutoff)),
         selected -> {
           Queries.checkTimestamps(selected, property);
           return new Action.Delete();
@@ -95,7 +99,8 @@ public final class Job {
 
   /**
    * Deletes every entity of a namespace, and counts them as {@code deleted}. The default namespace
-   * is the empty string.
+   * is the empty string, which a tenant view takes for its own. Then it deletes the library's
+   * records of that namespace: its guards and claims, and a tenant's receipts, counters and tasks.
    */
   public static Job wipe(String name, String namespace) {
     if (namespace.equals(SystemKeys.NAMESPACE)) {
@@ -103,7 +108,7 @@ public final class Job {
           "The namespace " + namespace + " holds Kindred's own records, and cannot be wiped");
     }
     return new Job(
-        name, store -> new Selection.OfNamespace(store, namespace), unused -> new Action.Delete());
+        name, store -> Selection.OfNamespace.on(store, namespace), unused -> new Action.Delete());
   }
 
   /** Gives each result to a consumer, at least once, and counts them as {@code visited}. */

@@ -1,5 +1,6 @@
 package dev.kindred.jobs;
 
+import dev.kindred.BulkOptions;
 import dev.kindred.Entity;
 import dev.kindred.Store;
 import dev.kindred.UnavailableException;
@@ -51,6 +52,22 @@ public final class JobPlan {
   public Traits traits() {
     Traits target = target().admin().toolkit().traits();
     return target.roundTrips() ? target : store.admin().toolkit().traits();
+  }
+
+  /**
+   * Does what is left once the work has reached every entity and none has failed. Safe to repeat.
+   *
+   * @return false if it was cancelled
+   */
+  public boolean complete(BulkOptions options) {
+    return complete(options, "");
+  }
+
+  /** As above, for a run whose own checkpoint, of the given name, must stay. */
+  boolean complete(BulkOptions options, String checkpoint) {
+    action.complete();
+    return !(selection instanceof Selection.OfNamespace wiped)
+        || new Leftovers(store, wiped.namespace(), options, usage).delete(checkpoint);
   }
 
   String definition() {

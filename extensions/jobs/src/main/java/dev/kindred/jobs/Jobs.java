@@ -6,9 +6,11 @@ import dev.kindred.ConflictException;
 import dev.kindred.Progress;
 import dev.kindred.Store;
 import dev.kindred.Usage;
+import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.bulk.Checkpoints;
 import dev.kindred.spi.bulk.RangeRunner;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -20,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A job keeps a checkpoint in the store under its name until it is complete. Running it again
  * after a crash, an error, a cancellation or failed entities resumes it; once it is complete, or if
- * its query has changed, it starts from the beginning. A changed function, predicate or target
+ * its query or target has changed, it starts from the beginning. A changed function or predicate
  * cannot be seen: {@link #discard} the checkpoint, or use another name.
  */
 public final class Jobs {
@@ -62,11 +64,16 @@ public final class Jobs {
   public BulkResult run(Job job) {
     Usage cost = usage == null ? new Usage() : usage;
     JobPlan plan = job.planOn(store, cost);
-    try (RangeRunner runner = lock(checkpoint(job.name()), plan, cost)) {
-      BulkResult result = runner.lastStep(job.name(), plan.source(), plan.work());
-      if (result.isComplete()) {
-        plan.action().complete();
+    String name = checkpoint(job.name());
+    try (RangeRunner runner = lock(name, plan, plan.action().begin(name), cost)) {
+      BulkResult result = runner.step(job.name(), plan.source(), plan.work());
+      if (!result.isComplete()) {
+        return result;
+      } else if (!plan.complete(options, name)) {
+        return new BulkResult(false, result.processed(), result.counts(), 0, List.of());
       }
+      runner.finish();
+      plan.action().end(name);
       return result;
     }
   }
@@ -86,7 +93,7 @@ public final class Jobs {
     JobPlan plan = job.planOn(store, cost);
     String name = "dry-run:" + UUID.randomUUID();
     BulkResult seen;
-    try (RangeRunner runner = lock(name, plan, cost)) {
+    try (RangeRunner runner = lock(name, plan, "", cost)) {
       seen = runner.step("dry run of " + job.name(), plan.wholeEntities(), new Rehearsal(plan));
     } finally {
       checkpoints().discard(name, definition -> true);
@@ -127,17 +134,18 @@ public final class Jobs {
     checkpoints().discard(checkpoint(name), definition -> true);
   }
 
-  private RangeRunner lock(String name, JobPlan plan, Usage cost) {
+  private RangeRunner lock(String name, JobPlan plan, String tie, Usage cost) {
     BulkOptions paced =
         options.rate(plan.traits().rate(options)).workers(plan.traits().workers(options));
-    return checkpoints().lock(name, plan.definition(), paced, cost);
+    return checkpoints().lock(name, plan.definition() + tie, paced, cost);
   }
 
   private Checkpoints checkpoints() {
     return store.admin().toolkit().checkpoints();
   }
 
-  private static String checkpoint(String name) {
-    return "job:" + name;
+  /** Tenants may use the same names. */
+  private String checkpoint(String name) {
+    return SystemKeys.tenantPrefix(store.namespace().orElse("")) + "job:" + name;
   }
 }

@@ -40,6 +40,14 @@ final class Queries {
     }
   }
 
+  /** The query as a store means it: a tenant view puts it into its own namespace. */
+  static Query on(Store store, Query query) {
+    return store
+        .namespace()
+        .map(tenant -> Access.MODEL.withDefaultNamespace(query, tenant))
+        .orElse(query);
+  }
+
   static boolean isUnion(Query query) {
     return query.branches().size() > 1;
   }

@@ -105,6 +105,16 @@ sealed interface Selection {
   }
 
   record OfNamespace(Store store, String namespace) implements Selection {
+    /** A tenant view takes the default namespace for its own, and refuses any other. */
+    static OfNamespace on(Store store, String namespace) {
+      String tenant = store.namespace().orElse(namespace);
+      if (!namespace.isEmpty() && !namespace.equals(tenant)) {
+        throw new InvalidInputException(
+            "This view is for the namespace " + tenant + ", and cannot wipe " + namespace);
+      }
+      return new OfNamespace(store, tenant);
+    }
+
     @Override
     public String definition() {
       return "namespace " + namespace;

@@ -18,7 +18,10 @@ import dev.kindred.MissingIndexException;
 import dev.kindred.Query;
 import dev.kindred.Schema;
 import dev.kindred.Store;
+import dev.kindred.TransactionOptions;
 import dev.kindred.spi.Backend;
+import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.Claims;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -188,6 +191,86 @@ class JobsTest {
       assertThat(store.stream(Query.of(kind)).map(session -> session.key().name()))
           .containsExactly("at", "none", "null", "number");
     }
+  }
+
+  @Test
+  void aWipeLeavesNoRecordOfItsNamespace() {
+    Index unique = Index.on("User").equalTo("mail").unique();
+    try (Store shared = Store.open(url("tenants"), Schema.of(unique, Schema.guarded("User")))) {
+      shared.applySchema();
+      fillTenant(shared, "ab", unique);
+      List<Entity> before = records(shared);
+      fillTenant(shared, "a", unique);
+      fillTenant(shared, "b", unique);
+      Jobs.on(shared).run(Job.wipe("wipe", "a")).requireComplete();
+      Jobs.on(shared.inNamespace("b")).run(Job.wipe("wipe", "")).requireComplete();
+      assertThat(records(shared)).isEqualTo(before).hasSize(7);
+    }
+  }
+
+  /** Leaves two guards, one of an entity that is gone, two claims, and three other records. */
+  private static void fillTenant(Store store, String tenant, Index unique) {
+    Store view = store.inNamespace(tenant);
+    view.put(Entity.builder(Key.of("User", 1)).set("mail", "x").build());
+    view.transact(
+        TransactionOptions.defaults().idempotencyKey("once"),
+        tx -> tx.put(Entity.builder(Key.of("User", 2)).set("mail", "y").build()));
+    view.delete(Key.of("User", 2));
+    Key counter = SystemKeys.of(tenant, "Counter", "visits");
+    store
+        .system()
+        .putAll(
+            List.of(
+                Claims.create(
+                    Claims.key(unique, tenant, List.of("stale")),
+                    Key.of("User", 3).inNamespace(tenant)),
+                Entity.builder(counter).build(),
+                Entity.builder(counter.child("Shard", 1)).build()));
+  }
+
+  private static List<Entity> records(Store store) {
+    return store.system().admin().kinds(SystemKeys.NAMESPACE).stream()
+        .filter(kind -> !kind.equals("Catalog") && !kind.equals("CursorSecret"))
+        .flatMap(kind -> store.system().stream(Query.of(kind).inNamespace(SystemKeys.NAMESPACE)))
+        .toList();
+  }
+
+  @Test
+  void aTenantsJobsKeepToItsEntitiesAndHaveNamesOfTheirOwn() {
+    Store a = store.inNamespace("a");
+    Store b = store.inNamespace("b");
+    a.putAll(List.of(item(1), item(2)));
+    b.put(item(1));
+    Jobs.on(a).run(Job.rewrite("same", ITEMS, entity -> null));
+    assertThat(Jobs.on(b).status("same")).isEmpty();
+    assertThat(Jobs.on(b).run(Job.delete("same", ITEMS)).count("deleted")).isEqualTo(1);
+    assertThat(Jobs.on(a).failures("same")).hasSize(2);
+    for (Job other : List.of(Job.delete("d", ITEMS.inNamespace("a")), Job.wipe("w", "a"))) {
+      assertThatThrownBy(() -> Jobs.on(b).run(other)).isInstanceOf(InvalidInputException.class);
+    }
+    assertThat(List.of(a.count(ITEMS), b.count(ITEMS), store.count(ITEMS)))
+        .containsExactly(2L, 0L, 200L);
+  }
+
+  @Test
+  void aStoppedCopyResumesOnlyIntoItsOwnTarget() {
+    try (Store first = Store.open("mem:", Schema.of());
+        Store second = Store.open("mem:", Schema.of())) {
+      BulkOptions small = BulkOptions.defaults().workers(1).batchSize(10);
+      jobs.with(small.cancelWhen(() -> first.count(ITEMS) >= 50))
+          .run(Job.copy("copy", ITEMS, first));
+      assertThat(first.count(ITEMS)).isLessThan(200);
+      jobs.with(small.cancelWhen(() -> second.count(ITEMS) >= 50))
+          .run(Job.copy("copy", ITEMS, second));
+      second.delete(item(1).key()); // so that a run from the start would show
+      jobs.run(Job.copy("copy", ITEMS, second)).requireComplete();
+      assertThat(second.count(ITEMS)).isEqualTo(199);
+      assertThat(records(second)).isEmpty();
+    }
+  }
+
+  private String url(String name) {
+    return scheme.equals("mem:") ? scheme : scheme + folder.resolve(name);
   }
 
   @Test
