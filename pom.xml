@@ -184,6 +184,10 @@
           <missing>${basedir}/src/main/java/module-info.java</missing>
         </file>
       </activation>
+      <properties>
+        <!-- Javadoc would take the name for a descriptor, and miss the optional dependencies. -->
+        <legacyMode>true</legacyMode>
+      </properties>
       <build>
         <plugins>
           <plugin>
