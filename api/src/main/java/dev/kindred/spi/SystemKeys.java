@@ -129,6 +129,14 @@ public final class SystemKeys {
     return purpose + ":" + kind;
   }
 
+  /**
+   * Exists once an index of the kind has been adopted, and so covers entities that no build has
+   * read.
+   */
+  public static Key adopted(String kind) {
+    return of("Local.KindredAdopted", UUID.nameUUIDFromBytes(kind.getBytes(UTF_8)).toString());
+  }
+
   /** The kind of the guards of a user's kind. */
   public static String guardKind(String kind) {
     return ownedKind("Guard", kind);

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.spi.Call;
-import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
 import java.util.ArrayList;
@@ -26,6 +25,7 @@ final class BatchWrite {
   private final Commits commits;
   private final Call call;
   private final Map<Key, Outcome> outcomes = new HashMap<>();
+  private boolean halvedForContention;
 
   BatchWrite(Rpc rpc, Commits commits, Call call) {
     this.rpc = rpc;
@@ -34,13 +34,13 @@ final class BatchWrite {
   }
 
   /** The outcome of each mutation, in order. */
-  List<Outcome> run(List<Mutation> mutations, Catalog catalog) {
+  List<Outcome> run(List<Mutation> mutations) {
     List<NativeWrite> batch = new ArrayList<>(mutations.size());
     for (Mutation mutation : mutations) {
       if (Commits.isPlainWrite(mutation)) {
-        batch.add(NativeWrite.of(mutation, catalog, rpc.database()));
+        batch.add(commits.encode(mutation));
       } else {
-        outcomes.put(mutation.key(), commits.commit(List.of(mutation), catalog, call));
+        outcomes.put(mutation.key(), commits.commit(List.of(mutation)));
       }
     }
     write(batch);
@@ -53,13 +53,17 @@ final class BatchWrite {
       writeHalves(batch);
       return;
     }
-    Outcome outcome = commits.send(batch, call);
+    Outcome outcome = commits.send(batch);
     if (batch.size() > 1 && outcome.status() == Outcome.Status.CONFLICT) {
       writeWithoutStale(batch);
     } else if (batch.size() > 1 && outcome.cause() instanceof InvalidInputException) {
       writeHalves(batch);
+    } else if (batch.size() > 1 && !halvedForContention && RpcFailure.wasAborted(outcome)) {
+      // The Store sends the aborted half again after a pause, which narrows it further.
+      halvedForContention = true;
+      writeHalves(batch);
     } else {
-      settle(batch, outcome);
+      report(batch, outcome);
     }
   }
 
@@ -74,7 +78,7 @@ final class BatchWrite {
     try (Checks checks = new Checks(rpc, call)) {
       checks.stale(conditional).forEach(stale -> outcomes.put(stale.key(), Outcome.conflict()));
     } catch (RpcFailure failure) {
-      settle(batch, failure.beforeCommit());
+      report(batch, failure.beforeCommit());
       return;
     }
     List<NativeWrite> rest =
@@ -86,7 +90,7 @@ final class BatchWrite {
     }
   }
 
-  private void settle(List<NativeWrite> batch, Outcome outcome) {
+  private void report(List<NativeWrite> batch, Outcome outcome) {
     batch.forEach(write -> outcomes.put(write.mutation().key(), outcome));
   }
 }

@@ -34,9 +34,9 @@ final class Checks implements AutoCloseable {
   }
 
   /** Has the reads run in a transaction, which the first of them begins if the server allows. */
-  void begin(TransactionOptions mode, Server server) throws RpcFailure {
+  void begin(TransactionOptions mode) throws RpcFailure {
     options =
-        server.beginsInLookup(call)
+        rpc.server(call).beginsInLookup()
             ? ReadOptions.newBuilder().setNewTransaction(mode).build()
             : in(rpc.begin(mode, call));
   }
@@ -46,7 +46,14 @@ final class Checks implements AutoCloseable {
     Map<Key, Long> versions = new HashMap<>();
     Backoff backoff = new Backoff(call);
     for (List<Key> keys = conditional.stream().map(Mutation::key).toList(); !keys.isEmpty(); ) {
-      LookupResponse reply = lookup(keys);
+      LookupResponse reply = lookup(LookupRequest.newBuilder().setPropertyMask(KEY_ONLY), keys);
+      if (lacksVersions(reply)) {
+        // Version 0 would pass as absent. Nothing promises that a masked lookup gives versions.
+        reply = lookup(LookupRequest.newBuilder(), keys);
+      }
+      if (lacksVersions(reply)) {
+        throw RpcFailure.incompleteReply();
+      }
       for (var found : reply.getFoundList()) {
         versions.put(Database.decode(found.getEntity().getKey()), found.getVersion());
       }
@@ -63,12 +70,12 @@ final class Checks implements AutoCloseable {
         || Stored.number(mutation.expected()) == versions.getOrDefault(mutation.key(), 0L);
   }
 
-  private LookupResponse lookup(List<Key> keys) throws RpcFailure {
-    LookupResponse reply =
-        rpc.lookup(
-            LookupRequest.newBuilder().setPropertyMask(KEY_ONLY).setReadOptions(options),
-            keys,
-            call);
+  private static boolean lacksVersions(LookupResponse reply) {
+    return reply.getFoundList().stream().anyMatch(found -> found.getVersion() <= 0);
+  }
+
+  private LookupResponse lookup(LookupRequest.Builder request, List<Key> keys) throws RpcFailure {
+    LookupResponse reply = rpc.lookup(request.setReadOptions(options), keys, call);
     if (options.hasNewTransaction()) {
       if (reply.getTransaction().isEmpty()) {
         throw RpcFailure.incompleteReply();

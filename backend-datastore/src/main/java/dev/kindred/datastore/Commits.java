@@ -2,6 +2,7 @@ package dev.kindred.datastore;
 
 import com.google.datastore.v1.CommitRequest;
 import com.google.datastore.v1.MutationResult;
+import com.google.datastore.v1.TransactionOptions;
 import com.google.protobuf.ByteString;
 import dev.kindred.LimitExceededException;
 import dev.kindred.StoreException;
@@ -10,8 +11,11 @@ import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
+import dev.kindred.spi.support.Backoff;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Applies mutations atomically. */
@@ -19,17 +23,23 @@ final class Commits {
   /** Datastore's limit on a request. */
   private static final long REQUEST_BYTES = 10L << 20;
 
-  private final Rpc rpc;
-  private final Server server;
-  private final Kinds kinds;
+  /** How often a native transaction is begun before the Store is told that it was aborted. */
+  private static final int TRIES = 3;
 
-  Commits(Rpc rpc, Server server, Kinds kinds) {
+  private final Rpc rpc;
+  private final Shapes shapes;
+  private final Catalog catalog;
+  private final Call call;
+
+  /** For the commits of one call. */
+  Commits(Rpc rpc, Shapes shapes, Catalog catalog, Call call) {
     this.rpc = rpc;
-    this.server = server;
-    this.kinds = kinds;
+    this.shapes = shapes;
+    this.catalog = catalog;
+    this.call = call;
   }
 
-  Outcome commit(List<Mutation> mutations, Catalog catalog, Call call) {
+  Outcome commit(List<Mutation> mutations) {
     if (mutations.stream().anyMatch(Commits::expectsForeignVersion)) {
       return Outcome.conflict();
     }
@@ -39,14 +49,25 @@ final class Commits {
       if (onlyChecks(mutation)) {
         checks.add(mutation);
       } else {
-        writes.add(NativeWrite.of(mutation, catalog, rpc.database()));
+        writes.add(encode(mutation));
       }
     }
-    try {
-      return checks.isEmpty() ? send(writes, null, call) : checkAndSend(checks, writes, call);
-    } catch (RpcFailure failure) {
-      return failure.beforeCommit();
+    if (checks.isEmpty()) {
+      return send(writes);
     }
+    TransactionOptions.Builder mode = Rpc.READ_WRITE.toBuilder();
+    Backoff backoff = new Backoff(call);
+    for (int tries = 1; ; tries++) {
+      Outcome outcome = checkAndSend(checks, writes, mode);
+      if (tries == TRIES || !RpcFailure.wasAborted(outcome) || !backoff.pause()) {
+        return outcome;
+      }
+      call.countRetry();
+    }
+  }
+
+  NativeWrite encode(Mutation mutation) {
+    return NativeWrite.of(mutation, catalog, rpc.database());
   }
 
   /** Whether one request can both test and apply the mutation. */
@@ -55,30 +76,39 @@ final class Commits {
   }
 
   /** Commits {@linkplain #isPlainWrite plain writes} in one request. */
-  Outcome send(List<NativeWrite> writes, Call call) {
-    return send(writes, null, call);
+  Outcome send(List<NativeWrite> writes) {
+    return send(writes, null);
   }
 
-  private Outcome checkAndSend(List<Mutation> checked, List<NativeWrite> writes, Call call)
-      throws RpcFailure {
+  /**
+   * Leaves its transaction in {@code mode}, so that the next try keeps its place in the queue for
+   * locks.
+   */
+  private Outcome checkAndSend(
+      List<Mutation> checked, List<NativeWrite> writes, TransactionOptions.Builder mode) {
     try (Checks checks = new Checks(rpc, call)) {
       if (!writes.isEmpty()) {
-        checks.begin(Rpc.READ_WRITE, server);
+        checks.begin(mode.build());
       } else if (checked.size() > 1) {
-        checks.begin(Rpc.READ_ONLY, server);
+        checks.begin(Rpc.READ_ONLY);
       }
       if (!checks.stale(checked).isEmpty()) {
         return Outcome.conflict();
       }
-      Outcome outcome = send(writes, checks.transaction(), call);
+      ByteString transaction = checks.transaction();
+      Outcome outcome = send(writes, transaction);
       if (!writes.isEmpty() && outcome.status() == Outcome.Status.APPLIED) {
         checks.committed();
+      } else if (transaction != null) {
+        mode.getReadWriteBuilder().setPreviousTransaction(transaction);
       }
       return outcome;
+    } catch (RpcFailure failure) {
+      return failure.beforeCommit();
     }
   }
 
-  private Outcome send(List<NativeWrite> writes, @Nullable ByteString transaction, Call call) {
+  private Outcome send(List<NativeWrite> writes, @Nullable ByteString transaction) {
     if (writes.isEmpty()) {
       return Outcome.applied();
     } else if (NativeWrite.bytes(writes) > REQUEST_BYTES) {
@@ -89,9 +119,13 @@ final class Commits {
                   + " takes more than Datastore's 10 MiB once encoded. Write fewer values at once, or store long lists as bytes."));
     }
     CommitRequest.Builder request = CommitRequest.newBuilder();
+    Set<Shapes.Shape> unrecorded = new HashSet<>();
     try {
       for (NativeWrite write : writes) {
-        kinds.beforeWriting(write.mutation(), call);
+        if (write.mutation() instanceof Mutation.Put put) {
+          rpc.server(call).beforeWriting(rpc, put.key().namespace(), call);
+          shapes.addUnrecorded(put.entity(), catalog, unrecorded);
+        }
         request.addMutations(write.message());
       }
     } catch (RpcFailure failure) {
@@ -103,7 +137,7 @@ final class Commits {
       request.setTransaction(transaction);
     }
     try {
-      return outcome(rpc.commit(request, call).getMutationResultsList());
+      return outcome(shapes.commit(request, unrecorded, catalog, call).subList(0, writes.size()));
     } catch (RpcFailure failure) {
       return writes.stream().anyMatch(write -> write.explains(failure))
           ? Outcome.conflict()

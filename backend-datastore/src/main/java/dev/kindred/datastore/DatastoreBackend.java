@@ -1,21 +1,22 @@
 package dev.kindred.datastore;
 
+import static dev.kindred.datastore.RpcFailure.reading;
+
 import com.google.api.gax.core.FixedCredentialsProvider;
-import com.google.api.gax.rpc.StatusCode.Code;
 import com.google.cloud.NoCredentials;
 import com.google.cloud.datastore.Datastore;
 import com.google.cloud.datastore.DatastoreOptions;
 import com.google.cloud.datastore.v1.DatastoreClient;
 import com.google.cloud.datastore.v1.DatastoreSettings;
 import com.google.common.net.HostAndPort;
-import com.google.datastore.v1.EntityResult;
-import com.google.datastore.v1.LookupRequest;
 import com.google.datastore.v1.LookupResponse;
 import dev.kindred.Entity;
 import dev.kindred.Index;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.Schema;
+import dev.kindred.StoreException;
+import dev.kindred.UnavailableException;
 import dev.kindred.Versioned;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
@@ -25,17 +26,20 @@ import dev.kindred.spi.KindName;
 import dev.kindred.spi.Lookup;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
+import dev.kindred.spi.Range;
 import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
+import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.Traits;
 import dev.kindred.spi.support.Parts;
+import dev.kindred.spi.support.ReadOnlyBackend;
 import dev.kindred.spi.support.Reads;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -43,8 +47,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Stores entities in Firestore in Datastore mode, natively and with nothing added, so that other
  * clients can use the same data. Reads are strongly consistent, and each commit is atomic and
- * serializable. No request is sent twice here: the Store decides what is safe to retry.
- * Thread-safe.
+ * serializable. No write that may have landed is sent twice here: the Store decides what is safe to
+ * retry. Thread-safe.
  */
 public final class DatastoreBackend implements Backend {
   /** Datastore's limit on a lookup. */
@@ -62,22 +66,24 @@ public final class DatastoreBackend implements Backend {
           .interleavesTypes((kind, call) -> true)
           .indexesNatively(true)
           // A check needs a native transaction, and a rewrite rides in the commit.
-          .rewritesToCheck(true);
+          .rewritesToCheck(true)
+          .mergesRanges(true)
+          .patches(true);
 
   private final Connection connection;
   private final Rpc rpc;
-  private final Server server;
-  private final Kinds kinds;
-  private final Commits commits;
-  private final LongRuns longRuns = new LongRuns();
-  private volatile boolean aggregates = true;
+  private final Shapes shapes;
+  private final LongRuns longRuns;
 
-  private DatastoreBackend(Connection connection, Database database, Server.Type type) {
+  private DatastoreBackend(Connection connection, Database database) {
+    this(connection, new Rpc(connection, database), new LongRuns());
+  }
+
+  private DatastoreBackend(Connection connection, Rpc rpc, LongRuns longRuns) {
     this.connection = connection;
-    this.rpc = new Rpc(connection.client(), database);
-    this.server = new Server(rpc, type);
-    this.kinds = new Kinds(rpc, server);
-    this.commits = new Commits(rpc, server, kinds);
+    this.rpc = rpc;
+    this.shapes = new Shapes(rpc);
+    this.longRuns = longRuns;
   }
 
   /**
@@ -108,65 +114,156 @@ public final class DatastoreBackend implements Backend {
   /** Datastore needs no tables. Its composite indexes are deployed from {@code index.yaml}. */
   @Override
   public void prepare(Schema schema, Call call) {
-    Reads.retrying(call, () -> read(() -> server.type(call)));
+    Reads.retrying(call, () -> reading(() -> rpc.server(call)));
   }
 
   @Override
   public Lookup lookup(List<Key> keys, Consistency consistency, Call call) {
-    LookupResponse reply = read(() -> rpc.lookup(LookupRequest.newBuilder(), keys, call));
-    EntityDecoder decoder = new EntityDecoder(rpc.database());
-    Map<Key, Versioned<Entity>> found = new HashMap<>(reply.getFoundCount() * 2);
-    for (EntityResult result : reply.getFoundList()) {
-      Versioned<Entity> entity = decoder.result(result);
-      found.put(entity.value().key(), entity);
-    }
-    return new Lookup(found, reply.getDeferredList().stream().map(Database::decode).toList());
+    LookupResponse reply = reading(() -> rpc.lookup(keys, call));
+    return new Lookup(
+        new EntityDecoder(rpc.database()).found(reply),
+        reply.getDeferredList().stream().map(Database::decode).toList());
   }
 
   @Override
   public Outcome commit(List<Mutation> mutations, Catalog catalog, Call call) {
-    return commits.commit(mutations, catalog, call);
+    if (mutations.get(0) instanceof Mutation.Update update) {
+      return MaskedWrite.apply(update.patch(), rpc, call);
+    }
+    return new Commits(rpc, shapes, catalog, call).commit(withOriginals(mutations, call));
   }
 
   @Override
   public List<Outcome> write(List<Mutation> mutations, Catalog catalog, Call call) {
-    return new BatchWrite(rpc, commits, call).run(mutations, catalog);
+    return new BatchWrite(rpc, new Commits(rpc, shapes, catalog, call), call)
+        .run(withOriginals(mutations, call));
+  }
+
+  /** Reads again the legacy details that a version lost when it travelled as a token. */
+  private List<Mutation> withOriginals(List<Mutation> mutations, Call call) {
+    List<Key> keys = mutations.stream().filter(Stored::lacksOriginal).map(Mutation::key).toList();
+    Map<Key, Versioned<Entity>> found = Reads.lookup(this, keys, Consistency.STRONG, call);
+    return mutations.stream()
+        .map(
+            mutation -> {
+              Versioned<Entity> stored = found.get(mutation.key());
+              return stored != null && mutation.allows(stored.version())
+                  ? mutation.expecting(stored.version())
+                  : mutation;
+            })
+        .toList();
   }
 
   @Override
   public ScanResult scan(Scan scan, Call call) {
-    return read(new ScanRun(rpc, server, longRuns, scan, call)::read);
+    return reading(
+        () -> {
+          // A key does not tell an entity's place in a sort.
+          Optional<ScanResult> keys =
+              scan.isKeysOnly() && scan.range().sorts().isEmpty()
+                  ? shapes.ifExact(
+                      scan.range(), new ScanRun(rpc, longRuns, scan, true, call)::read, call)
+                  : Optional.empty();
+          return keys.isPresent()
+              ? keys.get()
+              : new ScanRun(rpc, longRuns, scan, false, call).read();
+        });
   }
 
   @Override
   public OptionalLong count(Scan scan, Call call) {
-    if (!aggregates || !ScanRun.isExact(scan) || scan.after() != null) {
+    Range range = scan.range();
+    if (scan.after() != null
+        || Segment.sortsByFixedProperty(range)
+        || !reading(() -> rpc.server(call)).aggregates()) {
       return OptionalLong.empty();
     }
-    Segment range = Segment.of(scan, new NativeOrder(scan).columns());
-    if (range.isEmpty()) {
+    Segment whole = Segment.of(range, new NativeOrder(range.scan()).columns());
+    if (whole.isEmpty()) {
       return OptionalLong.of(0);
     }
-    try {
-      var query = range.query(new EntityEncoder(rpc.database())).clearOrder().build();
-      return OptionalLong.of(rpc.count(scan.range().kind().namespace(), query, call));
-    } catch (RpcFailure failure) {
-      if (!failure.is(Code.UNIMPLEMENTED)) {
-        throw failure.ofRead();
-      }
-      aggregates = false;
-      return OptionalLong.empty();
-    }
+    var query = whole.query(new EntityEncoder(rpc.database())).build();
+    return reading(
+            () ->
+                shapes.ifExact(range, () -> rpc.count(range.kind().namespace(), query, call), call))
+        .map(OptionalLong::of)
+        .orElse(OptionalLong.empty());
   }
 
   @Override
   public Set<KindName> kinds(Call call) {
-    return read(() -> kinds.list(call));
+    return reading(() -> Kinds.list(rpc, call));
   }
 
   @Override
   public List<Key> split(KindName kind, int parts, Call call) {
-    return read(() -> kinds.split(kind, parts, call));
+    return Kinds.split(rpc, kind, parts, call);
+  }
+
+  @Override
+  public Optional<Backend> snapshot(Call call) {
+    return Reads.retrying(
+        call,
+        () ->
+            reading(
+                () -> {
+                  if (!rpc.server(call).readsThePast()) {
+                    return Optional.empty();
+                  }
+                  LookupResponse now =
+                      rpc.lookup(List.of(SystemKeys.of("Local.KindredClock", "absent")), call);
+                  if (!now.hasReadTime()) {
+                    throw RpcFailure.incompleteReply();
+                  }
+                  return Optional.of(
+                      new Snapshot(
+                          new DatastoreBackend(connection, rpc.at(now.getReadTime()), longRuns),
+                          this));
+                }));
+  }
+
+  private static final class Snapshot extends ReadOnlyBackend {
+    private final Backend live;
+
+    Snapshot(Backend past, Backend live) {
+      super(past);
+      this.live = live;
+    }
+
+    /** No document says that metadata can be read at a past time. */
+    @Override
+    public Set<KindName> kinds(Call call) {
+      try {
+        return super.kinds(call);
+      } catch (UnavailableException e) {
+        throw e;
+      } catch (StoreException refused) {
+        return live.kinds(call);
+      }
+    }
+
+    @Override
+    public void close() {}
+  }
+
+  /**
+   * Leaves nothing to remove. In an upgrade, it records the shapes of what older writers stored.
+   */
+  @Override
+  public long sweep(Catalog catalog, Call call) {
+    if (catalog.era() == Catalog.Era.UPGRADING) {
+      EntityDecoder decoder = new EntityDecoder(rpc.database());
+      for (KindName kind : kinds(call)) {
+        if (!catalog.indexes(kind).isEmpty() && !catalog.shared().contains(kind.kind())) {
+          new Pager(rpc, kind.namespace(), Queries.of(kind.kind(), List.of()))
+              .forEach(
+                  Long.MAX_VALUE,
+                  call,
+                  found -> shapes.record(List.of(decoder.entity(found)), catalog, call));
+        }
+      }
+    }
+    return 0;
   }
 
   @Override
@@ -183,6 +280,10 @@ public final class DatastoreBackend implements Backend {
   /** Datastore builds the entries itself, so only properties stored unindexed need a rewrite. */
   @Override
   public List<Outcome> reindex(List<Mutation> mutations, Catalog catalog, Call call) {
+    shapes.record(
+        mutations.stream().map(put -> Objects.requireNonNull(put.stores())).toList(),
+        catalog,
+        call);
     List<Boolean> current = mutations.stream().map(put -> isIndexed(put, catalog)).toList();
     List<Mutation> rewrites = new ArrayList<>();
     for (int i = 0; i < mutations.size(); i++) {
@@ -209,24 +310,12 @@ public final class DatastoreBackend implements Backend {
 
   @Override
   public void close() {
-    connection.release().run();
+    connection.close();
   }
 
   @Override
   public String toString() {
     return "datastore://" + rpc.database();
-  }
-
-  private interface Request<T> {
-    T send() throws RpcFailure;
-  }
-
-  private static <T> T read(Request<T> request) {
-    try {
-      return request.send();
-    } catch (RpcFailure failure) {
-      throw failure.ofRead();
-    }
   }
 
   /** Says where the database is and how to reach it. Not thread-safe. */
@@ -266,7 +355,7 @@ public final class DatastoreBackend implements Backend {
     /** Opens a backend, for {@link dev.kindred.Store#open(Backend, Schema)}. It sends nothing. */
     public DatastoreBackend open() {
       if (client != null) {
-        return new DatastoreBackend(Connection.borrowed(client), database, Server.Type.UNKNOWN);
+        return new DatastoreBackend(Connection.borrowed(client), database);
       } else if (options != null) {
         return openLike(options);
       }
@@ -275,16 +364,21 @@ public final class DatastoreBackend implements Backend {
         return openEmulator(host);
       }
       DatastoreSettings.Builder settings = DatastoreSettings.newBuilder();
-      return new DatastoreBackend(Connection.secure(settings), database, Server.Type.SERVICE);
+      return new DatastoreBackend(Connection.secure(settings, null), database);
     }
 
     private DatastoreBackend openLike(DatastoreOptions options) {
       String host = options.getHost();
+      boolean local = host.matches("(localhost|127\\.0\\.0\\.1|0\\.0\\.0\\.0|\\[::1]):\\d+");
       if (host.startsWith("http://")
-          || options.getCredentials() == null
-          || options.getCredentials() instanceof NoCredentials
-          || host.matches("(localhost|127\\.0\\.0\\.1|0\\.0\\.0\\.0|\\[::1]):\\d+")) {
+          || local
+          || options.getCredentials() instanceof NoCredentials) {
         return openEmulator(host);
+      } else if (options.getCredentials() == null) {
+        throw new StoreException(
+            "The Datastore client has no credentials for "
+                + host
+                + ". Give it some, or set up the application default credentials; for an emulator, give it NoCredentials.");
       }
       DatastoreSettings.Builder settings =
           DatastoreSettings.newBuilder()
@@ -293,12 +387,12 @@ public final class DatastoreBackend implements Backend {
               .setQuotaProjectId(options.getQuotaProjectId())
               .setCredentialsProvider(
                   FixedCredentialsProvider.create(options.getScopedCredentials()));
-      return new DatastoreBackend(Connection.secure(settings), database, Server.Type.SERVICE);
+      return new DatastoreBackend(
+          Connection.secure(settings, options.getTransportChannelProvider()), database);
     }
 
     private DatastoreBackend openEmulator(String host) {
-      return new DatastoreBackend(
-          Connection.plaintext(address(host, -1)), database, Server.Type.EMULATOR);
+      return new DatastoreBackend(Connection.plaintext(address(host, -1)), database);
     }
 
     private void requireNoRoute() {

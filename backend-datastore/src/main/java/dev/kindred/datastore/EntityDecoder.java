@@ -1,6 +1,7 @@
 package dev.kindred.datastore;
 
 import com.google.datastore.v1.EntityResult;
+import com.google.datastore.v1.LookupResponse;
 import com.google.datastore.v1.Value;
 import dev.kindred.Blob;
 import dev.kindred.Entity;
@@ -9,10 +10,14 @@ import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.Limits;
 import dev.kindred.Versioned;
+import dev.kindred.spi.support.EntityLayout;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Turns Datastore's messages into entities, whichever client wrote them. Not thread-safe. */
@@ -28,6 +33,15 @@ final class EntityDecoder {
 
   EntityDecoder(Database database) {
     this.database = database;
+  }
+
+  Map<Key, Versioned<Entity>> found(LookupResponse reply) {
+    Map<Key, Versioned<Entity>> found = new HashMap<>(reply.getFoundCount() * 2);
+    for (EntityResult result : reply.getFoundList()) {
+      Versioned<Entity> entity = result(result);
+      found.put(entity.value().key(), entity);
+    }
+    return found;
   }
 
   Versioned<Entity> result(EntityResult result) {
@@ -53,16 +67,17 @@ final class EntityDecoder {
 
   private Entity properties(@Nullable Key key, com.google.datastore.v1.Entity encoded) {
     Map<String, Value> properties = encoded.getPropertiesMap();
-    String[] names = new String[properties.size()];
-    boolean[] marks = new boolean[names.length];
-    @Nullable Object[] values = new Object[names.length];
-    int i = 0;
-    for (Map.Entry<String, Value> property : properties.entrySet()) {
-      names[i] = property.getKey();
-      marks[i] = isUnindexed(property.getValue());
-      values[i++] = value(property.getValue());
-    }
-    return Layouts.entity(key, names, marks, values);
+    Set<String> unindexed = new HashSet<>();
+    properties.forEach(
+        (name, value) -> {
+          if (isUnindexed(value)) {
+            unindexed.add(name);
+          }
+        });
+    EntityLayout layout = EntityLayout.of(properties.keySet(), unindexed);
+    @Nullable Object[] values = new Object[layout.size()];
+    Arrays.setAll(values, i -> value(encoded.getPropertiesOrThrow(layout.name(i))));
+    return layout.entity(key, values);
   }
 
   /** A list with mixed flags is indexable, unless it then could not be written back. */

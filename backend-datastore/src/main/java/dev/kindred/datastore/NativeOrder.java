@@ -1,30 +1,27 @@
 package dev.kindred.datastore;
 
-import dev.kindred.Key;
 import dev.kindred.Query;
 import dev.kindred.Sort;
 import dev.kindred.spi.Interleaving;
 import dev.kindred.spi.OrderedBytes;
+import dev.kindred.spi.Range;
 import dev.kindred.spi.Scan;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The order in which Datastore reads the entries of a scan. It is Kindred's order, except that
  * timestamps lie among the longs, as their microseconds, and strings among the blobs, as UTF-8.
- *
- * <p>An entry's <em>place</em> holds one {@link #rank} for each of the {@link #columns}.
  */
-final class NativeOrder implements Comparator<byte[][]> {
-  private final Scan scan;
+final class NativeOrder {
+  private final Range range;
   private final List<Sort> columns = new ArrayList<>();
 
   NativeOrder(Scan scan) {
-    this.scan = scan;
-    for (Sort sort : scan.range().sorts()) {
+    this.range = scan.range();
+    for (Sort sort : range.sorts()) {
       columns.add(new Sort(sort.property(), sort.descending() != scan.isBackward()));
       if (sort.property().equals(Query.KEY)) {
         return;
@@ -43,26 +40,49 @@ final class NativeOrder implements Comparator<byte[][]> {
     return new OrderedBytes().write(Interleaving.sortsAs(value), false).toByteArray();
   }
 
-  /** The place of one of the positions of the entity with the given key. */
-  byte[][] place(byte[] position, Key key) {
-    OrderedBytes.Reader in = new OrderedBytes.Reader(position, scan.range().prefix().length);
-    byte[][] place = new byte[columns.size()][];
-    for (int i = 0; i < place.length - 1; i++) {
-      place[i] = rank(in.read(scan.range().sorts().get(i).descending()));
-    }
-    place[place.length - 1] = rank(key);
-    return place;
+  /** The place of a position, which may hold only leading values, or none. */
+  Place place(byte[] position) {
+    List<@Nullable Object> values = range.valuesAt(position);
+    return new Place(values.subList(0, Math.min(values.size(), columns.size())));
   }
 
-  /** Compares the columns that both places have. */
-  @Override
-  public int compare(byte[][] a, byte[][] b) {
-    for (int i = 0; i < Math.min(a.length, b.length); i++) {
-      int order = Arrays.compareUnsigned(a[i], b[i]);
-      if (order != 0) {
-        return columns.get(i).descending() ? -Integer.signum(order) : order;
-      }
+  /** A point in this order: the values of the leading columns. An entry has them all. */
+  final class Place implements Comparable<Place> {
+    private final List<@Nullable Object> values;
+    private final byte[][] ranks;
+
+    private Place(List<@Nullable Object> values) {
+      this.values = values;
+      this.ranks = values.stream().map(NativeOrder::rank).toArray(byte[][]::new);
     }
-    return 0;
+
+    List<@Nullable Object> values() {
+      return values;
+    }
+
+    byte[] rankAt(int column) {
+      return ranks[column];
+    }
+
+    /** The same for all places that tie in so many leading columns. */
+    int hashOfFirst(int count) {
+      return Arrays.deepHashCode(Arrays.copyOf(ranks, count));
+    }
+
+    boolean isAfter(@Nullable Place other) {
+      return other == null || compareTo(other) > 0;
+    }
+
+    /** Compares the columns that both places have. */
+    @Override
+    public int compareTo(Place other) {
+      for (int i = 0; i < Math.min(ranks.length, other.ranks.length); i++) {
+        int order = Arrays.compareUnsigned(ranks[i], other.ranks[i]);
+        if (order != 0) {
+          return columns.get(i).descending() ? -Integer.signum(order) : order;
+        }
+      }
+      return 0;
+    }
   }
 }

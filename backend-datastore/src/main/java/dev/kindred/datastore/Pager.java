@@ -5,6 +5,8 @@ import com.google.datastore.v1.Query;
 import com.google.datastore.v1.QueryResultBatch;
 import com.google.protobuf.Int32Value;
 import dev.kindred.spi.Call;
+import dev.kindred.spi.KindName;
+import dev.kindred.spi.support.Reads;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -29,12 +31,12 @@ final class Pager {
 
   /** Up to so many results; fewer, or none, whenever the server likes. */
   List<EntityResult> next(int limit, Call call) throws RpcFailure {
-    QueryResultBatch batch =
-        rpc.query(namespace, query.setLimit(Int32Value.of(limit)).build(), call);
+    QueryResultBatch batch = fetch(limit, call);
     finished =
         switch (batch.getMoreResults()) {
           case NO_MORE_RESULTS -> true;
-          case MORE_RESULTS_AFTER_LIMIT -> batch.getEntityResultsCount() < limit;
+          case MORE_RESULTS_AFTER_LIMIT ->
+              batch.getEntityResultsCount() < query.getLimit().getValue();
           default -> false;
         };
     if (!batch.getEndCursor().isEmpty()) {
@@ -45,11 +47,36 @@ final class Pager {
     return batch.getEntityResultsList();
   }
 
-  /** Passes on the keys of the first so many results. */
-  void keys(long most, Call call, Consumer<com.google.datastore.v1.Key> action) throws RpcFailure {
+  /** Asks for fewer entities than wanted if they are large. */
+  private QueryResultBatch fetch(int wanted, Call call) throws RpcFailure {
+    if (query.getProjectionCount() > 0) {
+      return rpc.query(namespace, query.setLimit(Int32Value.of(wanted)).build(), call);
+    }
+    KindName kind = new KindName(namespace, query.getKind(0).getName());
+    ReplySizes sizes = rpc.replySizes();
+    while (true) {
+      int limit = sizes.limit(kind, wanted);
+      try {
+        QueryResultBatch batch =
+            rpc.query(namespace, query.setLimit(Int32Value.of(limit)).build(), call);
+        sizes.received(kind, batch);
+        return batch;
+      } catch (RpcFailure failure) {
+        if (limit == 1 || !failure.isOversized()) {
+          throw failure;
+        }
+        sizes.overflowed(kind, limit);
+      }
+    }
+  }
+
+  /** Passes on the first so many results. A request that fails is retried on its own. */
+  void forEach(long most, Call call, Consumer<com.google.datastore.v1.Entity> action) {
     for (long left = most; left > 0 && !finished; ) {
-      List<EntityResult> results = next((int) Math.min(left, LARGEST_BATCH), call);
-      results.forEach(result -> action.accept(result.getEntity().getKey()));
+      int limit = (int) Math.min(left, LARGEST_BATCH);
+      List<EntityResult> results =
+          Reads.retrying(call, () -> RpcFailure.reading(() -> next(limit, call)));
+      results.forEach(result -> action.accept(result.getEntity()));
       left -= results.size();
     }
   }

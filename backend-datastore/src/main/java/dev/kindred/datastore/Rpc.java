@@ -1,12 +1,7 @@
 package dev.kindred.datastore;
 
-import com.google.api.core.ApiFuture;
-import com.google.api.gax.grpc.GrpcCallContext;
-import com.google.api.gax.httpjson.HttpJsonCallContext;
-import com.google.api.gax.rpc.ApiCallContext;
 import com.google.api.gax.rpc.UnaryCallable;
 import com.google.cloud.datastore.v1.DatastoreClient;
-import com.google.cloud.datastore.v1.stub.HttpJsonDatastoreStub;
 import com.google.datastore.v1.AggregationQuery;
 import com.google.datastore.v1.AggregationQuery.Aggregation;
 import com.google.datastore.v1.BeginTransactionRequest;
@@ -23,17 +18,15 @@ import com.google.datastore.v1.RunAggregationQueryRequest;
 import com.google.datastore.v1.RunQueryRequest;
 import com.google.datastore.v1.TransactionOptions;
 import com.google.protobuf.ByteString;
+import com.google.protobuf.Timestamp;
 import dev.kindred.Key;
 import dev.kindred.spi.Call;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** Sends each request once, within its deadline, checks that the reply is whole, and counts it. */
+/** Datastore's methods, for one database. Each checks that the reply is whole, and counts it. */
 final class Rpc {
   static final TransactionOptions READ_WRITE =
       TransactionOptions.newBuilder()
@@ -48,31 +41,86 @@ final class Rpc {
   private static final String COUNT = "count";
   private static final int ENTRIES_PER_READ = 1_000;
 
-  private final DatastoreClient client;
+  private final Connection connection;
   private final Database database;
+  private final ReplySizes replySizes;
 
-  /** Switches off the client's own retries, even where the application has asked for them. */
-  private final ApiCallContext once;
+  /** The time at which all reads are made; null for the present. */
+  private final @Nullable Timestamp readTime;
 
-  Rpc(DatastoreClient client, Database database) {
-    this.client = client;
+  private volatile @Nullable Server server;
+
+  Rpc(Connection connection, Database database) {
+    this(
+        connection,
+        database,
+        new ReplySizes(),
+        null,
+        connection.isService() ? Server.SERVICE : null);
+  }
+
+  private Rpc(
+      Connection connection,
+      Database database,
+      ReplySizes replySizes,
+      @Nullable Timestamp readTime,
+      @Nullable Server server) {
+    this.connection = connection;
     this.database = database;
-    ApiCallContext context =
-        client.getStub() instanceof HttpJsonDatastoreStub
-            ? HttpJsonCallContext.createDefault()
-            : GrpcCallContext.createDefault();
-    this.once = context.withRetryableCodes(Set.of());
+    this.replySizes = replySizes;
+    this.readTime = readTime;
+    this.server = server;
+  }
+
+  /** These methods, reading the database as it was at a time. */
+  Rpc at(Timestamp time) {
+    return new Rpc(connection, database, replySizes, time, server);
   }
 
   Database database() {
     return database;
   }
 
+  ReplySizes replySizes() {
+    return replySizes;
+  }
+
+  /** What is at the other end. Only one that is not the service is asked, once. */
+  Server server(Call call) throws RpcFailure {
+    Server known = server;
+    if (known == null) {
+      known = Departures.identify(this, call);
+      server = known;
+    }
+    return known;
+  }
+
+  LookupResponse lookup(List<Key> keys, Call call) throws RpcFailure {
+    return lookup(LookupRequest.newBuilder(), keys, call);
+  }
+
   LookupResponse lookup(LookupRequest.Builder request, List<Key> keys, Call call)
       throws RpcFailure {
+    try (var exchange = startLookup(request, keys, call)) {
+      return finishLookup(exchange, keys, call);
+    }
+  }
+
+  /** Sends a lookup, so that another request can go out beside it. */
+  Exchange<LookupRequest, LookupResponse> startLookup(
+      LookupRequest.Builder request, List<Key> keys, Call call) throws RpcFailure {
     request.setProjectId(database.project()).setDatabaseId(database.id());
     keys.forEach(key -> request.addKeys(database.encode(key)));
-    LookupResponse reply = send(client.lookupCallable(), request.build(), call);
+    if (readTime != null) {
+      request.getReadOptionsBuilder().setReadTime(readTime);
+    }
+    return start(DatastoreClient::lookupCallable, request.build(), call);
+  }
+
+  LookupResponse finishLookup(
+      Exchange<LookupRequest, LookupResponse> exchange, List<Key> keys, Call call)
+      throws RpcFailure {
+    LookupResponse reply = reply(exchange);
     int read = reply.getFoundCount() + reply.getMissingCount();
     call.count(0, read, 0);
     if (read + reply.getDeferredCount() < keys.size()) {
@@ -82,14 +130,17 @@ final class Rpc {
   }
 
   QueryResultBatch query(String namespace, Query query, Call call) throws RpcFailure {
-    RunQueryRequest request =
+    var request =
         RunQueryRequest.newBuilder()
             .setProjectId(database.project())
             .setDatabaseId(database.id())
             .setPartitionId(database.partition(namespace))
-            .setQuery(query)
-            .build();
-    QueryResultBatch batch = send(client.runQueryCallable(), request, call).getBatch();
+            .setQuery(query);
+    if (readTime != null) {
+      request.getReadOptionsBuilder().setReadTime(readTime);
+    }
+    QueryResultBatch batch =
+        send(DatastoreClient::runQueryCallable, request.build(), call).getBatch();
     call.count(
         0, query.getProjectionCount() > 0 ? 1 : Math.max(1, batch.getEntityResultsCount()), 0);
     if (batch.getMoreResults() == MoreResultsType.MORE_RESULTS_TYPE_UNSPECIFIED) {
@@ -99,7 +150,7 @@ final class Rpc {
   }
 
   long count(String namespace, Query query, Call call) throws RpcFailure {
-    RunAggregationQueryRequest request =
+    var request =
         RunAggregationQueryRequest.newBuilder()
             .setProjectId(database.project())
             .setDatabaseId(database.id())
@@ -110,9 +161,12 @@ final class Rpc {
                     .addAggregations(
                         Aggregation.newBuilder()
                             .setAlias(COUNT)
-                            .setCount(Aggregation.Count.getDefaultInstance())))
-            .build();
-    var batch = send(client.runAggregationQueryCallable(), request, call).getBatch();
+                            .setCount(Aggregation.Count.getDefaultInstance())));
+    if (readTime != null) {
+      request.getReadOptionsBuilder().setReadTime(readTime);
+    }
+    var batch =
+        send(DatastoreClient::runAggregationQueryCallable, request.build(), call).getBatch();
     if (batch.getAggregationResultsCount() != 1
         || !batch.getAggregationResults(0).containsAggregateProperties(COUNT)) {
       throw RpcFailure.incompleteReply();
@@ -131,7 +185,7 @@ final class Rpc {
             .setTransactionOptions(options)
             .build();
     ByteString transaction =
-        send(client.beginTransactionCallable(), request, call).getTransaction();
+        send(DatastoreClient::beginTransactionCallable, request, call).getTransaction();
     if (transaction.isEmpty()) {
       throw RpcFailure.incompleteReply();
     }
@@ -143,7 +197,7 @@ final class Rpc {
         .setProjectId(database.project())
         .setDatabaseId(database.id())
         .setMode(CommitRequest.Mode.TRANSACTIONAL);
-    CommitResponse reply = send(client.commitCallable(), request.build(), call);
+    CommitResponse reply = send(DatastoreClient::commitCallable, request.build(), call);
     if (reply.getMutationResultsCount() != request.getMutationsCount()) {
       throw RpcFailure.incompleteReply();
     }
@@ -160,7 +214,8 @@ final class Rpc {
             .setTransaction(transaction)
             .build();
     try {
-      await(start(client.rollbackCallable(), request, ROLLBACK_TIMEOUT, call), call);
+      new Exchange<>(connection, DatastoreClient::rollbackCallable, request, ROLLBACK_TIMEOUT, call)
+          .reply();
     } catch (RpcFailure ignored) {
       // The transaction has ended already, or the server ends it after a minute of silence.
     }
@@ -172,42 +227,30 @@ final class Rpc {
             .setProjectId(database.project())
             .setDatabaseId(database.id());
     keys.forEach(key -> request.addKeys(database.encode(key)));
-    send(client.reserveIdsCallable(), request.build(), call);
+    send(DatastoreClient::reserveIdsCallable, request.build(), call);
   }
 
-  private <Q, R> R send(UnaryCallable<Q, R> method, Q request, Call call) throws RpcFailure {
-    Duration left = call.remaining();
-    if (left.toMillis() < 1 || Thread.currentThread().isInterrupted()) {
+  private <Q, R> R send(Function<DatastoreClient, UnaryCallable<Q, R>> method, Q request, Call call)
+      throws RpcFailure {
+    try (Exchange<Q, R> exchange = start(method, request, call)) {
+      return reply(exchange);
+    }
+  }
+
+  private <Q, R> Exchange<Q, R> start(
+      Function<DatastoreClient, UnaryCallable<Q, R>> method, Q request, Call call)
+      throws RpcFailure {
+    if (Thread.currentThread().isInterrupted()) {
       throw RpcFailure.unsent();
     }
-    ApiFuture<R> reply = start(method, request, left, call);
-    try {
-      return await(reply, call);
-    } finally {
-      reply.cancel(false);
-    }
+    return new Exchange<>(connection, method, request, call.remaining(), call);
   }
 
-  private <Q, R> ApiFuture<R> start(
-      UnaryCallable<Q, R> method, Q request, Duration timeout, Call call) throws RpcFailure {
-    call.count(1, 0, 0);
+  private <R> R reply(Exchange<?, R> exchange) throws RpcFailure {
     try {
-      return method.futureCall(request, once.withTimeoutDuration(timeout));
-    } catch (RuntimeException e) {
-      throw RpcFailure.of(e);
-    }
-  }
-
-  private static <R> R await(ApiFuture<R> reply, Call call) throws RpcFailure {
-    try {
-      return reply.get(call.remaining().toNanos(), TimeUnit.NANOSECONDS);
-    } catch (ExecutionException e) {
-      throw RpcFailure.of(e.getCause() == null ? e : e.getCause());
-    } catch (TimeoutException | CancellationException e) {
-      throw RpcFailure.of(e);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw RpcFailure.of(e);
+      return exchange.reply();
+    } catch (RpcFailure failure) {
+      throw readTime == null ? failure : failure.inSnapshot();
     }
   }
 }

@@ -1,10 +1,12 @@
 package dev.kindred.datastore;
 
+import com.google.api.gax.rpc.AbortedException;
 import com.google.api.gax.rpc.ApiException;
 import com.google.api.gax.rpc.StatusCode.Code;
 import com.google.common.base.Throwables;
 import dev.kindred.IndexNotReadyException;
 import dev.kindred.InvalidInputException;
+import dev.kindred.LimitExceededException;
 import dev.kindred.StoreException;
 import dev.kindred.UnavailableException;
 import dev.kindred.spi.Outcome;
@@ -21,10 +23,37 @@ final class RpcFailure extends Exception {
   private final Code code;
   private final boolean sent;
 
+  /** The error to raise without another try, whatever the code says. */
+  private final @Nullable StoreException verdict;
+
+  /** A read that is sent once. */
+  interface Read<T> {
+    T send() throws RpcFailure;
+  }
+
   private RpcFailure(Code code, boolean sent, String message, @Nullable Throwable cause) {
+    this(code, sent, message, cause, null);
+  }
+
+  private RpcFailure(
+      Code code,
+      boolean sent,
+      @Nullable String message,
+      @Nullable Throwable cause,
+      @Nullable StoreException verdict) {
     super(message, cause, false, false);
     this.code = code;
     this.sent = sent;
+    this.verdict = verdict;
+  }
+
+  /** Sends a read, and throws its failure {@linkplain #ofRead as the Store expects it}. */
+  static <T> T reading(Read<T> read) {
+    try {
+      return read.send();
+    } catch (RpcFailure failure) {
+      throw failure.ofRead();
+    }
   }
 
   static RpcFailure of(Throwable cause) {
@@ -53,6 +82,47 @@ final class RpcFailure extends Exception {
     return new RpcFailure(Code.UNKNOWN, true, "its reply was incomplete", null);
   }
 
+  static RpcFailure closed(StoreException error) {
+    return unsent().withVerdict(error);
+  }
+
+  /** This failure, not to be retried. */
+  RpcFailure lasting() {
+    return withVerdict(new StoreException("Datastore failed twice: " + getMessage(), getCause()));
+  }
+
+  /** This failure of a read at a past time, which the server refuses once that is too long ago. */
+  RpcFailure inSnapshot() {
+    return (isInvalid() || is(Code.FAILED_PRECONDITION)) && !lacksIndex()
+        ? withVerdict(
+            new StoreException(
+                "Datastore refused to read the snapshot, which it keeps for an hour: "
+                    + getMessage(),
+                getCause()))
+        : this;
+  }
+
+  private RpcFailure withVerdict(StoreException error) {
+    return new RpcFailure(code, sent, getMessage(), getCause(), error);
+  }
+
+  /** Whether contention is why a commit was not applied. */
+  static boolean wasAborted(Outcome outcome) {
+    return outcome.status() == Outcome.Status.NOT_APPLIED
+        && outcome.cause() != null
+        && Throwables.getCausalChain(outcome.cause()).stream()
+            .anyMatch(link -> link instanceof AbortedException);
+  }
+
+  /** Whether a message was over gRPC's limit on its size. */
+  boolean isOversized() {
+    return is(Code.RESOURCE_EXHAUSTED) && says("exceeds maximum size");
+  }
+
+  private boolean lacksIndex() {
+    return is(Code.FAILED_PRECONDITION) && says("index");
+  }
+
   boolean is(Code other) {
     return code == other;
   }
@@ -69,7 +139,7 @@ final class RpcFailure extends Exception {
 
   /** The error of a read, which is retried if it is an {@link UnavailableException}. */
   StoreException ofRead() {
-    if (is(Code.FAILED_PRECONDITION) && says("index")) {
+    if (lacksIndex()) {
       return new IndexNotReadyException(
           "Datastore's own index for this query is missing or still building. Deploy the schema's index.yaml and wait until it serves. "
               + getMessage(),
@@ -97,18 +167,37 @@ final class RpcFailure extends Exception {
   }
 
   private boolean isRefusal() {
-    return switch (code) {
-      case PERMISSION_DENIED, UNAUTHENTICATED, UNIMPLEMENTED, OUT_OF_RANGE -> true;
-      case RESOURCE_EXHAUSTED -> says("exceeds maximum size"); // gRPC's limit, not a quota
-      default -> isInvalid() || isPrecondition();
-    };
+    return verdict != null
+        || switch (code) {
+          case PERMISSION_DENIED, UNAUTHENTICATED, UNIMPLEMENTED, OUT_OF_RANGE -> true;
+          case RESOURCE_EXHAUSTED -> isOversized() || says("quota exceeded");
+          default -> isInvalid() || isPrecondition();
+        };
   }
 
+  /** The server's words only add advice here; the code decides what is done. */
   private StoreException refusal() {
     String message = "Datastore refused the request: " + getMessage();
-    return isInvalid()
-        ? new InvalidInputException(message, getCause())
-        : new StoreException(message, getCause());
+    if (verdict != null) {
+      return verdict;
+    } else if (!isInvalid()) {
+      return new StoreException(message, getCause());
+    } else if (says("entity groups")) {
+      return overLimit(
+          message
+              + " The database's concurrency mode, OPTIMISTIC_WITH_ENTITY_GROUPS, allows 25 root keys in a transaction. Change it to OPTIMISTIC or PESSIMISTIC.");
+    } else if (says("too big") || says("too large")) {
+      return overLimit(
+          message
+              + " Datastore counts 32 bytes more than Kindred for each embedded entity, and allows 2 MiB for an entity's composite index entries. Store long lists of embedded entities as bytes, or index fewer values.");
+    }
+    return new InvalidInputException(message, getCause());
+  }
+
+  private StoreException overLimit(String message) {
+    StoreException error = new LimitExceededException(message);
+    error.initCause(getCause());
+    return error;
   }
 
   private boolean says(String words) {

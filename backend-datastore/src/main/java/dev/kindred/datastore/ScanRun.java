@@ -1,247 +1,190 @@
 package dev.kindred.datastore;
 
-import static java.util.Objects.requireNonNull;
-
+import com.google.common.primitives.Ints;
 import com.google.datastore.v1.EntityResult;
 import com.google.datastore.v1.Query;
 import dev.kindred.Entity;
 import dev.kindred.Key;
-import dev.kindred.Sort;
-import dev.kindred.StoreException;
 import dev.kindred.Versioned;
+import dev.kindred.datastore.NativeOrder.Place;
 import dev.kindred.spi.Call;
-import dev.kindred.spi.OrderedBytes;
 import dev.kindred.spi.Range;
-import dev.kindred.spi.Row;
 import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
-import java.util.NavigableMap;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads one batch of a scan with native queries. Not thread-safe.
  *
- * <p>Datastore returns an entity at its first entry, and does not say which that is. So each entity
- * is placed by its own values, and its later entries wait until the server's order has passed them.
+ * <p>Native cursors do not move between backends, so a batch resumes by value. Take an index on
+ * {@code a, b}, and a cursor at {@code a = 1, b = 2, key = k}. What follows it is three {@linkplain
+ * Segment segments}, each of which one query can read:
  *
- * <p>Native cursors do not move between backends, so a batch resumes by value. It first asks for
- * all from the cursor's first sort value on, and drops the ties that come before the cursor. If
- * that fills a reply, it fixes this value and tries the same with the next column.
+ * <pre>
+ * depth 3: a = 1, b = 2, key &gt; k
+ * depth 2: a = 1, b &gt; 2
+ * depth 1: a &gt; 1
+ * </pre>
+ *
+ * Few entries tie as a rule, so the first query asks for {@code a >= 1} and drops those before the
+ * cursor. If they are many it goes deeper, to {@code a = 1, b >= 2}, and comes back up when that
+ * segment ends.
+ *
+ * <p>Datastore returns an entity without saying which entry it has met. So {@link FoundRows} places
+ * each by its own values, and the later entries of a list wait until the server has passed them.
  */
 final class ScanRun {
-  /** The ties before a cursor that one request makes room for. */
-  private static final int TIES = 8;
-
-  private final Rpc rpc;
-  private final Server server;
-  private final LongRuns longRuns;
-  private final Scan scan;
-  private final Call call;
-  private final EntityDecoder decoder;
-  private final NativeOrder order;
-  private final Scan whole;
-  private final Range anyType;
-  private final boolean keysOnly;
-
-  /** The cursor's leading columns; none at the start of the range. */
-  private final List<@Nullable Object> cursor = new ArrayList<>();
-
-  private final byte[][] cursorPlace;
-
-  /** The first rows in the server's order: one more than the limit, to tell that there are more. */
-  private final NavigableMap<byte[][], List<Row>> found;
-
-  private long bytes;
-  private boolean outOfOrder;
-  private boolean metHighCharacters;
-
-  ScanRun(Rpc rpc, Server server, LongRuns longRuns, Scan scan, Call call) {
-    this.rpc = rpc;
-    this.server = server;
-    this.longRuns = longRuns;
-    this.scan = scan;
-    this.call = call;
-    this.decoder = new EntityDecoder(rpc.database());
-    this.order = new NativeOrder(scan);
-    this.whole = scan.batch(null, 1);
-    Range range = scan.range();
-    this.anyType =
-        range.index() == null
-            ? Range.ofKeys(range.kind(), range.ancestor(), Range.Bounds.NONE)
-            : Range.of(
-                range.kind(), range.index(), range.ancestor(), range.fixed(), Range.Bounds.NONE);
-    this.keysOnly = scan.isKeysOnly() && isExact(scan);
-    this.found = new TreeMap<>(order);
-    byte[] after = scan.after();
-    if (after != null) {
-      List<@Nullable Object> values = range.valuesAt(after);
-      cursor.addAll(values.subList(0, Math.min(values.size(), order.columns().size())));
-    }
-    this.cursorPlace = cursor.stream().map(NativeOrder::rank).toArray(byte[][]::new);
-  }
-
-  /** Whether the native query gives just the scan's entities, once each, so none need be read. */
-  static boolean isExact(Scan scan) {
-    for (int i = 0; i < scan.range().fixed().size(); i++) {
-      Object value = scan.range().fixed().get(i);
-      var index = requireNonNull(scan.range().index());
-      boolean matchesOnlyItself =
-          value instanceof Boolean
-              || value instanceof Key
-              || (value != null
-                  && !(value instanceof Double)
-                  && index.types().containsKey(index.properties().get(i)));
-      if (!matchesOnlyItself) {
-        return false;
-      }
-    }
-    return scan.range().sorts().isEmpty();
-  }
-
-  ScanResult read() throws RpcFailure {
-    boolean exhausted = readInOrder();
-    Stream.of(scan.range().bounds().lower(), scan.range().bounds().upper())
-        .forEach(bound -> noteCharacters(bound == null ? null : bound.value()));
-    cursor.forEach(this::noteCharacters);
-    if ((metHighCharacters && server.isDatastoreEmulator(call))
-        || (sortsByFixedProperty() && server.isFirestoreEmulator(call))) {
-      readUnordered();
-      exhausted = true;
-    }
-    return result(exhausted);
-  }
-
-  /**
-   * Reads all and orders it here, where an emulator goes wrong. The Datastore emulator sorts keys
-   * by UTF-16, which departs from UTF-8 between characters from U+D800 on. The Firestore emulator
-   * wants one element of a list to meet both an equality and a range.
-   */
-  private void readUnordered() throws RpcFailure {
-    Segment all =
-        Segment.of(scan.isBackward() ? anyType.scan().backward() : anyType.scan(), order.columns());
-    Pager pager = pager(all);
-    found.clear();
-    Set<Key> seen = new HashSet<>();
-    while (!pager.finished()) {
-      for (EntityResult result : pager.next(Pager.LARGEST_BATCH, call)) {
-        Versioned<Entity> entity = decoder.result(result);
-        if (seen.add(entity.value().key())) {
-          admit(entity, all, null);
-        }
-      }
-    }
-    outOfOrder = false;
-  }
-
-  private boolean sortsByFixedProperty() {
-    var index = scan.range().index();
-    return index != null
-        && scan.range().sorts().stream()
-            .map(Sort::property)
-            .anyMatch(index.properties().subList(0, scan.range().fixed().size())::contains);
-  }
-
-  private void noteCharacters(@Nullable Object value) {
-    if (value instanceof Key key) {
-      metHighCharacters |= isHigh(key.kind()) || (key.hasName() && isHigh(key.name()));
-      key.parent().ifPresent(this::noteCharacters);
-    }
-  }
-
-  private static boolean isHigh(String text) {
-    for (int i = 0; i < text.length(); i++) {
-      if (text.charAt(i) >= Character.MIN_SURROGATE) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  /** Reads until the batch has its rows, and returns whether the range ended. */
-  private boolean readInOrder() throws RpcFailure {
-    Segment range = Segment.of(scan, order.columns());
-    if (cursor.isEmpty() || range.startsAfter(cursorPlace[0])) {
-      return read(range, false) == Progress.FINISHED;
-    } else if (!range.spans(cursorPlace[0])) {
-      return true;
-    }
-    int depth = 1;
-    while (depth < cursor.size() && longRuns.contains(scan, cursorPlace, depth)) {
-      depth++;
-    }
-    Progress progress;
-    while (true) {
-      boolean withTies = depth < cursor.size();
-      progress = read(range.from(cursor.subList(0, depth), withTies), withTies);
-      if (progress != Progress.STUCK_IN_TIES) {
-        break;
-      }
-      longRuns.add(scan, cursorPlace, depth++);
-      found.clear();
-    }
-    while (progress == Progress.FINISHED && depth > 1 && found.size() < scan.limit()) {
-      progress = read(range.from(cursor.subList(0, --depth), false), false);
-    }
-    return progress == Progress.FINISHED && depth == 1;
-  }
-
-  private enum Progress {
-    FINISHED,
-    STOPPED,
+  /** Why the reading of a segment ended. */
+  private enum End {
+    SEGMENT_ENDED,
+    BATCH_COMPLETE,
     STUCK_IN_TIES
   }
 
-  private Progress read(Segment segment, boolean withTies) throws RpcFailure {
+  private final Rpc rpc;
+  private final LongRuns longRuns;
+  private final Scan scan;
+  private final boolean keysOnly;
+  private final Call call;
+  private final Server server;
+  private final EntityDecoder decoder;
+  private final NativeOrder order;
+  private final @Nullable Place cursor;
+  private final FoundRows found;
+  private boolean metMisplacedKey;
+
+  /** With {@code keysOnly}, the caller vouches that the native query matches exactly. */
+  ScanRun(Rpc rpc, LongRuns longRuns, Scan scan, boolean keysOnly, Call call) throws RpcFailure {
+    this.rpc = rpc;
+    this.longRuns = longRuns;
+    this.scan = scan;
+    this.keysOnly = keysOnly;
+    this.call = call;
+    this.server = rpc.server(call);
+    this.decoder = new EntityDecoder(rpc.database());
+    this.order = new NativeOrder(scan);
+    byte[] after = scan.after();
+    this.cursor =
+        after == null || scan.range().valuesAt(after).isEmpty() ? null : order.place(after);
+    this.found = new FoundRows(scan, order, cursor, keysOnly);
+  }
+
+  ScanResult read() throws RpcFailure {
+    if (!canFollowServer()) {
+      return readAllAndSort();
+    }
+    Segment whole = Segment.of(scan.range(), order.columns());
+    boolean exhausted;
+    if (cursor == null || whole.startsAfter(cursor)) {
+      exhausted = read(whole, false) == End.SEGMENT_ENDED;
+    } else {
+      exhausted = !whole.contains(cursor) || resume(whole, cursor);
+    }
+    if (metMisplacedKey) {
+      return readAllAndSort();
+    }
+    longRuns.addAtEnd(scan.range(), found.places());
+    return found.result(exhausted);
+  }
+
+  private boolean canFollowServer() {
+    Range.Bounds bounds = scan.range().bounds();
+    return (server.sortsByFixedProperty() || !Segment.sortsByFixedProperty(scan.range()))
+        && Stream.of(bounds.lower(), bounds.upper())
+            .noneMatch(bound -> bound != null && isMisplaced(bound.value()))
+        && (cursor == null || cursor.values().stream().noneMatch(this::isMisplaced));
+  }
+
+  private boolean isMisplaced(@Nullable Object value) {
+    return value instanceof Key key && server.misplaces(key);
+  }
+
+  /** Reads on from the cursor until the batch is complete, and returns whether the range ended. */
+  private boolean resume(Segment whole, Place from) throws RpcFailure {
+    int deepest = from.values().size();
+    int depth = 1;
+    while (depth < deepest && longRuns.contains(scan.range(), from, depth)) {
+      depth++;
+    }
+    End end = read(whole.from(from, depth, depth < deepest), depth < deepest);
+    while (end == End.STUCK_IN_TIES) {
+      longRuns.add(scan.range(), from, depth++);
+      found.clear();
+      end = read(whole.from(from, depth, depth < deepest), depth < deepest);
+    }
+    while (end == End.SEGMENT_ENDED && depth > 1 && !found.isFull()) {
+      end = read(whole.from(from, --depth, false), false);
+    }
+    return end == End.SEGMENT_ENDED && depth == 1;
+  }
+
+  /** Reads a segment, which with {@code hasTies} may start with entries before the cursor. */
+  private End read(Segment segment, boolean hasTies) throws RpcFailure {
     if (segment.isEmpty()) {
-      return Progress.FINISHED;
+      return End.SEGMENT_ENDED;
     }
     Pager pager = pager(segment);
     Set<Key> seen = new HashSet<>();
-    byte[][] reached = null;
-    int settled = found.size();
+    Place reached = null;
+    int sure = found.places().size();
     int least = 1;
     while (true) {
-      long wanted = Math.max(least, scan.limit() - settled) + (withTies ? TIES : 0L);
-      int limit = (int) Math.min(wanted, Integer.MAX_VALUE);
-      List<EntityResult> results = pager.next(limit, call);
-      Entity last = null;
-      for (EntityResult result : results) {
-        Versioned<Entity> entity = decoder.result(result);
-        last = entity.value();
-        bytes += result.getSerializedSize();
-        if (seen.add(last.key())) {
-          reached = admit(entity, segment, reached);
+      int limit =
+          Ints.saturatedCast(Math.max(least, scan.limit() - sure) + (hasTies ? LongRuns.TIES : 0L));
+      List<Versioned<Entity>> reply =
+          pager.next(limit, call).stream().map(decoder::result).toList();
+      for (Versioned<Entity> entity : reply) {
+        if (seen.add(entity.value().key())) {
+          metMisplacedKey |= server.misplaces(entity.value().key());
+          reached = found.add(entity, segment, reached);
         }
       }
       if (pager.finished()) {
-        return Progress.FINISHED;
+        return End.SEGMENT_ENDED;
       }
-      // A native cursor on a list can skip rows in the Datastore emulator, so go on by value.
-      boolean onList = last != null && !keysOnly && anyType.positions(last).size() > 1;
+      boolean cursorUnsafe =
+          server.skipsAfterLists()
+              && !reply.isEmpty()
+              && found.positions(reply.get(reply.size() - 1).value()).size() > 1;
       if (reached != null) {
-        if (withTies && (onList || seen.size() > TIES) && !isPastCursor(reached)) {
-          return Progress.STUCK_IN_TIES;
+        if (hasTies && !reached.isAfter(cursor) && (cursorUnsafe || seen.size() > LongRuns.TIES)) {
+          return End.STUCK_IN_TIES;
         }
-        settled = found.headMap(reached, true).size();
-        if (settled >= scan.limit() || ((onList || scan.isFull(0, bytes)) && settled > 0)) {
-          found.tailMap(reached, false).clear();
-          return Progress.STOPPED;
+        sure = found.countUpTo(reached);
+        if (found.isFullUpTo(reached) || (cursorUnsafe && sure > 0)) {
+          found.dropAfter(reached);
+          return End.BATCH_COMPLETE;
         }
       }
-      if (results.size() >= limit) {
+      if (reply.size() >= limit) {
         // Repeats or other types took up the reply, so ask for more than is missing.
         least = (int) Math.min(Pager.LARGEST_BATCH, limit * 4L);
-        pager = onList && least > limit ? pager(segment) : pager;
+        pager = cursorUnsafe && least > limit ? pager(segment) : pager;
       }
     }
+  }
+
+  /**
+   * Where the server's order cannot be followed: reads all that has the fixed values, and keeps the
+   * first.
+   */
+  private ScanResult readAllAndSort() throws RpcFailure {
+    found.clear();
+    Segment all = Segment.of(found.unbounded(), order.columns());
+    Set<Key> seen = new HashSet<>();
+    for (Pager pager = pager(all); !all.isEmpty() && !pager.finished(); ) {
+      for (EntityResult result : pager.next(Pager.LARGEST_BATCH, call)) {
+        Versioned<Entity> entity = decoder.result(result);
+        if (seen.add(entity.value().key())) {
+          found.add(entity, all, null);
+        }
+      }
+    }
+    return found.result(true);
   }
 
   private Pager pager(Segment segment) {
@@ -250,90 +193,5 @@ final class ScanRun {
         rpc,
         scan.range().kind().namespace(),
         keysOnly ? query.addProjection(Queries.KEYS_ONLY) : query);
-  }
-
-  /** Queues the entries of an entity, and returns the place that the server has reached with it. */
-  private byte @Nullable [][] admit(
-      Versioned<Entity> stored, Segment segment, byte @Nullable [][] reached) {
-    Entity entity = stored.value();
-    noteCharacters(entity.key());
-    List<byte[]> positions =
-        keysOnly
-            ? List.of(
-                new OrderedBytes()
-                    .writeRaw(scan.range().prefix(), 0, scan.range().prefix().length)
-                    .writePath(entity.key())
-                    .toByteArray())
-            : anyType.positions(entity);
-    byte[][] arrival = null;
-    for (byte[] position : positions) {
-      byte[][] place = order.place(position, entity.key());
-      if (!segment.contains(place)) {
-        continue;
-      }
-      if ((reached == null || order.compare(place, reached) > 0)
-          && (arrival == null || order.compare(place, arrival) < 0)) {
-        arrival = place;
-      }
-      if (whole.includes(position) && isPastCursor(place)) {
-        found
-            .computeIfAbsent(place, unused -> new ArrayList<>(1))
-            .add(new Row(entity, stored.version(), position, positions.size() == 1));
-        if (found.size() - 1 > scan.limit()) {
-          found.pollLastEntry();
-        }
-      }
-    }
-    outOfOrder |= arrival == null && !positions.isEmpty();
-    return arrival == null ? reached : arrival;
-  }
-
-  private boolean isPastCursor(byte[][] place) {
-    return cursor.isEmpty() || order.compare(place, cursorPlace) > 0;
-  }
-
-  private ScanResult result(boolean exhausted) {
-    List<Row> rows = new ArrayList<>(found.size());
-    found.values().forEach(rows::addAll);
-    Comparator<Row> byPosition = Comparator.comparing(Row::position, scan.order());
-    int fitting = ScanResult.collect(rows.iterator(), scan).rows().size();
-    if (exhausted && rows.size() == fitting && fitting < scan.limit() && cursor.isEmpty()) {
-      // The whole range is here and no batch follows, so the server's order does not matter.
-      rows.sort(byPosition);
-      return ScanResult.end(rows);
-    }
-    boolean last = exhausted && rows.size() == fitting;
-    rows = rows.subList(0, fitting);
-    for (int i = 0; i < rows.size(); i++) {
-      outOfOrder |=
-          i == 0
-              ? !scan.includes(rows.get(0).position())
-              : byPosition.compare(rows.get(i - 1), rows.get(i)) > 0;
-    }
-    if (outOfOrder) {
-      throw new StoreException(
-          "Datastore orders the "
-              + scan.range().kind().kind()
-              + " entities by "
-              + order.columns().stream().map(Sort::property).toList()
-              + " differently from Kindred, so that reading on would miss some. Store values of one type in these properties, or filter on a range, which selects one type.");
-    }
-    noteLongRuns();
-    return last ? ScanResult.end(rows) : ScanResult.stoppedAfter(rows);
-  }
-
-  /** The next batch will resume near the last row, so note the runs of ties that reach it. */
-  private void noteLongRuns() {
-    List<byte[][]> places = new ArrayList<>(found.keySet());
-    int end = Math.min(places.size(), scan.limit()) - 2;
-    if (end < TIES) {
-      return;
-    }
-    for (int depth = 1;
-        depth < order.columns().size()
-            && Arrays.equals(places.get(end)[depth - 1], places.get(end - TIES)[depth - 1]);
-        depth++) {
-      longRuns.add(scan, places.get(end), depth);
-    }
   }
 }

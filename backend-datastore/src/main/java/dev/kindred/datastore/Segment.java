@@ -14,17 +14,18 @@ import com.google.datastore.v1.Filter;
 import com.google.datastore.v1.Query;
 import dev.kindred.Blob;
 import dev.kindred.GeoPoint;
-import dev.kindred.Index;
 import dev.kindred.Key;
 import dev.kindred.Limits;
 import dev.kindred.Sort;
 import dev.kindred.ValueType;
+import dev.kindred.datastore.NativeOrder.Place;
 import dev.kindred.spi.Range;
-import dev.kindred.spi.Scan;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,15 +46,19 @@ final class Segment {
     }
   }
 
-  private final Scan scan;
+  private final Range range;
   private final List<Sort> columns;
   private final List<Edge> equal;
   private final @Nullable Edge lower;
   private final @Nullable Edge upper;
 
   private Segment(
-      Scan scan, List<Sort> columns, List<Edge> equal, @Nullable Edge lower, @Nullable Edge upper) {
-    this.scan = scan;
+      Range range,
+      List<Sort> columns,
+      List<Edge> equal,
+      @Nullable Edge lower,
+      @Nullable Edge upper) {
+    this.range = range;
     this.columns = columns;
     this.equal = equal;
     this.lower = lower;
@@ -61,38 +66,69 @@ final class Segment {
   }
 
   /** The whole range of a scan. An open end is closed at the end of the type where it has one. */
-  static Segment of(Scan scan, List<Sort> columns) {
-    Segment range = ofRange(scan, columns);
-    Key ancestor = scan.range().ancestor();
-    if (ancestor == null || !boundsAncestor(scan)) {
-      return range;
+  static Segment of(Range range, List<Sort> columns) {
+    Segment bounded = ofRange(range, columns);
+    Key ancestor = range.ancestor();
+    if (ancestor == null || !boundsAncestor(range, columns)) {
+      return bounded;
     }
     return new Segment(
-        scan,
+        range,
         columns,
         List.of(),
-        tighter(range.lower, new Edge(ancestor, true), 1),
-        tighter(range.upper, pastDescendants(ancestor), -1));
+        tighter(bounded.lower, new Edge(ancestor, true), 1),
+        tighter(bounded.upper, pastDescendants(ancestor), -1));
   }
 
   /** Descending key order under an ancestor needs an index of its own, unless it is a key range. */
-  private static boolean boundsAncestor(Scan scan) {
-    Index index = scan.range().index();
-    return scan.isBackward()
-        && scan.range().sorts().isEmpty()
-        && index != null
-        && !index.hasAncestor();
+  private static boolean boundsAncestor(Range range, List<Sort> columns) {
+    return range.sorts().isEmpty()
+        && columns.get(0).descending()
+        && withMerged(range)
+            .map(Range::index)
+            .noneMatch(index -> index == null || index.hasAncestor());
+  }
+
+  static Stream<Range> withMerged(Range range) {
+    return Stream.concat(Stream.of(range), range.merged().stream());
+  }
+
+  /** A property and the value that it must have. */
+  private record Equality(String property, @Nullable Object value) {}
+
+  private static List<Equality> equalities(Range range) {
+    return withMerged(range)
+        .flatMap(
+            each ->
+                IntStream.range(0, each.fixed().size())
+                    .mapToObj(
+                        i ->
+                            new Equality(
+                                requireNonNull(each.index()).properties().get(i),
+                                each.fixed().get(i))))
+        .distinct()
+        .toList();
+  }
+
+  /** Whether one element of a list is fixed while the range sorts by the others. */
+  static boolean sortsByFixedProperty(Range range) {
+    return equalities(range).stream()
+        .anyMatch(
+            fixed ->
+                range.sorts().stream().anyMatch(sort -> sort.property().equals(fixed.property)));
   }
 
   /**
-   * The next sibling, unless its name would be too long. Entities past that are read and dropped.
+   * A sibling just past the key, unless its name would be too long. The few entities between, or
+   * all past it, are read and dropped. The nearest name would end in NUL, which no document
+   * promises to work.
    */
   private static @Nullable Edge pastDescendants(Key key) {
     if (key.hasId()) {
       long next = key.id() == -1 ? 1 : key.id() + 1;
-      return new Edge(key.id() == Long.MAX_VALUE ? key.withName("\0") : key.withId(next), false);
+      return new Edge(key.id() == Long.MAX_VALUE ? key.withName(" ") : key.withId(next), false);
     }
-    String next = key.name() + "\0";
+    String next = key.name() + " ";
     return isTooLong(next) ? null : new Edge(key.withName(next), false);
   }
 
@@ -100,15 +136,15 @@ final class Segment {
     return a == null || (b != null && a.admits(b.rank, sign)) ? b : a;
   }
 
-  private static Segment ofRange(Scan scan, List<Sort> columns) {
-    Range.Bound lower = scan.range().bounds().lower();
-    Range.Bound upper = scan.range().bounds().upper();
+  private static Segment ofRange(Range range, List<Sort> columns) {
+    Range.Bound lower = range.bounds().lower();
+    Range.Bound upper = range.bounds().upper();
     if (lower == null && upper == null) {
-      return new Segment(scan, columns, List.of(), null, null);
+      return new Segment(range, columns, List.of(), null, null);
     }
     ValueType type = ValueType.of(requireNonNull(lower == null ? upper : lower).value());
     return new Segment(
-        scan,
+        range,
         columns,
         List.of(),
         lower == null ? inclusive(least(type)) : lowerEdge(lower),
@@ -117,59 +153,57 @@ final class Segment {
             : new Edge(upper.value(), upper.inclusive()));
   }
 
-  /** Of a whole range: the part that shares all but the last of the values, from the last on. */
-  Segment from(List<@Nullable Object> values, boolean inclusive) {
-    int depth = values.size() - 1;
+  /**
+   * Of a whole range: the part from a place on that differs from it only in the last of so many
+   * columns.
+   */
+  Segment from(Place place, int count, boolean inclusive) {
+    int depth = count - 1;
     List<Edge> shared = new ArrayList<>();
-    values.subList(0, depth).forEach(value -> shared.add(new Edge(value, true)));
-    Edge start = new Edge(values.get(depth), inclusive);
+    place.values().subList(0, depth).forEach(value -> shared.add(new Edge(value, true)));
+    Edge start = new Edge(place.values().get(depth), inclusive);
     return columns.get(depth).descending()
-        ? new Segment(scan, columns, shared, depth == 0 ? lower : null, start)
-        : new Segment(scan, columns, shared, start, depth == 0 ? upper : null);
+        ? new Segment(range, columns, shared, depth == 0 ? lower : null, start)
+        : new Segment(range, columns, shared, start, depth == 0 ? upper : null);
   }
 
-  /** Of a whole range: whether a value of the first column comes before it is entered. */
-  boolean startsAfter(byte[] rank) {
+  /** Of a whole range: whether a place comes before it is entered. */
+  boolean startsAfter(Place place) {
+    byte[] rank = place.rankAt(0);
     return columns.get(0).descending()
         ? upper != null && !upper.admits(rank, -1)
         : lower != null && !lower.admits(rank, 1);
   }
 
-  /** Of a whole range: whether a value of the first column is in it. */
-  boolean spans(byte[] rank) {
-    return contains(new byte[][] {rank});
-  }
-
   /** Whether nothing can match. Datastore refuses some such queries. */
   boolean isEmpty() {
-    return scan.range().fixed().stream().anyMatch(Segment::isTooLong)
+    return equalities(range).stream().anyMatch(fixed -> isTooLong(fixed.value))
         || (upper != null && !upper.inclusive && upper.value == null)
         || (lower != null
             && upper != null
             && !(lower.admits(upper.rank, 1) && upper.admits(lower.rank, -1)));
   }
 
-  boolean contains(byte[][] place) {
+  boolean contains(Place place) {
     for (int i = 0; i < equal.size(); i++) {
-      if (!Arrays.equals(place[i], equal.get(i).rank)) {
+      if (!Arrays.equals(place.rankAt(i), equal.get(i).rank)) {
         return false;
       }
     }
-    byte[] next = place[equal.size()];
+    byte[] next = place.rankAt(equal.size());
     return (lower == null || lower.admits(next, 1)) && (upper == null || upper.admits(next, -1));
   }
 
   /** The query. It always sorts by the key last, as servers differ on the order of ties. */
   Query.Builder query(EntityEncoder encoder) {
     List<Filter> filters = new ArrayList<>();
-    if (scan.range().ancestor() != null && !boundsAncestor(scan)) {
-      filters.add(Queries.filter(KEY, HAS_ANCESTOR, encoder.value(scan.range().ancestor(), false)));
+    if (range.ancestor() != null && !boundsAncestor(range, columns)) {
+      filters.add(Queries.filter(KEY, HAS_ANCESTOR, encoder.value(range.ancestor(), false)));
     }
     List<String> fixed = new ArrayList<>();
-    for (Object value : scan.range().fixed()) {
-      String property = requireNonNull(scan.range().index()).properties().get(fixed.size());
-      filters.add(Queries.filter(property, EQUAL, encoder.value(value, false)));
-      fixed.add(property);
+    for (Equality each : equalities(range)) {
+      filters.add(Queries.filter(each.property, EQUAL, encoder.value(each.value, false)));
+      fixed.add(each.property);
     }
     for (int i = 0; i < equal.size(); i++) {
       String property = columns.get(i).property();
@@ -196,7 +230,7 @@ final class Segment {
               upper.inclusive ? LESS_THAN_OR_EQUAL : LESS_THAN,
               encoder.value(upper.value, false)));
     }
-    Query.Builder query = Queries.of(scan.range().kind().kind(), filters);
+    Query.Builder query = Queries.of(range.kind().kind(), filters);
     columns
         .subList(equal.size(), columns.size())
         .forEach(sort -> query.addOrder(Queries.order(sort)));

@@ -1,54 +1,65 @@
 package dev.kindred.datastore;
 
+import com.google.datastore.v1.Key.PathElement;
+import dev.kindred.Key;
 import dev.kindred.spi.Call;
+import java.util.Set;
 
-/** Tells the service from the two emulators, whose departures must be worked around. */
-final class Server {
-  /** What is at the other end. */
-  enum Type {
-    SERVICE,
-    /** Whatever the application's own client reaches. */
-    UNKNOWN,
-    /** One of the two, which has not been asked yet. */
-    EMULATOR,
-    DATASTORE_EMULATOR,
-    FIRESTORE_EMULATOR
+/**
+ * The points at which servers that speak Datastore's protocol differ. The defaults are the
+ * service's, and {@link Departures} has all the departures.
+ */
+interface Server {
+  Server SERVICE = new Server() {};
+
+  /** Whether a lookup can begin a transaction, which saves a request. */
+  default boolean beginsInLookup() {
+    return true;
   }
 
-  private final Rpc rpc;
-  private volatile Type type;
-
-  Server(Rpc rpc, Type type) {
-    this.rpc = rpc;
-    this.type = type;
+  /** Whether a write with a property mask leaves the other properties alone. */
+  default boolean honoursMasks() {
+    return true;
   }
 
-  /** Asks an emulator, once, for metadata, which only the Datastore emulator has. */
-  Type type(Call call) throws RpcFailure {
-    if (type == Type.EMULATOR) {
-      try {
-        new Pager(rpc, "", Queries.keysOf("__namespace__")).next(1, call);
-        type = Type.DATASTORE_EMULATOR;
-      } catch (RpcFailure failure) {
-        if (!failure.isInvalid()) {
-          throw failure;
-        }
-        type = Type.FIRESTORE_EMULATOR;
-      }
-    }
-    return type;
+  /** Whether a read at a past time sees that time. */
+  default boolean readsThePast() {
+    return true;
   }
 
-  boolean isDatastoreEmulator(Call call) throws RpcFailure {
-    return type(call) == Type.DATASTORE_EMULATOR;
+  default boolean aggregates() {
+    return true;
   }
 
-  boolean isFirestoreEmulator(Call call) throws RpcFailure {
-    return type(call) == Type.FIRESTORE_EMULATOR;
+  /**
+   * Whether a query can sort and bound a list that it also has an equality on. The service's
+   * documentation says that it ignores such a sort.
+   */
+  default boolean sortsByFixedProperty() {
+    return false;
   }
 
-  /** Whether a lookup may begin a transaction. The Firestore emulator never frees its locks. */
-  boolean beginsInLookup(Call call) throws RpcFailure {
-    return type(call) == Type.SERVICE || isDatastoreEmulator(call);
+  /** Whether going on from the native cursor of an entity with several entries can skip others. */
+  default boolean skipsAfterLists() {
+    return false;
+  }
+
+  /** Whether the key may stand elsewhere in the server's order than in Kindred's. */
+  default boolean misplaces(Key key) {
+    return false;
+  }
+
+  /** Called before an entity is stored in a namespace. */
+  default void beforeWriting(Rpc rpc, String namespace, Call call) throws RpcFailure {}
+
+  default Set<String> namespaces(Rpc rpc, Call call) {
+    // The default namespace has an id, so its name reads as empty.
+    return Kinds.names(
+        new Pager(rpc, "", Queries.keysOf("__namespace__")), PathElement::getName, call);
+  }
+
+  default Set<String> kinds(Rpc rpc, String namespace, Call call) {
+    return Kinds.names(
+        new Pager(rpc, namespace, Queries.keysOf("__kind__")), PathElement::getName, call);
   }
 }

@@ -5,6 +5,7 @@ import com.google.datastore.v1.Value;
 import dev.kindred.Entity;
 import dev.kindred.Index;
 import dev.kindred.Version;
+import dev.kindred.spi.Mutation;
 import dev.kindred.spi.support.Access;
 import java.util.List;
 import java.util.Objects;
@@ -20,8 +21,24 @@ record Stored(Entity entity, com.google.datastore.v1.@Nullable Entity original) 
   /** Sets this backend's tokens apart from those of others, which may be plain numbers too. */
   private static final String PREFIX = "ds";
 
+  /**
+   * Ends the token of an entity that has an original, so that a token alone tells a write to read
+   * it.
+   */
+  private static final String HAS_ORIGINAL = "m";
+
   Version version(long number) {
-    return Access.MODEL.hinted(PREFIX + number, this);
+    return Access.MODEL.hinted(PREFIX + number + (original == null ? "" : HAS_ORIGINAL), this);
+  }
+
+  /** Whether a put expects a version that has an original, but came as a bare token. */
+  static boolean lacksOriginal(Mutation mutation) {
+    Version expected = mutation.expected();
+    return mutation instanceof Mutation.Put
+        && expected != null
+        && in(expected) == null
+        && expected.token().endsWith(HAS_ORIGINAL)
+        && number(expected) > 0;
   }
 
   /** Datastore's number for a version: 0 for absent, and negative if another backend issued it. */
@@ -29,7 +46,8 @@ record Stored(Entity entity, com.google.datastore.v1.@Nullable Entity original) 
     if (version.isAbsent()) {
       return 0;
     }
-    String token = version.token();
+    String whole = version.token();
+    String token = whole.endsWith(HAS_ORIGINAL) ? whole.substring(0, whole.length() - 1) : whole;
     Long number =
         token.startsWith(PREFIX) ? Longs.tryParse(token.substring(PREFIX.length())) : null;
     return number == null || number <= 0 || !token.equals(PREFIX + number) ? -1 : number;

@@ -1,5 +1,6 @@
 package dev.kindred.datastore;
 
+import com.google.cloud.datastore.v1.DatastoreClient;
 import dev.kindred.conformance.Storage;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
@@ -20,18 +21,18 @@ import java.util.function.Supplier;
 final class ConfinedStorage implements Storage {
   private final String project;
   private final String database;
-  private final Connection connection;
+  private final DatastoreClient client;
 
   ConfinedStorage(
-      String project, String database, Function<ClientInterceptor, Connection> connect) {
+      String project, String database, Function<ClientInterceptor, DatastoreClient> connect) {
     this.project = project;
     this.database = database;
-    this.connection = connect.apply(new PrivateNamespaces());
+    this.client = connect.apply(new PrivateNamespaces());
   }
 
   @Override
   public Backend open() {
-    return DatastoreBackend.builder(project).database(database).client(connection.client()).open();
+    return DatastoreBackend.builder(project).database(database).client(client).open();
   }
 
   @Override
@@ -50,7 +51,7 @@ final class ConfinedStorage implements Storage {
         }
       }
     } finally {
-      connection.release().run();
+      client.close();
     }
   }
 }

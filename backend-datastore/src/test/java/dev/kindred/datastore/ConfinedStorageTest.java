@@ -3,6 +3,7 @@ package dev.kindred.datastore;
 import static dev.kindred.datastore.RequestsTest.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.cloud.datastore.v1.DatastoreClient;
 import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.Query;
@@ -16,15 +17,26 @@ import io.grpc.ClientInterceptor;
 import io.grpc.ManagedChannel;
 import io.grpc.ManagedChannelBuilder;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** The harness of {@link OwnProjectConformance}, on an emulator. */
 class ConfinedStorageTest {
   @AutoClose private final Fixture fixture = new Fixture(Emulators.DATASTORE);
+
+  private final List<ManagedChannel> channels = new ArrayList<>();
+
+  @AfterEach
+  void closeChannels() {
+    channels.forEach(ManagedChannel::shutdownNow);
+  }
 
   @Test
   void seesAndRemovesOnlyWhatItCreated() {
@@ -56,10 +68,15 @@ class ConfinedStorageTest {
     assertThat(file).content().contains("indexes:", "ancestor");
   }
 
-  private Connection connect(ClientInterceptor confinement) {
+  private DatastoreClient connect(ClientInterceptor confinement) {
     String address = fixture.proxy.hostAndPort();
     ManagedChannel channel =
         ManagedChannelBuilder.forTarget(address).usePlaintext().intercept(confinement).build();
-    return Connection.owning(address, channel);
+    channels.add(channel);
+    try {
+      return DatastoreClient.create(Connection.overChannel(address, channel).build());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

@@ -12,9 +12,9 @@ import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A project of its own on an emulator, with faults injected at the wire. */
-final class EmulatorStorage implements Storage {
+class EmulatorStorage implements Storage {
   private final TestServer server;
-  private final String project = newProject();
+  final String project = newProject();
   private final List<FaultProxy> proxies = new CopyOnWriteArrayList<>();
 
   EmulatorStorage(TestServer server) {

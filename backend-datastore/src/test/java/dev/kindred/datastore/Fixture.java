@@ -97,7 +97,7 @@ final class Fixture implements AutoCloseable {
   @Override
   public void close() {
     stores.forEach(Store::close);
-    direct.release().run();
+    direct.close();
     proxy.close();
   }
 }

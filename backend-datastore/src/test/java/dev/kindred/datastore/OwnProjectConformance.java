@@ -24,17 +24,16 @@ class OwnProjectConformance extends Conformance {
         project, System.getProperty("datastore.database", ""), OwnProjectConformance::connect);
   }
 
-  private static Connection connect(ClientInterceptor confinement) {
+  private static DatastoreClient connect(ClientInterceptor confinement) {
     try {
-      DatastoreClient client =
-          DatastoreClient.create(
-              DatastoreSettings.newBuilder()
-                  .setTransportChannelProvider(
-                      DatastoreSettings.defaultGrpcTransportProviderBuilder()
-                          .setInterceptorProvider(() -> List.of(confinement))
-                          .build())
-                  .build());
-      return new Connection(client, client::close);
+      return DatastoreClient.create(
+          DatastoreSettings.newBuilder()
+              .setTransportChannelProvider(
+                  DatastoreSettings.defaultGrpcTransportProviderBuilder()
+                      .setInterceptorProvider(() -> List.of(confinement))
+                      .build())
+              .build());
+
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -26,15 +26,18 @@ import dev.kindred.Query;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.StoreException;
+import dev.kindred.UnavailableException;
 import dev.kindred.Write;
 import dev.kindred.WriteResult;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
+import dev.kindred.spi.Consistency;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
 import dev.kindred.testing.Fault;
 import dev.kindred.testing.FaultProxy;
+import dev.kindred.testing.Hold;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -83,7 +86,7 @@ class ServiceBehaviourTest {
         tx -> {
           long last = tx.getAll(keys).get(keys.get(2)).getLong("v");
           if (last == 0) {
-            store.put(row(3, 7));
+            store.outsideTransactions().put(row(3, 7));
           }
           tx.put(row(4, last));
         });
@@ -167,9 +170,121 @@ class ServiceBehaviourTest {
   @ValueSource(strings = {"ABORTED", "RESOURCE_EXHAUSTED"})
   void aCommitThatWasTurnedAwayIsSentAgain(String code) {
     proxy.on("Commit").times(2, Fault.error(code, "too much contention on these entities"));
-    store.putAll(rows(3, n -> n));
+    store.putAll(rows(1, n -> n));
     assertThat(proxy.count("Commit")).isEqualTo(3);
-    assertThat(store.list(BY_VALUE)).hasSize(3);
+    assertThat(store.list(BY_VALUE)).hasSize(1);
+  }
+
+  @Test
+  void oneContendedKeyDoesNotHoldUpItsBatch() {
+    proxy
+        .on(request -> request.is("Commit") && request.text().contains("contended"))
+        .always(
+            (request, server) ->
+                CommitRequest.parseFrom(request.body()).getMutationsCount() > 1
+                    ? request.error("ABORTED", "too much contention")
+                    : server.send(request.body()));
+    store.putAll(rows(64, n -> n == 23 ? "contended" : n));
+    assertThat(store.count(Query.of("Row"))).isEqualTo(64);
+    assertThat(proxy.count("Commit")).isLessThan(20);
+  }
+
+  @Test
+  void anAbortedNativeTransactionIsNamedWhenItIsBegunAgain() {
+    List<CommitRequest> aborted = new CopyOnWriteArrayList<>();
+    List<LookupRequest> lookups = new CopyOnWriteArrayList<>();
+    proxy
+        .on("Commit")
+        .once(
+            (request, server) -> {
+              aborted.add(CommitRequest.parseFrom(request.body()));
+              return request.error("ABORTED", "too much contention");
+            });
+    proxy
+        .on("Lookup")
+        .always(
+            (request, server) -> {
+              lookups.add(LookupRequest.parseFrom(request.body()));
+              return server.send(request.body());
+            });
+    store.transact(tx -> tx.put(row(2, tx.get(KEY).isPresent())));
+    assertThat(
+            lookups
+                .get(2)
+                .getReadOptions()
+                .getNewTransaction()
+                .getReadWrite()
+                .getPreviousTransaction())
+        .isEqualTo(aborted.get(0).getTransaction());
+  }
+
+  @Test
+  void aMaskedLookupWithoutVersionsIsNotTakenForAbsence() {
+    Store rival = fixture.open(Schema.of());
+    proxy
+        .on("Lookup")
+        .always(
+            (request, server) -> {
+              var reply = server.send(request.body());
+              var found = LookupResponse.parseFrom(reply.body()).toBuilder();
+              if (LookupRequest.parseFrom(request.body()).hasPropertyMask()) {
+                found.getFoundBuilderList().forEach(entity -> entity.clearVersion());
+              }
+              return reply.withBody(found.build().toByteArray());
+            });
+    store.transact(
+        tx -> {
+          boolean present = tx.get(KEY).isPresent();
+          if (!present) {
+            rival.put(row(1, 1));
+          }
+          tx.put(row(2, present));
+        });
+    assertThat(store.get(Key.of("Row", 2))).contains(row(2, true));
+  }
+
+  @Test
+  void anInternalErrorIsRetriedOnceAndAnExhaustedQuotaNever() {
+    proxy.on("Lookup").times(3, Fault.error("INTERNAL", "internal"));
+    assertThatThrownBy(() -> store.get(KEY)).isExactlyInstanceOf(StoreException.class);
+    assertThat(store.get(KEY)).isEmpty();
+    proxy.on("Lookup").always(Fault.error("RESOURCE_EXHAUSTED", "Quota exceeded."));
+    assertThatThrownBy(() -> store.get(KEY))
+        .isExactlyInstanceOf(StoreException.class)
+        .hasMessageContaining("Quota");
+    assertThat(proxy.count()).isEqualTo(5);
+  }
+
+  @Test
+  void aDatabaseWithEntityGroupsTakesBatchesAndNamesItsMode() {
+    proxy
+        .on("Commit")
+        .always(
+            (request, server) ->
+                CommitRequest.parseFrom(request.body()).getMutationsCount() > 25
+                    ? request.error(
+                        "INVALID_ARGUMENT",
+                        "operating on too many entity groups in a single transaction.")
+                    : server.send(request.body()));
+    store.putAll(rows(30, n -> n));
+    assertThatThrownBy(() -> store.transact(tx -> tx.putAll(rows(30, n -> n))))
+        .isInstanceOf(LimitExceededException.class)
+        .hasMessageContaining("OPTIMISTIC_WITH_ENTITY_GROUPS");
+  }
+
+  @Test
+  void aTimeoutHasAShortMessage() {
+    Hold hold = Hold.request();
+    proxy.on("Lookup").once(hold);
+    try (Backend backend = Backend.open(fixture.url())) {
+      assertThatThrownBy(
+              () ->
+                  backend.lookup(
+                      List.of(KEY), Consistency.STRONG, Call.within(Duration.ofMillis(100))))
+          .isInstanceOf(UnavailableException.class)
+          .hasMessageNotContaining("Future");
+    }
+    hold.release();
   }
 
   @ParameterizedTest

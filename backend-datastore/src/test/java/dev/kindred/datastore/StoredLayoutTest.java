@@ -2,12 +2,14 @@ package dev.kindred.datastore;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.cloud.datastore.Datastore;
 import com.google.cloud.datastore.FullEntity;
 import com.google.common.io.Resources;
 import com.google.datastore.v1.CommitRequest;
 import com.google.datastore.v1.Value;
+import dev.kindred.ConflictException;
 import dev.kindred.Entity;
 import dev.kindred.GeoPoint;
 import dev.kindred.Index;
@@ -16,6 +18,8 @@ import dev.kindred.Query;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.StoreOptions;
+import dev.kindred.Version;
+import dev.kindred.Versioned;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -135,6 +139,13 @@ class StoredLayoutTest {
           tx.put(loaded.toBuilder().set("added", 1).build());
         });
     assertThat(fixture.getNative(KEY).getPropertiesMap()).containsAllEntriesOf(before).hasSize(3);
+
+    Versioned<Entity> read = store.getVersioned(KEY).orElseThrow();
+    store.putIfUnchanged(
+        read.value().toBuilder().set("more", 2).build(), Version.of(read.version().token()));
+    assertThat(fixture.getNative(KEY).getPropertiesMap()).containsAllEntriesOf(before).hasSize(4);
+    assertThatThrownBy(() -> store.putIfUnchanged(read.value(), Version.of(read.version().token())))
+        .isInstanceOf(ConflictException.class);
   }
 
   @Test

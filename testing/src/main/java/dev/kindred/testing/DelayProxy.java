@@ -8,6 +8,9 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
+import javax.net.ssl.TrustManager;
 
 /**
  * A loopback proxy that adds latency to any TCP protocol, such as Redis's. Bytes reach the server a
@@ -18,6 +21,10 @@ public final class DelayProxy implements AutoCloseable {
   private static final int CHUNKS_IN_FLIGHT = 1024;
 
   private final Listener listener;
+
+  /** Rises with each call of {@link #silenceConnections}. */
+  private final AtomicInteger generation = new AtomicInteger();
+
   private volatile Duration delay = Duration.ZERO;
 
   private DelayProxy(URI server) {
@@ -30,6 +37,30 @@ public final class DelayProxy implements AutoCloseable {
     DelayProxy proxy = new DelayProxy(server).delay(perRoundTrip);
     proxy.listener.accept(proxy::relay);
     return proxy;
+  }
+
+  /**
+   * Starts a proxy that speaks TLS to gRPC clients, and plaintext to the server. It adds no delay
+   * until told to. Clients must use {@link #trustManager()}.
+   */
+  public static DelayProxy tls(URI server) {
+    LoopbackTls tls = LoopbackTls.get();
+    DelayProxy proxy = new DelayProxy(server);
+    proxy.listener.accept(client -> proxy.relay(tls.accept(client)));
+    return proxy;
+  }
+
+  /** Trusts the certificate of the {@link #tls} proxies, which is for 127.0.0.1, and no other. */
+  public static TrustManager trustManager() {
+    return LoopbackTls.get().trust();
+  }
+
+  /**
+   * From now on loses all that is sent over the open connections, and leaves them open, as a NAT
+   * gateway does that has forgotten them. New ones work.
+   */
+  public void silenceConnections() {
+    generation.incrementAndGet();
   }
 
   /** Changes the delay for bytes sent from now on. */
@@ -56,20 +87,31 @@ public final class DelayProxy implements AutoCloseable {
 
   private void relay(Socket client) throws IOException {
     try (Socket server = listener.connect()) {
+      int born = generation.get();
+      BooleanSupplier live = () -> generation.get() == born;
       BlockingQueue<Chunk> inFlight = new ArrayBlockingQueue<>(CHUNKS_IN_FLIGHT);
-      listener.serve(client, from -> receive(from, inFlight));
+      listener.serve(client, from -> receive(from, inFlight, live));
       listener.serve(server, to -> deliver(inFlight, to));
-      server.getInputStream().transferTo(client.getOutputStream());
+      byte[] buffer = new byte[CHUNK_BYTES];
+      InputStream in = server.getInputStream();
+      for (int length = in.read(buffer); length > 0; length = in.read(buffer)) {
+        if (live.getAsBoolean()) {
+          client.getOutputStream().write(buffer, 0, length);
+        }
+      }
     }
   }
 
-  private void receive(Socket client, BlockingQueue<Chunk> inFlight)
+  private void receive(Socket client, BlockingQueue<Chunk> inFlight, BooleanSupplier live)
       throws IOException, InterruptedException {
     byte[] buffer = new byte[CHUNK_BYTES];
     try {
       InputStream in = client.getInputStream();
       for (int length = in.read(buffer); length > 0; length = in.read(buffer)) {
-        inFlight.put(new Chunk(Arrays.copyOf(buffer, length), System.nanoTime() + delay.toNanos()));
+        if (live.getAsBoolean()) {
+          inFlight.put(
+              new Chunk(Arrays.copyOf(buffer, length), System.nanoTime() + delay.toNanos()));
+        }
       }
     } finally {
       inFlight.put(Chunk.END);

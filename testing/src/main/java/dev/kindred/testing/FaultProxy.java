@@ -31,7 +31,7 @@ public abstract sealed class FaultProxy implements AutoCloseable
    * which Google's clients bring.
    */
   public static FaultProxy grpc(URI server) {
-    return GrpcFaultProxy.start(server);
+    return GrpcFaultProxy.start(server, 0);
   }
 
   /** Returns the loopback port that the proxy listens on. */

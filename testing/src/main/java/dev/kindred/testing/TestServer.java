@@ -19,13 +19,24 @@ public final class TestServer implements AutoCloseable, BeforeAllCallback, Befor
   private final String name;
   private final Launcher launcher;
   private final @Nullable URI external;
+  private final @Nullable Fault rules;
+
   private @Nullable ServerProcess process;
+  private @Nullable FaultProxy front;
   private @Nullable String unavailable;
   private @Nullable TestServer strict;
   private int port;
 
   /** With an external address, the server is someone else's to start and stop. */
   TestServer(String name, Launcher launcher, @Nullable URI external) {
+    this(name, launcher, external, null);
+  }
+
+  /**
+   * With rules, clients reach the server through a gRPC proxy that applies them to every request.
+   */
+  TestServer(String name, Launcher launcher, @Nullable URI external, @Nullable Fault rules) {
+    this.rules = rules;
     this.name = name;
     this.launcher = launcher;
     this.external = external;
@@ -33,7 +44,7 @@ public final class TestServer implements AutoCloseable, BeforeAllCallback, Befor
 
   /** Returns a server of the same kind, not yet started, that no other test uses. */
   public synchronized TestServer unshared() {
-    TestServer copy = new TestServer(name, launcher, null);
+    TestServer copy = new TestServer(name, launcher, null, rules);
     return strict == null ? copy : copy.withStrict(strict == this ? copy : strict.unshared());
   }
 
@@ -77,7 +88,17 @@ public final class TestServer implements AutoCloseable, BeforeAllCallback, Befor
     stop();
     try {
       int chosen = port == 0 ? ServerProcess.freePort() : port;
-      process = ServerProcess.start(launcher, chosen);
+      if (rules == null) {
+        process = ServerProcess.start(launcher, chosen);
+      } else {
+        int inner = ServerProcess.freePort();
+        process = ServerProcess.start(launcher, inner);
+        front =
+            GrpcFaultProxy.start(
+                URI.create("http://" + ServerProcess.LOOPBACK + ":" + inner), port);
+        front.onAny().always(rules);
+        chosen = front.port();
+      }
       port = chosen;
       return this;
     } catch (ServerUnavailableException e) {
@@ -94,6 +115,10 @@ public final class TestServer implements AutoCloseable, BeforeAllCallback, Befor
 
   /** Kills the server, losing its data, and returns once it has gone. */
   public synchronized void stop() {
+    if (front != null) {
+      front.close();
+      front = null;
+    }
     if (process != null) {
       process.stop();
       process = null;

@@ -22,7 +22,8 @@ public final class TestServers {
    * {@code DATASTORE_EMULATOR_HOST} names.
    */
   public static TestServer datastore() {
-    return shared("the Datastore emulator", LAUNCHERS.datastore(null), "DATASTORE_EMULATOR_HOST");
+    return shared("the Datastore emulator", LAUNCHERS.datastore(null), "DATASTORE_EMULATOR_HOST")
+        .withStrict(strictDatastore("", LAUNCHERS.datastore(null)));
   }
 
   /**
@@ -31,9 +32,11 @@ public final class TestServers {
    * @param indexYaml the text of an {@code index.yaml}; each distinct text gets its own server
    */
   public static TestServer datastoreRequiringIndexes(String indexYaml) {
-    return SHARED.computeIfAbsent(
-        "index.yaml:" + indexYaml,
-        key -> new TestServer("the Datastore emulator", LAUNCHERS.datastore(indexYaml), null));
+    return SHARED
+        .computeIfAbsent(
+            "index.yaml:" + indexYaml,
+            key -> new TestServer("the Datastore emulator", LAUNCHERS.datastore(indexYaml), null))
+        .withStrict(strictDatastore("index.yaml:" + indexYaml, LAUNCHERS.datastore(indexYaml)));
   }
 
   /**
@@ -41,7 +44,8 @@ public final class TestServers {
    * {@code FIRESTORE_EMULATOR_HOST} names, which must be in that mode.
    */
   public static TestServer firestoreInDatastoreMode() {
-    return shared("the Firestore emulator", LAUNCHERS.firestore(), "FIRESTORE_EMULATOR_HOST");
+    return shared("the Firestore emulator", LAUNCHERS.firestore(), "FIRESTORE_EMULATOR_HOST")
+        .withStrict(strictDatastore("Firestore", LAUNCHERS.firestore()));
   }
 
   /**
@@ -49,7 +53,16 @@ public final class TestServers {
    * SPANNER_EMULATOR_HOST} names.
    */
   public static TestServer spanner() {
-    return shared("the Spanner emulator", LAUNCHERS.spanner(false), "SPANNER_EMULATOR_HOST");
+    return shared("the Spanner emulator", LAUNCHERS.spanner(false), "SPANNER_EMULATOR_HOST")
+        .withStrict(
+            SHARED.computeIfAbsent(
+                "strict Spanner",
+                name ->
+                    new TestServer(
+                        name,
+                        LAUNCHERS.spanner(true),
+                        null,
+                        (request, server) -> StrictSpanner.answer(request, server))));
   }
 
   /** A Spanner emulator that aborts transactions at random. */
@@ -77,6 +90,19 @@ public final class TestServers {
   /** The {@code redis-server} on PATH, without persistence. */
   public static TestServer redis() {
     return shared("Redis", LAUNCHERS.redis(), null);
+  }
+
+  // These lambdas, unlike method references, load Google's messages only once a strict server is
+  // used.
+  private static TestServer strictDatastore(String variant, Launcher launcher) {
+    return SHARED.computeIfAbsent(
+        "strict Datastore " + variant,
+        key ->
+            new TestServer(
+                "strict Datastore",
+                launcher,
+                null,
+                (request, server) -> StrictDatastore.answer(request, server)));
   }
 
   private static TestServer shared(String name, Launcher launcher, @Nullable String variable) {

@@ -6,9 +6,11 @@ import dev.kindred.testing.TestServer;
 import dev.kindred.testing.TestServers;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** The suite again, while the emulator aborts transactions at random. */
-class InjectedAbortsConformanceTest extends Conformance {
-  @RegisterExtension static final TestServer SERVER = TestServers.spannerWithFaultInjection();
+/**
+ * The suite again, on a server that enforces Spanner's limits and aborts transactions at random.
+ */
+class StrictConformanceTest extends Conformance {
+  @RegisterExtension static final TestServer SERVER = TestServers.spanner().strict();
 
   @Override
   protected Storage newStorage() {

@@ -1,0 +1,110 @@
+package dev.kindred.datastore;
+
+import static dev.kindred.datastore.RequestsTest.row;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.api.gax.core.NoCredentialsProvider;
+import com.google.cloud.datastore.v1.DatastoreSettings;
+import dev.kindred.Entity;
+import dev.kindred.Key;
+import dev.kindred.LimitExceededException;
+import dev.kindred.Query;
+import dev.kindred.Schema;
+import dev.kindred.Store;
+import dev.kindred.UnavailableException;
+import dev.kindred.Write;
+import dev.kindred.WriteResult;
+import dev.kindred.testing.DelayProxy;
+import dev.kindred.testing.TestServer;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** What only the strict server and a real connection show. */
+class StrictServerTest {
+  private static final Key KEY = Key.of("Row", 1);
+  private static final TestServer SERVER = Emulators.DATASTORE.strict();
+
+  @AutoClose private final Fixture fixture = new Fixture(SERVER);
+
+  @Test
+  void aSilentConnectionIsReplaced() {
+    try (DelayProxy tls = DelayProxy.tls(SERVER.endpoint());
+        Store store =
+            Store.open(OverTls.open(fixture.project, tls), Schema.of(), Fixture.OPTIONS)) {
+      for (int i = 0; i < 8; i++) {
+        store.put(row(1, i)); // opens each channel of the pool
+      }
+      tls.silenceConnections();
+      assertThatThrownBy(() -> store.withTimeout(Duration.ofSeconds(1)).get(KEY))
+          .isInstanceOf(UnavailableException.class);
+      for (int i = 0; i < 8; i++) {
+        store.put(row(1, i));
+      }
+      assertThat(store.get(KEY)).contains(row(1, 7));
+    }
+  }
+
+  @Test
+  void channelsHaveAKeepAliveAndAPoolThatGrows() {
+    var channels = Connection.channels(null, "127.0.0.1:1");
+    assertThat(channels.getKeepAliveTimeDuration()).isEqualTo(Duration.ofSeconds(30));
+    assertThat(channels.getChannelPoolSettings().getMaxChannelCount()).isEqualTo(200);
+  }
+
+  /** Only settings are built here; nothing connects. */
+  @Test
+  void theServiceIsKnownFromTheSettingsAlone() throws IOException {
+    assertThat(Connection.reachesGoogle(DatastoreSettings.newBuilder().build())).isTrue();
+    assertThat(
+            Connection.reachesGoogle(
+                DatastoreSettings.newBuilder().setEndpoint("127.0.0.1:443").build()))
+        .isFalse();
+    assertThat(
+            Connection.reachesGoogle(
+                DatastoreSettings.newBuilder()
+                    .setCredentialsProvider(NoCredentialsProvider.create())
+                    .build()))
+        .isFalse();
+  }
+
+  @Test
+  void anEntityOverTheDocumentedSizeFailsAloneWithTheReason() {
+    Store store = fixture.open(Schema.of());
+    Entity many =
+        Entity.builder(KEY)
+            .setUnindexed(
+                "points", Collections.nCopies(26_000, Entity.embedded().set("x", 1).build()))
+            .build();
+    List<WriteResult> results = store.write(List.of(Write.put(many), Write.put(row(2, 2))));
+    assertThat(results.get(0).error())
+        .isInstanceOf(LimitExceededException.class)
+        .hasMessageContaining("32 bytes");
+    assertThat(store.list(Query.of("Row"))).containsExactly(row(2, 2));
+  }
+
+  @Test
+  void namespacesAreListedSideBySide() {
+    Store store = fixture.open(Schema.of());
+    store.putAll(
+        IntStream.range(0, 40).mapToObj(n -> row(1, n).withKey(KEY.inNamespace("t" + n))).toList());
+    // No listing of kinds is answered until four are under way.
+    CountDownLatch together = new CountDownLatch(4);
+    fixture
+        .proxy
+        .on(request -> request.text().contains("__kind__"))
+        .always(
+            (request, server) -> {
+              together.countDown();
+              together.await();
+              return server.send(request.body());
+            });
+    assertThat(store.withTimeout(Duration.ofSeconds(30)).admin().namespaces()).hasSize(40);
+  }
+}
