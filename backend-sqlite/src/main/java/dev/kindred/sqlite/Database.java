@@ -1,20 +1,22 @@
 package dev.kindred.sqlite;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import dev.kindred.DeadlineExceededException;
 import dev.kindred.StoreException;
 import dev.kindred.UnavailableException;
 import dev.kindred.spi.Call;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.BlockingDeque;
 import java.util.concurrent.LinkedBlockingDeque;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteErrorCode;
+import org.sqlite.SQLiteException;
 
 /** Lends out connections to one file, runs SQL transactions, and classifies SQLite's errors. */
 class Database {
@@ -34,8 +36,10 @@ class Database {
       new LinkedBlockingDeque<>(Math.max(8, 2 * Runtime.getRuntime().availableProcessors()));
   private final WriteAheadLog log = new WriteAheadLog();
 
-  /** Queues this process's writers, which SQLite would leave polling. */
-  private final Lock writer = new ReentrantLock(true);
+  private final GroupCommit writers = new GroupCommit(this::commit);
+
+  /** What tells the file that was first opened from another under its name. */
+  private volatile @Nullable Object identity;
 
   private volatile boolean closed;
 
@@ -132,24 +136,17 @@ class Database {
 
   /** Runs work as the file's only writer, and returns once it is on disk. */
   <T> T write(Call call, Work<T> work) {
-    try {
-      if (!writer.tryLock(call.remaining().toNanos(), NANOSECONDS)) {
-        throw new DeadlineExceededException(null);
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new StoreException("Interrupted while waiting to write to " + file, e);
-    }
-    try {
-      return read(
-          call,
-          session -> {
-            log.shorten(session);
-            return transaction(session, "BEGIN IMMEDIATE", work);
-          });
-    } finally {
-      writer.unlock();
-    }
+    return writers.write(call, work);
+  }
+
+  private void commit(Call call, Work<?> work) {
+    read(
+        call,
+        session -> {
+          checkSameFile();
+          log.shorten(session);
+          return transaction(session, "BEGIN IMMEDIATE", work);
+        });
   }
 
   void close() {
@@ -169,7 +166,7 @@ class Database {
     try {
       session.update("COMMIT");
     } catch (SQLException e) {
-      if (is(e, SQLiteErrorCode.SQLITE_BUSY)) {
+      if (is(e, SQLiteErrorCode.SQLITE_BUSY) || isFull(e)) {
         throw e;
       }
       throw new UncertainCommit(file, e);
@@ -178,10 +175,26 @@ class Database {
   }
 
   private Session connect() throws SQLException {
-    if (Files.notExists(file)) {
-      throw noStore();
-    }
+    checkSameFile();
     return new Session(file, false);
+  }
+
+  /** SQLite would go on writing to a file that has lost its name, where nobody finds the writes. */
+  private void checkSameFile() {
+    try {
+      Object now = Files.readAttributes(file, BasicFileAttributes.class).fileKey();
+      if (identity == null || Objects.equals(identity, now)) {
+        identity = now;
+        return;
+      }
+    } catch (NoSuchFileException e) {
+      throw noStore();
+    } catch (IOException e) {
+      throw new StoreException("Cannot use " + file + ": " + e, e);
+    }
+    throw new StoreException(
+        file
+            + " was replaced while the store was open. Open the store again. To restore a store that is in use, run sqlite3's .restore or kindred restore.");
   }
 
   private StoreException noStore() {
@@ -189,7 +202,22 @@ class Database {
         "There is no store at " + file + ". Check the path, or create it with applySchema().");
   }
 
+  /** The log's last page, which makes a commit, was not written then. */
+  private static boolean isFull(SQLException e) {
+    return is(e, SQLiteErrorCode.SQLITE_FULL)
+        || (e instanceof SQLiteException cause
+            && List.of(SQLiteErrorCode.SQLITE_IOERR_WRITE, SQLiteErrorCode.SQLITE_IOERR_SHMSIZE)
+                .contains(cause.getResultCode()));
+  }
+
   private StoreException classify(SQLException e) {
+    if (isFull(e)) {
+      return new StoreException(
+          "The disk of "
+              + file
+              + " is full, or refuses more. The write was not made. Free some space, and try again.",
+          e);
+    }
     return is(e, SQLiteErrorCode.SQLITE_BUSY) || is(e, SQLiteErrorCode.SQLITE_PROTOCOL)
         ? new UnavailableException("Another process has locked " + file, e)
         : new StoreException("SQLite cannot use " + file + ": " + e.getMessage(), e);

@@ -2,6 +2,8 @@ package dev.kindred.sqlite;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.kindred.StoreException;
+import java.lang.module.ModuleDescriptor.Version;
 import java.nio.file.Path;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -31,6 +33,22 @@ final class Session implements AutoCloseable {
     }
     // As a URI, no character of the file's name can be taken for an option.
     connection = (SQLiteConnection) config.createConnection("jdbc:sqlite:" + file.toUri());
+    try {
+      checkDriver(connection.libversion());
+    } catch (StoreException e) {
+      connection.close();
+      throw e;
+    }
+  }
+
+  /** Refuses a release of the driver that has SQLite's bug in starting the log afresh. */
+  static void checkDriver(String version) {
+    if (Version.parse(version).compareTo(Version.parse("3.51.3")) < 0) {
+      throw new StoreException(
+          "sqlite-jdbc "
+              + version
+              + " can corrupt a file that several connections write. Use 3.51.3 or later: declare org.xerial:sqlite-jdbc in your dependencyManagement, or with Spring Boot set the property sqlite-jdbc.version.");
+    }
   }
 
   /**

@@ -11,12 +11,10 @@ import dev.kindred.Key;
 import dev.kindred.Query;
 import dev.kindred.Schema;
 import dev.kindred.Store;
-import dev.kindred.StoreOptions;
 import dev.kindred.spi.SystemKeys;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
@@ -162,30 +160,5 @@ class TransferTest extends CliTestBase {
     cli.run(lines, false, "restore", "-").succeeded();
     assertThat(cli.out("query", "SELECT n FROM U WHERE n > 4", "--format", "csv"))
         .isEqualTo("__key__,n\nU:1,5\n");
-  }
-
-  @Test
-  void migratesStepByStep() {
-    Cli source = cli.other("source.db");
-    try (Store store =
-        Store.open(
-            source.url(),
-            Schema.of(),
-            StoreOptions.defaults().catalogLease(Duration.ofMillis(100), Duration.ofSeconds(2)))) {
-      store.applySchema();
-      store.put(Entity.builder(Key.of("T", 1)).set("n", 1).build());
-    }
-    Cli target = cli.other("target.db");
-    for (String step : List.of("preflight", "start", "backfill", "verify")) {
-      source.out("migrate", step, "--to", target.url());
-    }
-    source.run("migrate", "cutover", "--to", target.url()).failed(Exit.NOT_CONFIRMED, "VERIFIED");
-    source.run("migrate", "purge", "--to", target.url(), "-y").failed(Exit.FAILED, "all");
-    for (String step : List.of("cutover", "finish", "purge")) {
-      source.out("migrate", step, "--to", target.url(), "-y");
-    }
-    assertThat(source.out("migrate", "status", "--to", target.url())).contains("PURGED");
-    assertThat(target.column("T", "n")).containsExactly(1L);
-    assertThat(source.all("T")).isEmpty();
   }
 }

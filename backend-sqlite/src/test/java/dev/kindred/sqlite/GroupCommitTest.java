@@ -1,0 +1,127 @@
+package dev.kindred.sqlite;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.kindred.Entity;
+import dev.kindred.Key;
+import dev.kindred.Query;
+import dev.kindred.Schema;
+import dev.kindred.Store;
+import dev.kindred.Usage;
+import dev.kindred.Write;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.Phaser;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class GroupCommitTest {
+  private static final int THREADS = 16;
+
+  private Path file;
+
+  @BeforeEach
+  void create(@TempDir Path folder) {
+    file = folder.resolve("notes.db");
+    try (Store store = open()) {
+      store.applySchema();
+    }
+  }
+
+  /** A request is one SQL transaction, and so one sync. */
+  @Test
+  void putsFromManyThreadsShareSyncsAndAreEachCommittedOnReturn() throws Exception {
+    Usage usage = new Usage();
+    try (Store store = open();
+        Store other = open()) {
+      store.put(note(1));
+      inParallel(
+          thread -> {
+            for (int i = 1; i <= 50; i++) {
+              Entity note = note(thread * 50L + i);
+              store.metered(usage).put(note);
+              assertThat(other.get(note.key())).contains(note);
+            }
+          });
+    }
+    assertThat(usage.writes()).isEqualTo(800);
+    assertThat(usage.requests()).isLessThan(100);
+  }
+
+  @Test
+  void ofThoseWhoInsertOneKeyTogetherOneWins() throws Exception {
+    AtomicInteger winners = new AtomicInteger();
+    try (Store store = open()) {
+      inParallel(
+          thread -> {
+            for (int id = 1; id <= 10; id++) {
+              winners.addAndGet(
+                  store.write(List.of(Write.insert(note(id)))).get(0).applied() ? 1 : 0);
+            }
+          });
+    }
+    assertThat(winners).hasValue(10);
+  }
+
+  @Test
+  void aWriteThatFailsTakesNoOtherWithIt() throws Exception {
+    try (Session session = new Session(file, false)) {
+      session.update(
+          "CREATE TRIGGER failing AFTER INSERT ON entities WHEN NEW.kind = 'Bad' BEGIN SELECT RAISE(FAIL, 'out of order'); END");
+    }
+    try (Store store = open()) {
+      inParallel(
+          thread -> {
+            for (int i = 1; i <= 10; i++) {
+              if (thread == 0) {
+                assertThatThrownBy(() -> store.put(Entity.builder(Key.of("Bad", 1)).build()))
+                    .hasMessageContaining("out of order");
+              } else {
+                store.put(note(thread * 10L + i));
+              }
+            }
+          });
+      assertThat(store.count(Query.of("Note"))).isEqualTo(150);
+      assertThat(store.count(Query.of("Bad"))).isZero();
+    }
+  }
+
+  private static void inParallel(IntConsumer task) throws Exception {
+    ExecutorService pool = Executors.newFixedThreadPool(THREADS);
+    Phaser start = new Phaser(THREADS);
+    try {
+      List<Callable<Object>> tasks =
+          IntStream.range(0, THREADS)
+              .mapToObj(
+                  thread ->
+                      Executors.callable(
+                          () -> {
+                            start.arriveAndAwaitAdvance();
+                            task.accept(thread);
+                          }))
+              .toList();
+      for (Future<Object> done : pool.invokeAll(tasks)) {
+        done.get();
+      }
+    } finally {
+      pool.shutdown();
+    }
+  }
+
+  private Store open() {
+    return Store.open("sqlite:" + file, Schema.of());
+  }
+
+  private static Entity note(long id) {
+    return Entity.builder(Key.of("Note", id)).set("n", id).build();
+  }
+}
