@@ -3,6 +3,7 @@ package dev.kindred.spi;
 import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
 import dev.kindred.StoreException;
+import java.util.List;
 
 /**
  * A compact binary form of a whole entity: its key, every value and every mark. Thread-safe.
@@ -64,5 +65,13 @@ public final class EntityCodec {
   /** As {@link #decode(byte[])}, from part of an array. */
   public static Entity decode(byte[] bytes, int offset, int length) {
     return EntityDecoder.decode(bytes, offset, length);
+  }
+
+  /**
+   * The longs and doubles that a top-level property holds in entities whose bytes lie end to end.
+   * It is much quicker than decoding them.
+   */
+  public static List<Number> numbers(byte[] entities, String property) {
+    return EntityDecoder.numbers(entities, property);
   }
 }

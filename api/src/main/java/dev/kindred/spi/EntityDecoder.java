@@ -48,20 +48,76 @@ final class EntityDecoder {
   static Entity decode(byte[] bytes, int offset, int length) {
     EntityDecoder decoder = new EntityDecoder(bytes, offset, length);
     try {
-      int format = decoder.in.get() & 0xFF;
-      if (format != EntityCodec.FORMAT) {
-        throw new StoreException(
-            "A stored entity is in format "
-                + format
-                + ", and this release reads format "
-                + EntityCodec.FORMAT
-                + ". It is damaged, or a later release of Kindred wrote it.");
-      }
+      decoder.format();
       Entity entity = decoder.entity(0);
       check(!decoder.in.hasRemaining());
       return entity;
     } catch (BufferUnderflowException | InvalidInputException e) {
       throw damaged(e);
+    }
+  }
+
+  static List<Number> numbers(byte[] entities, String property) {
+    EntityDecoder decoder = new EntityDecoder(entities, 0, entities.length);
+    List<Number> numbers = new ArrayList<>();
+    try {
+      while (decoder.in.hasRemaining()) {
+        decoder.format();
+        Known known = decoder.skipToValues();
+        int wanted = known.layout.positionOf(property);
+        for (int i = 0; i < known.size; i++) {
+          if (i != wanted) {
+            decoder.skipValue(0);
+          } else if (decoder.value(0) instanceof Number number) {
+            numbers.add(number);
+          }
+        }
+      }
+      return numbers;
+    } catch (BufferUnderflowException | InvalidInputException e) {
+      throw damaged(e);
+    }
+  }
+
+  private void format() {
+    int format = in.get() & 0xFF;
+    if (format != EntityCodec.FORMAT) {
+      throw new StoreException(
+          "A stored entity is in format "
+              + format
+              + ", and this release reads format "
+              + EntityCodec.FORMAT
+              + ". It is damaged, or a later release of Kindred wrote it.");
+    }
+  }
+
+  private Known skipToValues() {
+    if ((in.get() & EntityCodec.HAS_KEY) != 0) {
+      skip(length());
+      for (int elements = length(); elements > 0; elements--) {
+        skip(length());
+        skipValue(0);
+      }
+    }
+    return layout();
+  }
+
+  /** Passes over a value, without making it if it can be large. */
+  private void skipValue(int depth) {
+    check(depth < MAX_DEPTH);
+    int nested = 0;
+    switch (in.get()) {
+      case EntityCodec.STRING, EntityCodec.BYTES -> skip(length());
+      case EntityCodec.LONG, EntityCodec.TIMESTAMP -> count();
+      case EntityCodec.LIST -> nested = length();
+      case EntityCodec.ENTITY -> nested = skipToValues().size;
+      default -> {
+        in.position(in.position() - 1);
+        value(depth);
+      }
+    }
+    for (; nested > 0; nested--) {
+      skipValue(depth + 1);
     }
   }
 

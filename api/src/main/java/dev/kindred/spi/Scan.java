@@ -13,6 +13,27 @@ public final class Scan {
   /** The bound in bytes of a scan that names none. */
   public static final int BYTES = 4 << 20;
 
+  /**
+   * A way in which a backend whose entries are never stale may leave out rows. It need not take it.
+   */
+  public sealed interface Shortcut {}
+
+  /** Only so many leading sorts matter. The scan is forward, and may go on past a row's repeats. */
+  public record Distinct(int sorts) implements Shortcut {
+    /** The least position past all that share with this one the values that matter. */
+    public byte[] pastRepeats(Range range, byte[] position) {
+      return OrderedBytes.pastValues(position, range.prefix().length, range.sorts(), sorts);
+    }
+  }
+
+  /**
+   * The first so many rows are not wanted, whatever the limit: see {@link ScanResult#skippedTo}.
+   */
+  public record Skip(long rows) implements Shortcut {}
+
+  /** Only the numbers in one top-level property are wanted: see {@link ScanResult#numbersUpTo}. */
+  public record Numbers(String property) implements Shortcut {}
+
   private final Range range;
 
   // Set only on a fresh copy.
@@ -21,8 +42,7 @@ public final class Scan {
   private int bytes = BYTES;
   private boolean backward;
   private boolean keysOnly;
-  private int distinct;
-  private long skip;
+  private @Nullable Shortcut shortcut;
 
   Scan(Range range) {
     this.range = range;
@@ -35,8 +55,7 @@ public final class Scan {
     copy.bytes = bytes;
     copy.backward = backward;
     copy.keysOnly = keysOnly;
-    copy.distinct = distinct;
-    copy.skip = skip;
+    copy.shortcut = shortcut;
 
     change.accept(copy);
     return copy;
@@ -107,35 +126,17 @@ public final class Scan {
     return with(
         copy -> {
           copy.keysOnly = false;
-          copy.distinct = 0;
-          copy.skip = 0;
+          copy.shortcut = null;
         });
   }
 
-  /** A hint, on forward scans only, that only so many leading sorts matter. */
-  public Scan distinctOn(int sorts) {
-    return with(copy -> copy.distinct = sorts);
+  /** A hint that offers the backend a shortcut. */
+  public Scan offering(Shortcut shortcut) {
+    return with(copy -> copy.shortcut = shortcut);
   }
 
-  /**
-   * Under {@link #distinctOn}, the least position past all that share with this one the values that
-   * matter. A backend whose entries are never stale may go on from there.
-   */
-  public byte[] pastRepeats(byte[] position) {
-    return OrderedBytes.pastValues(position, range.prefix().length, range.sorts(), distinct);
-  }
-
-  public boolean isDistinct() {
-    return distinct > 0;
-  }
-
-  /** A hint that the first so many rows are not wanted: see {@link ScanResult#skippedTo}. */
-  public Scan skipping(long rows) {
-    return with(copy -> copy.skip = rows);
-  }
-
-  public long skip() {
-    return skip;
+  public @Nullable Shortcut shortcut() {
+    return shortcut;
   }
 
   /** The least position still to read. */

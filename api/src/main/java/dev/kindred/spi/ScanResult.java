@@ -9,20 +9,38 @@ import org.jspecify.annotations.Nullable;
  * The rows of a scan, and why it stopped.
  *
  * @param resumeAfter null if the range is exhausted; else the position up to which it was read
- * @param skipped see {@link #skippedTo}
+ * @param passed null unless the backend took a {@link Scan.Shortcut} that gives no rows
  */
 @SuppressWarnings("ArrayRecordComponent")
-public record ScanResult(List<Row> rows, byte @Nullable [] resumeAfter, boolean skipped) {
+public record ScanResult(List<Row> rows, byte @Nullable [] resumeAfter, @Nullable Passed passed) {
+  /**
+   * Rows that were passed over. The result around it has no rows and an empty position, so if a
+   * layer rebuilds that without this part, the Store can tell, and asks again for the rows.
+   *
+   * @param upTo null if the range is exhausted
+   */
+  @SuppressWarnings("ArrayRecordComponent")
+  public record Passed(List<Number> numbers, byte @Nullable [] upTo) {}
+
   public ScanResult(List<Row> rows, byte @Nullable [] resumeAfter) {
-    this(rows, resumeAfter, false);
+    this(rows, resumeAfter, null);
   }
 
   /**
-   * No rows, as exactly {@link Scan#skip()} of them were passed over, the last at this position. A
-   * backend may answer so only if all of those were {@link Row#sole()}.
+   * Answers a {@link Scan.Skip}: exactly that many rows were passed over, the last at this
+   * position. All of them must have been {@link Row#sole()}.
    */
   public static ScanResult skippedTo(byte[] position) {
-    return new ScanResult(List.of(), position, true);
+    return numbersUpTo(List.of(), position);
+  }
+
+  /**
+   * Answers {@link Scan.Numbers} with the longs and doubles, in order, that the rows up to a
+   * position hold in the property; with null, all rows. All of them must have been {@link
+   * Row#sole()}.
+   */
+  public static ScanResult numbersUpTo(List<Number> numbers, byte @Nullable [] position) {
+    return new ScanResult(List.of(), new byte[0], new Passed(numbers, position));
   }
 
   /** The range holds nothing after these rows. */

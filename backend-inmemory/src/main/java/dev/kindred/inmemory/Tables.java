@@ -106,7 +106,7 @@ final class Tables {
 
   /** Fills the arrays from the start of a scan, and returns with how many rows. */
   private static int read(Tree<?> tree, Scan scan, byte[][] positions, Object[] cells) {
-    if (!scan.isDistinct()) {
+    if (!(scan.shortcut() instanceof Scan.Distinct distinct)) {
       return tree.read(
           scan.lower(), scan.upper(), scan.isBackward(), positions, cells, 0, cells.length);
     }
@@ -116,7 +116,7 @@ final class Tables {
     while (found < cells.length
         && tree.read(from, null, false, positions, cells, found, found + 1) > found
         && Arrays.compareUnsigned(positions[found], upper) < 0) {
-      from = scan.pastRepeats(positions[found++]);
+      from = distinct.pastRepeats(scan.range(), positions[found++]);
     }
     return found;
   }

@@ -5,34 +5,42 @@ import dev.kindred.Index;
 import dev.kindred.Version;
 import dev.kindred.spi.EntityCodec;
 import dev.kindred.spi.KindName;
+import dev.kindred.spi.OrderedBytes;
 import dev.kindred.spi.Row;
 import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The SQL that reads ranges. */
 final class Scans {
 
   private static final String KEY_RANGE =
       " WHERE namespace = ? AND kind = ? AND path >= ? AND path < ?";
-  private static final String INDEX_RANGE =
+  static final String INDEX_RANGE =
       " WHERE entries.namespace = ? AND index_id = ? AND part = ? AND position >= ? AND position < ?";
 
   private Scans() {}
 
   // doc:start sqlite-scan
   static ScanResult scan(Session session, Scan scan) throws SQLException {
+    return read(session.query(select(scan), bounds(scan)), scan);
+  }
+
+  /** Reads and closes the results, which have the columns position, sole, version and body. */
+  static ScanResult read(ResultSet results, Scan scan) throws SQLException {
     List<Row> rows = new ArrayList<>();
     // An entity comes once for each element of an indexed list, and no two share a version.
     Map<String, Entity> decoded = new HashMap<>();
-    try (ResultSet row = session.query(select(scan), bounds(scan))) {
+    try (ResultSet row = results) {
       for (long bytes = 0; row.next(); ) {
         if (scan.isFull(rows.size(), bytes)) {
           return ScanResult.stoppedAfter(rows);
@@ -62,25 +70,6 @@ final class Scans {
 
   // doc:end
 
-  /** Seeks past each run of equal values, up to a row that needs its body; then it reads on. */
-  static ScanResult distinct(Session session, Scan scan) throws SQLException {
-    List<Row> rows = new ArrayList<>();
-    for (Scan rest = scan.batch(scan.after(), 1); !rest.isEmpty(); ) {
-      ScanResult part = scan(session, rest);
-      rows.addAll(part.rows());
-      byte[] last = part.resumeAfter();
-      if (last == null || rows.size() == scan.limit() || rest.limit() > 1) {
-        return new ScanResult(rows, last);
-      }
-      boolean bare = part.rows().get(0).sole() && scan.isKeysOnly();
-      if (!bare && scan.isFull(rows.size(), part.rows().get(0).bytes())) {
-        return new ScanResult(rows, last);
-      }
-      rest = rest.batch(scan.pastRepeats(last), bare ? 1 : scan.limit() - rows.size());
-    }
-    return ScanResult.end(rows);
-  }
-
   /** Each form reads one of SQLite's indexes in order, and a body only if the scan needs it. */
   private static String select(Scan scan) {
     String select;
@@ -90,14 +79,48 @@ final class Scans {
               ? "SELECT path, TRUE FROM entities" + KEY_RANGE
               : "SELECT path, TRUE, version, body FROM entities" + KEY_RANGE;
     } else {
-      select =
-          scan.isKeysOnly()
-              ? "SELECT position, sole, version, body FROM entries LEFT JOIN entities ON id = iif(sole, NULL, entity)"
-                  + INDEX_RANGE
-              : "SELECT position, sole, version, body FROM entries CROSS JOIN entities ON id = entity"
-                  + INDEX_RANGE;
+      select = "SELECT position, sole, version, body FROM entries" + joinBodies(scan) + INDEX_RANGE;
     }
-    return select + (scan.isBackward() ? " ORDER BY 1 DESC" : " ORDER BY 1");
+    return select + order(scan);
+  }
+
+  static String joinBodies(Scan scan) {
+    return scan.isKeysOnly()
+        ? " LEFT JOIN entities ON id = iif(sole, NULL, entity)"
+        : " CROSS JOIN entities ON id = entity";
+  }
+
+  static String order(Scan scan) {
+    return scan.isBackward() ? " ORDER BY 1 DESC" : " ORDER BY 1";
+  }
+
+  /**
+   * The position of the nth entry, counted from 1, that a scan of an index would read; else null.
+   */
+  static byte @Nullable [] nth(Session session, Scan scan, long n) throws SQLException {
+    try (ResultSet row =
+        session.query(
+            "SELECT position FROM entries" + INDEX_RANGE + order(scan) + " LIMIT 1 OFFSET ?",
+            with(bounds(scan), n - 1))) {
+      return row.next() ? row.getBytes(1) : null;
+    }
+  }
+
+  /**
+   * The arguments of {@link #INDEX_RANGE} for a scan that ends with a position, if there is one.
+   */
+  static Object[] boundsThrough(Scan scan, byte @Nullable [] last) {
+    Object[] bounds = bounds(scan);
+    if (last != null) {
+      bounds[scan.isBackward() ? 3 : 4] = scan.isBackward() ? last : OrderedBytes.justAfter(last);
+    }
+    return bounds;
+  }
+
+  static Object[] with(Object[] arguments, Object... more) {
+    Object[] all = Arrays.copyOf(arguments, arguments.length + more.length);
+    System.arraycopy(more, 0, all, arguments.length, more.length);
+    return all;
   }
 
   static long count(Session session, Scan scan) throws SQLException {
@@ -129,7 +152,7 @@ final class Scans {
     }
   }
 
-  private static Object[] bounds(Scan scan) {
+  static Object[] bounds(Scan scan) {
     Index index = scan.range().index();
     String namespace = scan.range().kind().namespace();
     return index == null

@@ -38,6 +38,7 @@ import java.util.Set;
 public final class SqliteBackend implements Backend {
   private static final Traits TRAITS =
       Traits.defaults()
+          .mergesRanges(true)
           .lookupKeys(1_000)
           .writeKeys(2_000)
           .writeBytes(8 << 20)
@@ -156,17 +157,24 @@ public final class SqliteBackend implements Backend {
 
   @Override
   public ScanResult scan(Scan scan, Call call) {
-    ScanResult result =
-        scan.isDistinct()
-            ? database.readTogether(call, session -> Scans.distinct(session, scan))
-            : database.read(call, session -> Scans.scan(session, scan));
-    call.count(0, result.rows().size(), 0);
+    ScanResult result;
+    if (!scan.range().merged().isEmpty()) {
+      result = database.read(call, session -> Merges.scan(session, scan));
+    } else if (scan.shortcut() != null && scan.range().index() != null) {
+      result = database.readTogether(call, session -> Shortcuts.scan(session, scan));
+    } else {
+      result = database.read(call, session -> Scans.scan(session, scan));
+    }
+    call.count(
+        0, result.passed() == null ? result.rows().size() : result.passed().numbers().size(), 0);
     return result;
   }
 
   @Override
   public OptionalLong count(Scan scan, Call call) {
-    return OptionalLong.of(database.read(call, session -> Scans.count(session, scan)));
+    return !scan.range().merged().isEmpty()
+        ? OptionalLong.empty()
+        : OptionalLong.of(database.read(call, session -> Scans.count(session, scan)));
   }
 
   @Override

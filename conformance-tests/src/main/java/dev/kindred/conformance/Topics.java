@@ -21,6 +21,7 @@ final class Topics {
           CursorsTopic::new,
           SealedCursorsTopic::new,
           ListScreensTopic::new,
+          ShortcutsTopic::new,
           VersionsTopic::new,
           TransactionsTopic::new,
           BodiesTopic::new,

@@ -69,7 +69,7 @@ final class BranchRows {
   boolean advance() {
     while (next < rows.size() || !exhausted) {
       if (next == rows.size()) {
-        fetch(0);
+        fetch(null);
         continue;
       }
       Row row = rows.get(next++);
@@ -99,9 +99,10 @@ final class BranchRows {
   }
 
   /**
-   * Reads the next batch, and returns whether the backend chose to skip so many results instead.
+   * Reads the next batch. Returns the numbers of the rows that were passed over, if the backend
+   * took the shortcut.
    */
-  boolean fetch(long skip) {
+  @Nullable List<Number> fetch(Scan.@Nullable Shortcut shortcut) {
     if (started) {
       range =
           branch.ranges.get(
@@ -111,10 +112,9 @@ final class BranchRows {
     started = true;
     Scan scan = exhausted ? null : nextScan();
     ScanResult result =
-        scan == null || scan.isEmpty()
-            ? ScanResult.end(List.of())
-            : reading.source().scan(skip > 0 ? scan.skipping(skip) : scan);
-    byte[] resume = result.resumeAfter();
+        scan == null || scan.isEmpty() ? ScanResult.end(List.of()) : ask(scan, shortcut);
+    ScanResult.Passed passed = result.passed();
+    byte[] resume = passed != null ? passed.upTo() : result.resumeAfter();
     if (scan != null && resume != null && scan.includes(resume)) {
       after = branch.toPlan(range, resume);
     } else if (scan == null || resume == null || isPast(scan, resume)) {
@@ -126,7 +126,14 @@ final class BranchRows {
     next = 0;
     resultsInBatch = 0;
     sizes.noteRead(rows.size());
-    return result.skipped();
+    return passed == null ? null : passed.numbers();
+  }
+
+  private ScanResult ask(Scan scan, Scan.@Nullable Shortcut shortcut) {
+    ScanResult result = reading.source().scan(shortcut == null ? scan : scan.offering(shortcut));
+    boolean lostByALayer =
+        result.passed() == null && Arrays.equals(result.resumeAfter(), new byte[0]);
+    return lostByALayer ? reading.source().scan(scan) : result;
   }
 
   /** A server may read all the rows that it is asked for, and only then cut them by their bytes. */

@@ -14,6 +14,7 @@ import dev.kindred.spi.Scan;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -83,7 +84,7 @@ public final class QueryRun {
   }
 
   public long count() {
-    if (plan.isOneRange() && !plan.isDistinct() && query.limit() == Long.MAX_VALUE) {
+    if (readsOneRangeToItsEnd()) {
       Scan scan = plan.branches().get(0).ranges.get(0).scan();
       OptionalLong counted = scan.isEmpty() ? OptionalLong.of(0) : reading.source().count(scan);
       if (counted.isPresent()) {
@@ -96,10 +97,23 @@ public final class QueryRun {
   public Sum sum(String property) {
     Projection only = new Projection(List.of(property));
     Sum sum = new Sum();
-    reading.stream(results -> plan.isDistinct() ? results.entity() : results.row().entity())
-        .forEach(
-            entity -> sum.add((entity.has(property) ? entity : only.select(entity)).get(property)));
+    Consumer<Entity> add =
+        entity -> sum.add((entity.has(property) ? entity : only.select(entity)).get(property));
+    if (readsOneRangeToItsEnd() && query.offset() == 0 && !property.contains(".")) {
+      Results results = new Results(reading, null, Long.MAX_VALUE);
+      results.takeNumbers(property, sum::add);
+      while (results.advance()) {
+        add.accept(results.row().entity());
+      }
+    } else {
+      reading.stream(results -> plan.isDistinct() ? results.entity() : results.row().entity())
+          .forEach(add);
+    }
     return sum;
+  }
+
+  private boolean readsOneRangeToItsEnd() {
+    return plan.isOneRange() && !plan.isDistinct() && query.limit() == Long.MAX_VALUE;
   }
 
   /** A distinct query takes its values from the positions, so it needs no entities either. */

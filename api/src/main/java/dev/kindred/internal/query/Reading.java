@@ -51,9 +51,8 @@ record Reading(
     Scan scan = range.scan().within(Scan.BYTES / plan.branches().size());
     scan = backward ? scan.backward() : scan;
     scan = detail == Detail.KEYS ? scan.keysOnly() : scan;
-    return plan.isDistinct() && plan.isOneRange()
-        ? scan.distinctOn(plan.ordering().distinct())
-        : scan;
+    int distinct = plan.ordering().distinct();
+    return distinct > 0 && plan.isOneRange() ? scan.offering(new Scan.Distinct(distinct)) : scan;
   }
 
   /** The results past the query's offset, of which the caller expects to take so many. */

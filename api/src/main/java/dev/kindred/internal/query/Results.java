@@ -6,6 +6,7 @@ import dev.kindred.Entity;
 import dev.kindred.Sort;
 import dev.kindred.spi.OrderedBytes;
 import dev.kindred.spi.Row;
+import dev.kindred.spi.Scan;
 import dev.kindred.spi.support.Parallel;
 import dev.kindred.spi.support.ValueList;
 import dev.kindred.spi.support.Values;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Merges the branches of a plan into its results, before any offset and limit. Not thread-safe. */
@@ -60,7 +62,7 @@ final class Results {
     this.current = branches.get(0);
     Executor helpers = reading.helpers();
     if (helpers != null && branches.size() > 1) {
-      new Parallel(helpers).forEach(branches, SIDE_BY_SIDE, rows -> rows.fetch(0));
+      new Parallel(helpers).forEach(branches, SIDE_BY_SIDE, rows -> rows.fetch(null));
     }
   }
 
@@ -107,13 +109,25 @@ final class Results {
    * Skips the first results, which the backend may do for a single range; false if they ran out.
    */
   boolean skip(long count) {
-    boolean skipped = count > 0 && isPlain() && plan.isOneRange() && current.fetch(count);
+    boolean skipped =
+        count > 0 && isPlain() && plan.isOneRange() && current.fetch(new Scan.Skip(count)) != null;
     for (long i = 0; i < count && !skipped; i++) {
       if (!advance()) {
         return false;
       }
     }
     return true;
+  }
+
+  /**
+   * Passes on a property's numbers in the first results, for as long as the backend gives them
+   * without rows.
+   */
+  void takeNumbers(String property, Consumer<Number> action) {
+    Scan.Numbers shortcut = new Scan.Numbers(property);
+    for (List<Number> numbers; (numbers = current.fetch(shortcut)) != null; ) {
+      numbers.forEach(action);
+    }
   }
 
   Row row() {
