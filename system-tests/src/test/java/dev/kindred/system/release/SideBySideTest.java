@@ -8,6 +8,7 @@ import dev.kindred.IndexState;
 import dev.kindred.Query;
 import dev.kindred.Schema;
 import dev.kindred.Store;
+import dev.kindred.migration.KindGroup;
 import dev.kindred.migration.Migration;
 import dev.kindred.system.Backends;
 import java.io.IOException;
@@ -101,6 +102,16 @@ class SideBySideTest {
     try (Store store = Steps.open(url, 2)) {
       shutsOut(url, store, store.admin()::upgrade);
       Sample.check(store, Steps.load(cursors));
+    }
+  }
+
+  @OnReleasedBackends
+  void aNewMoveShutsTheReleaseOut(Backends backend) throws Exception {
+    String source = releasedSample(backend);
+    String target = backend.emptyUrl(folder);
+    try (Migration move = Migration.open(source, target);
+        Store store = Steps.open(Steps.adapter(source, target), 0)) {
+      shutsOut(source, store, () -> move.start(KindGroup.all()));
     }
   }
 
