@@ -1,5 +1,6 @@
 package dev.kindred.spi;
 
+import java.util.function.UnaryOperator;
 import dev.kindred.Entity;
 import dev.kindred.Index;
 import dev.kindred.Key;
@@ -194,6 +195,20 @@ public final class Catalog {
   /** As {@link #fromEntity}, for what a lookup found; {@link #EMPTY} if it found nothing. */
   public static Catalog fromLookup(@Nullable Versioned<Entity> stored) {
     return stored == null ? EMPTY : fromEntity(stored.value());
+  }
+
+  /**
+   * The stored catalog, null for none, after a change of its features. A store that has no catalog
+   * keeps the revision 0, so that its first user still creates one.
+   */
+  public static @Nullable Entity changeFeatures(
+      @Nullable Entity stored, UnaryOperator<Catalog> change) {
+    Catalog before = stored == null ? EMPTY : fromEntity(stored);
+    Catalog after = change.apply(before);
+    if (after.features().equals(before.features())) {
+      return stored;
+    }
+    return (before.revision() == 0 ? after : after.next()).toEntity();
   }
 
   /** The stored form. */

@@ -35,11 +35,13 @@ final class CacheCases {
         TestServer redis = TestServers.redis().unshared();
         FaultProxy proxy = FaultProxy.grpc(datastore.endpoint())) {
       String url = "datastore://cache?endpoint=" + proxy.hostAndPort();
-      try (Store plain = Store.open(url, Schema.of());
+      try (Store plain = Store.open(url.replace("//cache", "//plain"), Schema.of());
           Store shared = open(url, CacheOptions.redis("redis://" + redis.hostAndPort(), KIND));
           Store local = open(url, CacheOptions.tolerating(Duration.ofMinutes(1), KIND))) {
-        plain.applySchema();
-        plain.putAll(PRODUCTS);
+        for (Store store : List.of(plain, shared)) {
+          store.applySchema();
+          store.putAll(PRODUCTS);
+        }
         for (int round = 0; round < WARM_UP_ROUNDS; round++) {
           getEach(shared);
           getEach(local);

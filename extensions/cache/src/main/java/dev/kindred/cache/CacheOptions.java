@@ -1,5 +1,10 @@
 package dev.kindred.cache;
 
+import javax.net.ssl.SSLContext;
+import java.util.function.Supplier;
+import java.nio.charset.StandardCharsets;
+import dev.kindred.spi.StoreUrl;
+import java.net.URLEncoder;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.spi.Backend;
@@ -19,7 +24,10 @@ public final class CacheOptions {
   private static final Duration MAX = Duration.ofDays(365);
 
   private @Nullable URI redis;
-  private Predicate<String> kinds;
+  private final Set<String> kinds;
+  private Predicate<String> cached;
+  private @Nullable SSLContext tls;
+  private @Nullable Supplier<String> password;
   private Duration staleness = MAX;
   private Duration lifetime = Duration.ofMinutes(10);
   private long localBytes = 64L << 20;
@@ -28,13 +36,15 @@ public final class CacheOptions {
   private Duration permit = Duration.ofSeconds(20);
   private LongSupplier ticker = System::nanoTime;
 
-  private CacheOptions(Predicate<String> kinds) {
+  private CacheOptions(Set<String> kinds) {
     this.kinds = kinds;
+    this.cached = kinds::contains;
   }
 
   /**
-   * A cache that all processes share. A get never misses a write that was acknowledged before it,
-   * provided that every writer has a cache on Redis too, whichever kinds it names, or none.
+   * A cache that all processes share. A get never misses a write that was acknowledged before it.
+   * The store refuses writes of these kinds unless the process has a cache on Redis too, whichever
+   * kinds that names, or none.
    *
    * @param url {@code redis://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE]}, or {@code rediss://} for
    *     TLS
@@ -101,8 +111,25 @@ public final class CacheOptions {
         });
   }
 
+  /** The TLS set-up of a {@code rediss://} URL, for a private authority or a client certificate. */
+  public CacheOptions tls(SSLContext context) {
+    if (redis == null || !redis.getScheme().equals("rediss")) {
+      throw new InvalidInputException("tls is for a cache on a rediss:// URL");
+    }
+    return with(copy -> copy.tls = context);
+  }
+
+  /**
+   * A password that changes, such as an IAM token. It is asked for whenever a connection opens, and
+   * goes with the URL's user, as in {@code rediss://USER:@HOST}.
+   */
+  public CacheOptions password(Supplier<String> password) {
+    requireRedis("password");
+    return with(copy -> copy.password = password);
+  }
+
   CacheOptions kindsMatching(Predicate<String> kinds) {
-    return with(copy -> copy.kinds = kinds);
+    return with(copy -> copy.cached = kinds);
   }
 
   CacheOptions ticker(LongSupplier nanoTime) {
@@ -110,10 +137,18 @@ public final class CacheOptions {
   }
 
   boolean caches(String kind) {
-    return kinds.test(kind);
+    return cached.test(kind);
   }
 
-  Tier open(Backend store) {
+  Set<String> kinds() {
+    return kinds;
+  }
+
+  boolean isShared() {
+    return redis != null;
+  }
+
+  Tier open(Backend store, String storeUrl) {
     if (redis == null) {
       return new LocalTier(
           this::caches,
@@ -121,14 +156,27 @@ public final class CacheOptions {
           localBytes,
           ticker);
     }
-    Redis server = new Redis(redis, timeout);
+    Redis server = new Redis(redis, timeout, tls, password);
+    server.check();
+    String url =
+        "cache:?store="
+            + URLEncoder.encode(storeUrl, StandardCharsets.UTF_8)
+            + "&redis="
+            + URLEncoder.encode(redis.toString(), StandardCharsets.UTF_8);
     return new RedisTier(
-        server, new Control(store, server::identify, lease, permit), lifetime, timeout);
+        server,
+        new Control(store, server::identify, lease, permit),
+        new KindFeatures(store, StoreUrl.withoutSecrets(url)),
+        lifetime,
+        timeout);
   }
 
   private CacheOptions with(Consumer<CacheOptions> change) {
     CacheOptions copy = new CacheOptions(kinds);
+    copy.cached = cached;
     copy.redis = redis;
+    copy.tls = tls;
+    copy.password = password;
     copy.staleness = staleness;
     copy.lifetime = lifetime;
     copy.localBytes = localBytes;
@@ -146,10 +194,8 @@ public final class CacheOptions {
     }
   }
 
-  private static Predicate<String> named(String... kinds) {
-    Set<String> names =
-        Stream.of(kinds).map(kind -> Key.incomplete(kind).kind()).collect(Collectors.toSet());
-    return names::contains;
+  static Set<String> named(String... kinds) {
+    return Stream.of(kinds).map(kind -> Key.incomplete(kind).kind()).collect(Collectors.toSet());
   }
 
   private static Duration checked(String name, Duration time) {

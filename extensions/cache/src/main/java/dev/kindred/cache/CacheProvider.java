@@ -23,6 +23,6 @@ public final class CacheProvider implements BackendProvider {
         CacheOptions.redis(
             url.parameter("redis").orElseThrow(() -> url.malformed("redis is missing")),
             url.parameter("kinds").map(kinds -> kinds.split(",", -1)).orElse(new String[0]));
-    return new CachingBackend(Backend.open(store), options);
+    return new CachingBackend(Backend.open(store), options, store);
   }
 }

@@ -1,5 +1,6 @@
 package dev.kindred.cache;
 
+import dev.kindred.spi.Traits;
 import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
@@ -35,8 +36,9 @@ import java.util.function.Function;
  * queries and versioned reads always go to the store. Thread-safe.
  *
  * <p>Writes keep their atomicity and retry safety. A get sees every write that was acknowledged
- * before it, within what the {@link CacheOptions} state. A write that passes no cache is not seen
- * until the entry's lifetime ends or {@link #invalidateAll} is called.
+ * before it, within what the {@link CacheOptions} state. Once a kind is cached in Redis, a process
+ * without that cache cannot write it. What other clients write is not seen until the entry's
+ * lifetime ends or {@link #invalidateAll} is called.
  *
  * <p>It goes outside a migration's backend. For two tiers, put a local cache outside one on Redis.
  */
@@ -49,17 +51,32 @@ public final class CachingBackend extends ForwardingBackend {
   private static final int MAX_FILL_BYTES = 4 << 20;
 
   private final CacheOptions options;
+  private final Traits traits;
   private final Tier tier;
   private final Loads loads;
   private final SharedKinds shared;
   private final LongAdder hits = new LongAdder();
   private final LongAdder misses = new LongAdder();
 
-  /** Takes over the backend, and closes it when it is closed itself. Redis need not be up. */
+  /**
+   * Takes over the backend, and closes it when it is closed itself. Redis need not be up.
+   *
+   * @throws InvalidInputException if Redis answers that it cannot hold the cache
+   */
   public CachingBackend(Backend backend, CacheOptions options) {
+    this(backend, options, "STORE_URL");
+  }
+
+  CachingBackend(Backend backend, CacheOptions options, String storeUrl) {
     super(backend);
     this.options = options;
-    this.tier = options.open(backend);
+    this.traits = options.isShared() ? backend.traits().honouring(KindFeatures.NAME) : backend.traits();
+    try {
+      this.tier = options.open(backend, storeUrl);
+    } catch (RuntimeException e) {
+      backend.close();
+      throw e;
+    }
     this.loads = new Loads(backend);
     this.shared = new SharedKinds(backend);
   }
@@ -70,11 +87,24 @@ public final class CachingBackend extends ForwardingBackend {
   }
 
   /**
-   * Forgets everything, as is needed after writes that passed no cache. On Redis this holds for all
+   * Forgets everything, as is needed after writes by other clients. On Redis this holds for all
    * processes: it blocks for one lease, and the cache stays off for a permit. Safe to repeat.
    */
   public void invalidateAll() {
     tier.clear(Call.within(Duration.ofMinutes(1)));
+  }
+
+  /**
+   * Lets processes without the cache write these kinds again, once no process names them in its
+   * options. One that still does takes them back. It also does what {@link #invalidateAll} does.
+   */
+  public void stopCaching(String... kinds) {
+    tier.release(CacheOptions.named(kinds), Call.within(Duration.ofMinutes(1)));
+  }
+
+  @Override
+  public Traits traits() {
+    return traits;
   }
 
   @Override
@@ -82,12 +112,13 @@ public final class CachingBackend extends ForwardingBackend {
     SharedKinds.refuse(schema, options);
     super.prepare(schema, call);
     shared.forget();
+    tier.prepare(options.kinds(), call);
   }
 
   @Override
   public Lookup lookup(List<Key> keys, Consistency consistency, Call call) {
     List<Key> cached =
-        consistency == Consistency.CACHED
+        consistency != Consistency.STRONG
             ? keys.stream()
                 .filter(key -> !SystemKeys.isSystem(key) && options.caches(key.kind()))
                 .toList()

@@ -1,5 +1,8 @@
 package dev.kindred.cache;
 
+import java.util.Objects;
+import dev.kindred.spi.support.SystemRecords;
+import java.util.concurrent.atomic.AtomicLong;
 import static java.util.Objects.requireNonNull;
 
 import dev.kindred.Entity;
@@ -58,7 +61,7 @@ final class Control {
     }
   }
 
-  private final Backend store;
+  private final SystemRecords records;
   private final Supplier<String> identify;
   private final Duration firstLease;
   private final Duration firstPermit;
@@ -70,7 +73,7 @@ final class Control {
   private volatile @Nullable Held ownSuspension;
 
   Control(Backend store, Supplier<String> identify, Duration firstLease, Duration firstPermit) {
-    this.store = store;
+    this.records = new SystemRecords(store);
     this.identify = identify;
     this.firstLease = firstLease;
     this.firstPermit = firstPermit;
@@ -199,28 +202,29 @@ final class Control {
    * Reads the record, creating it if need be, and stores the change, if any, by compare-and-set.
    */
   private Held update(Function<Held, @Nullable ControlRecord> change, Call call) {
-    for (Backoff backoff = new Backoff(call); ; ) {
-      long readAt = System.nanoTime();
-      Versioned<Entity> stored = Reads.get(store, ControlRecord.KEY, call);
-      Held current = stored == null ? null : hold(ControlRecord.of(stored.value()), readAt);
-      ControlRecord next = current == null ? first() : change.apply(current);
-      if (next == null) {
-        return requireNonNull(current);
-      }
-      Mutation put =
-          Catalog.EMPTY
-              .put(next.toEntity())
-              .expecting(stored == null ? Version.ABSENT : stored.version());
-      long sentAt = System.nanoTime();
-      Outcome outcome = store.commit(List.of(put), Catalog.EMPTY, call);
-      if (outcome.status() == Outcome.Status.REFUSED) {
-        throw new StoreException("The cache cannot write its control record", outcome.cause());
-      } else if (outcome.status() != Outcome.Status.APPLIED) {
-        backoff.pauseAfter(outcome.cause());
-      } else if (current != null) {
-        return hold(next, sentAt);
-      }
-    }
+    // A time from before the next request, which is a write or the read that follows its failure.
+    AtomicLong since = new AtomicLong(System.nanoTime());
+    Entity stored =
+        records.update(
+            ControlRecord.KEY,
+            read -> {
+              ControlRecord next =
+                  read == null ? first(change) : change.apply(hold(ControlRecord.of(read), since.get()));
+              if (next == null) {
+                return read;
+              }
+              since.set(System.nanoTime());
+              return next.toEntity();
+            },
+            call);
+    return hold(ControlRecord.of(requireNonNull(stored)), since.get());
+  }
+
+  /** The record for a store that has none, with the change already made. */
+  private ControlRecord first(Function<Held, @Nullable ControlRecord> change) {
+    long now = System.nanoTime();
+    ControlRecord first = first();
+    return Objects.requireNonNullElse(change.apply(new Held(first, now, now, now)), first);
   }
 
   private ControlRecord first() {

@@ -1,5 +1,6 @@
 package dev.kindred.cache;
 
+import dev.kindred.spi.support.SystemRecords;
 import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.StoreException;
@@ -48,8 +49,7 @@ record ControlRecord(
   }
 
   Entity toEntity() {
-    return Entity.builder(KEY)
-        .setUnindexed("format", FORMAT)
+    return SystemRecords.builder(KEY, FORMAT)
         .setUnindexed("store", store)
         .setUnindexed("epoch", epoch)
         .setUnindexed("server", server)
@@ -61,12 +61,7 @@ record ControlRecord(
   }
 
   static ControlRecord of(Entity stored) {
-    if (stored.getLong("format") != FORMAT) {
-      throw new StoreException(
-          "The cache's control record has format "
-              + stored.getLong("format")
-              + ", which needs a newer Kindred");
-    }
+    SystemRecords.readable(stored, FORMAT);
     return new ControlRecord(
         stored.getString("store"),
         stored.getString("epoch"),

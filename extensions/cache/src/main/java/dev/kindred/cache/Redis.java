@@ -1,5 +1,11 @@
 package dev.kindred.cache;
 
+import redis.clients.jedis.DefaultRedisCredentials;
+import javax.net.ssl.SSLContext;
+import java.util.function.Supplier;
+import dev.kindred.InvalidInputException;
+import java.net.SocketTimeoutException;
+import java.util.regex.Pattern;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -16,6 +22,7 @@ import redis.clients.jedis.ConnectionPoolConfig;
 import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.RedisClient;
 import redis.clients.jedis.exceptions.JedisConnectionException;
+import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.exceptions.JedisException;
 import redis.clients.jedis.exceptions.JedisNoScriptException;
 import redis.clients.jedis.util.JedisURIHelper;
@@ -27,6 +34,12 @@ final class Redis {
 
   private static final int CONNECTIONS = 64;
   private static final byte[] SCRIPT = script();
+  private static final long CLEAR_NANOS = Duration.ofSeconds(1).toNanos();
+
+  /** The errors that come from how the server is set up, and that no wait will mend. */
+  private static final Pattern LASTING =
+      Pattern.compile(
+          "(?i)NOPERM|NOAUTH|WRONGPASS|cluster|^MOVED|without any input keys|unknown (redis )?command|executing the script can't");
 
   /** A step that may not have run. */
   static final class Failure extends RuntimeException {
@@ -48,8 +61,18 @@ final class Redis {
 
   private final RedisClient client;
   private volatile byte @Nullable [] digest;
+  private volatile long clearedAt = System.nanoTime() - CLEAR_NANOS;
 
-  Redis(URI uri, Duration timeout) {
+  Redis(URI uri, Duration timeout, @Nullable SSLContext tls, @Nullable Supplier<String> password) {
+    DefaultJedisClientConfig.Builder config =
+        DefaultJedisClientConfig.builder(uri).resp2().timeoutMillis((int) timeout.toMillis());
+    if (tls != null) {
+      config.sslSocketFactory(tls.getSocketFactory());
+    }
+    if (password != null) {
+      config.credentialsProvider(
+          () -> new DefaultRedisCredentials(JedisURIHelper.getUser(uri), password.get()));
+    }
     ConnectionPoolConfig pool = new ConnectionPoolConfig();
     pool.setMaxTotal(CONNECTIONS);
     pool.setMaxIdle(CONNECTIONS);
@@ -58,13 +81,26 @@ final class Redis {
     client =
         RedisClient.builder()
             .hostAndPort(JedisURIHelper.getHostAndPort(uri))
-            .clientConfig(
-                DefaultJedisClientConfig.builder(uri)
-                    .resp2()
-                    .timeoutMillis((int) timeout.toMillis())
-                    .build())
+            .clientConfig(config.build())
             .poolConfig(pool)
             .build();
+  }
+
+  /** Closes the client and throws if the server answers that it will never run the script. */
+  void check() {
+    try {
+      List<byte[]> key = List.of(bytes(PREFIX + "check"));
+      eval(key, List.of(bytes(identify()), bytes("check")));
+    } catch (Failure e) {
+      if (e.getCause() instanceof JedisDataException
+          && LASTING.matcher(String.valueOf(e.getMessage())).find()) {
+        close();
+        throw new InvalidInputException(
+            "Redis cannot hold the cache: "
+                + e.getMessage()
+                + ". It takes one primary, neither a cluster nor serverless, and a user who may run scripts, INFO (which is in @dangerous), TIME, PEXPIRE, PTTL and the hash commands on the keys kindred:*.");
+      }
+    }
   }
 
   /** Names the server for as long as it can have lost no change, evictions aside. */
@@ -97,9 +133,14 @@ final class Redis {
         return client.eval(SCRIPT, keys, arguments);
       }
     } catch (JedisException e) {
-      if (e instanceof JedisConnectionException
-          || String.valueOf(e.getMessage()).startsWith("READONLY")) {
-        // The idle connections lead to the same place, and each would fail once.
+      boolean slow = e.getCause() instanceof SocketTimeoutException;
+      if (slow
+          ? System.nanoTime() - clearedAt >= CLEAR_NANOS
+          : e instanceof JedisConnectionException
+              || String.valueOf(e.getMessage()).startsWith("READONLY")) {
+        // The idle connections lead to the same place, and each would fail once. But a server that
+        // is only slow must not get new handshakes after every timeout.
+        clearedAt = System.nanoTime();
         client.getPool().clear();
       }
       throw new Failure(e);

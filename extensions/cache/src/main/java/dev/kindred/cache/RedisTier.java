@@ -1,5 +1,6 @@
 package dev.kindred.cache;
 
+import java.util.Set;
 import dev.kindred.Key;
 import dev.kindred.StoreException;
 import dev.kindred.spi.Call;
@@ -21,15 +22,16 @@ final class RedisTier implements Tier {
 
   private final Redis redis;
   private final Control control;
+  private final KindFeatures features;
   private final Duration lifetime;
   private final Duration timeout;
   private final Breaker breaker = new Breaker();
-  private final String process = UUID.randomUUID() + ":";
-  private final AtomicLong tokens = new AtomicLong();
+  
 
-  RedisTier(Redis redis, Control control, Duration lifetime, Duration timeout) {
+  RedisTier(Redis redis, Control control, KindFeatures features, Duration lifetime, Duration timeout) {
     this.redis = redis;
     this.control = control;
+    this.features = features;
     this.lifetime = lifetime;
     this.timeout = timeout;
   }
@@ -38,7 +40,8 @@ final class RedisTier implements Tier {
   public Probe read(List<Key> keys, Call call) {
     try {
       ControlRecord record = breaker.allows() ? control.forReading(call) : null;
-      return record == null ? Probe.BYPASS : read(keys, record);
+      List<Key> servable = record == null ? List.of() : features.servable(keys, record.epoch(), call);
+      return record == null || servable.isEmpty() ? Probe.BYPASS : read(servable, record);
     } catch (Redis.Failure | StoreException e) {
       breaker.failed(e);
       return Probe.BYPASS;
@@ -160,11 +163,22 @@ final class RedisTier implements Tier {
   }
 
   @Override
+  public void prepare(Set<String> cachedKinds, Call call) {
+    features.prepare(cachedKinds, call);
+  }
+
+  @Override
+  public void release(Set<String> kinds, Call call) {
+    features.remove(kinds, call.endingBy(control.suspend(null, call).permitEnd()));
+  }
+
+  @Override
   public void close() {
     redis.close();
   }
 
-  private String token(char prefix) {
-    return prefix + process + tokens.incrementAndGet();
+  /** Drawn afresh each time, as clones of one process image would share a name and a counter. */
+  private static String token(char prefix) {
+    return prefix + UUID.randomUUID().toString();
   }
 }

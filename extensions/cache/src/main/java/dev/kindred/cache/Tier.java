@@ -49,5 +49,13 @@ interface Tier {
   /** Once it returns, nothing loaded before the call is served. */
   void clear(Call call);
 
+  /** Called once the store's storage exists. */
+  default void prepare(Set<String> cachedKinds, Call call) {}
+
+  /** Forgets everything, and lets processes without a cache write the kinds again. */
+  default void release(Set<String> kinds, Call call) {
+    clear(call);
+  }
+
   void close();
 }

@@ -5,13 +5,19 @@
 -- ARGV: the server expected, the step, and the step's arguments.
 -- The reply is a list, or this server's identity if it is not the one expected.
 
-local replication = redis.call('INFO', 'replication')
-if not string.find(replication, 'role:master', 1, true) then
+-- Before Redis 7, INFO takes one section at a time.
+local info = redis.pcall('INFO', 'server', 'replication')
+if type(info) ~= 'string' or not string.find(info, 'role:', 1, true) then
+  info = redis.call('INFO', 'server') .. redis.call('INFO', 'replication')
+end
+if not string.find(info, 'role:master', 1, true) then
   return redis.error_reply('READONLY The cache needs the primary, and this is a replica')
+elseif string.find(info, '_mode:cluster', 1, true) then
+  return redis.error_reply('ERR This server is part of a cluster')
 end
 -- A restart changes the first part and a promotion the second: both can bring back old entries.
-local server = string.match(redis.call('INFO', 'server'), 'run_id:(%x+)')
-  .. '/' .. (string.match(replication, 'master_replid:(%x+)') or '')
+local server = string.match(info, 'run_id:(%x+)')
+  .. '/' .. (string.match(info, 'master_replid:(%x+)') or '')
 if server ~= ARGV[1] then
   return server
 end
@@ -38,6 +44,15 @@ local function locked(key)
   return live
 end
 
+-- Sets fields, and says whether there was room. A full server must still answer its hits.
+local function cached(key, ...)
+  local reply = redis.pcall('HSET', key, ...)
+  if type(reply) == 'table' and not string.find(reply.err, 'OOM', 1, true) then
+    error(reply)
+  end
+  return type(reply) == 'number'
+end
+
 local steps = {}
 
 -- Arguments: epoch, a new lease. Readers share a lease, as each loads only after it has it.
@@ -45,18 +60,16 @@ function steps.read(key)
   local entry = redis.call('HMGET', key, 'e', 's')
   if entry[1] == ARGV[3] and entry[2] then
     return entry[2]
-  elseif locked(key) then
+  elseif locked(key) or not cached(key, 'e', ARGV[3], 's', ARGV[4]) then
     return ''
   end
-  redis.call('HSET', key, 'e', ARGV[3], 's', ARGV[4])
   redis.call('PEXPIRE', key, LEASE_MILLIS)
   return ARGV[4]
 end
 
 -- Arguments: lifetime in milliseconds, then a lease and a value for each key.
 function steps.fill(key, i)
-  if redis.call('HGET', key, 's') == ARGV[2 + 2 * i] then
-    redis.call('HSET', key, 's', 'v' .. ARGV[3 + 2 * i])
+  if redis.call('HGET', key, 's') == ARGV[2 + 2 * i] and cached(key, 's', 'v' .. ARGV[3 + 2 * i]) then
     redis.call('PEXPIRE', key, ARGV[3])
   end
 end
@@ -74,6 +87,18 @@ end
 -- Argument: token. The lock may have been evicted, and the entry filled since.
 function steps.unlock(key)
   redis.call('HDEL', key, 'e', 's', ARGV[3])
+end
+
+-- Fails unless the user may run the commands of the other steps. It leaves nothing behind.
+function steps.check(key)
+  now()
+  redis.call('HDEL', key, 's')
+  redis.call('HSET', key, 's', '')
+  redis.call('PEXPIRE', key, LEASE_MILLIS)
+  redis.call('PTTL', key)
+  redis.call('HMGET', key, 's')
+  locked(key)
+  redis.call('HDEL', key, 's')
 end
 
 local replies = {}

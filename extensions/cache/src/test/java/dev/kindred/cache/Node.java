@@ -31,6 +31,7 @@ final class Node implements AutoCloseable {
   static final Key KEY = Key.of(KIND, 1);
 
   final AtomicInteger loads = new AtomicInteger();
+  final Set<Consistency> asked = ConcurrentHashMap.newKeySet();
   final CachingBackend cache;
   final Store store;
   volatile boolean refusesSystemWrites;
@@ -100,6 +101,7 @@ final class Node implements AutoCloseable {
         return load.get();
       }
       loads.incrementAndGet();
+      asked.add(consistency);
       return once(nextLoad, load);
     }
 

@@ -110,6 +110,48 @@ class RedisCacheTest extends TierContract {
     limited.awaitHit(1);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {">pass ~* +@all -@dangerous", ">pass ~other:* +@all", ">pass ~* +@all -pttl", ">other ~* +@all"})
+  void aUserWhoCannotRunTheScriptIsRefusedAtTheStart(String rules) {
+    redis.sendCommand(Protocol.Command.ACL, ("SETUSER weak reset on " + rules).split(" "));
+    CacheOptions weak =
+        CacheOptions.redis("redis://weak:pass@" + REDIS.hostAndPort(), KIND).timeout(Duration.ofSeconds(30));
+
+    assertThatThrownBy(() -> node(weak))
+        .isInstanceOf(InvalidInputException.class)
+        .hasMessageContainingAll("cannot hold the cache", "@dangerous");
+  }
+
+  @Test
+  void aPasswordIsAskedForWithEachConnection() {
+    AtomicReference<String> token = new AtomicReference<>("first");
+    redis.sendCommand(Protocol.Command.ACL, "SETUSER iam reset on >first ~* +@all".split(" "));
+    Node rotating =
+        node(CacheOptions.redis("redis://iam:@" + REDIS.hostAndPort(), KIND).password(token::get).timeout(Duration.ofSeconds(30)));
+    rotating.awaitHit(0);
+
+    token.set("second");
+    redis.sendCommand(Protocol.Command.ACL, "SETUSER iam <first >second".split(" "));
+    redis.sendCommand(Protocol.Command.CLIENT, "KILL USER iam".split(" "));
+
+    rotating.awaitHit(0);
+  }
+
+  @Test
+  void aFullServerStillAnswersItsHits() {
+    reader.awaitHit(0);
+    long hits = reader.cache.stats().hits();
+    redis.configSet("maxmemory", "1");
+    try {
+      assertThat(reader.store.getAll(List.of(Key.of(KIND, 2), KEY))).containsOnlyKeys(KEY);
+      assertThat(reader.cache.stats().hits()).isEqualTo(hits + 1);
+      writer.put(1);
+      assertThat(reader.get()).isEqualTo(1);
+    } finally {
+      redis.configSet("maxmemory", "0");
+    }
+  }
+
   private String entry() {
     return redis.keys("*").iterator().next();
   }

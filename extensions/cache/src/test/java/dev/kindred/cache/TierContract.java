@@ -161,4 +161,32 @@ abstract class TierContract extends Fleet {
         .isInstanceOf(InvalidInputException.class)
         .hasMessageContaining("Item cannot be both cached and shared");
   }
+
+  @Test
+  void aPatchInvalidates() {
+    reader.awaitHit(0);
+
+    assertThat(writer.store.patch(Patch.of(KEY).add("value", 2))).isTrue();
+
+    reader.awaitHit(2);
+  }
+
+  @Test
+  void anEventualGetIsServedButNeverFillsFromAReplica() {
+    assertThat(reader.store.eventual().get(KEY)).isPresent();
+    assertThat(reader.store.eventual().get(KEY)).isPresent();
+
+    assertThat(reader.loads).hasValue(1);
+    assertThat(reader.asked).doesNotContain(Consistency.EVENTUAL);
+  }
+
+  @Test
+  void aSnapshotIsNotServedFromTheCache() {
+    try (Store then = reader.store.admin().toolkit().snapshot().orElseThrow()) {
+      writer.put(1);
+      reader.awaitHit(1);
+
+      assertThat(then.get(KEY)).contains(Node.item(KEY, 0));
+    }
+  }
 }

@@ -42,7 +42,7 @@ record MoveFeatures(Stores stores, Supplier<Call> calls) {
             requireNonNull(
                 records.update(
                     SystemKeys.CATALOG,
-                    stored -> changed(stored, known -> requiring(known, plan)),
+                    stored -> Catalog.changeFeatures(stored, known -> requiring(known, plan)),
                     calls.get())));
     for (Side side : Side.values()) {
       // An older catalog is a mirror's, and the primary's would replace it sooner or later.
@@ -52,7 +52,7 @@ record MoveFeatures(Stores stores, Supplier<Call> calls) {
           own ->
               own == null || Catalog.fromEntity(own).revision() < catalog.revision()
                   ? catalog.toEntity()
-                  : changed(own, known -> requiring(known, plan)),
+                  : Catalog.changeFeatures(own, known -> requiring(known, plan)),
           calls.get());
     }
     // With no catalog but for these features, no process holds a lease, and the times are zero.
@@ -66,9 +66,7 @@ record MoveFeatures(Stores stores, Supplier<Call> calls) {
         side,
         SystemKeys.CATALOG,
         stored ->
-            stored == null
-                ? null
-                : changed(stored, known -> without(known, each -> isOf(group, each))),
+            Catalog.changeFeatures(stored, known -> without(known, each -> isOf(group, each))),
         calls.get());
   }
 
@@ -88,17 +86,7 @@ record MoveFeatures(Stores stores, Supplier<Call> calls) {
 
   /** Takes the features of earlier moves out of a store's catalog, before it is moved again. */
   static @Nullable Entity withoutEarlier(@Nullable Entity stored) {
-    return stored == null ? null : changed(stored, known -> without(known, any -> true));
-  }
-
-  /** A store without a catalog keeps the revision 0, so that its first user still creates one. */
-  private static Entity changed(@Nullable Entity stored, UnaryOperator<Catalog> change) {
-    Catalog before = stored == null ? Catalog.EMPTY : Catalog.fromEntity(stored);
-    Catalog after = change.apply(before);
-    if (stored != null && after.features().equals(before.features())) {
-      return stored;
-    }
-    return (before.revision() == 0 ? after : after.next()).toEntity();
+    return Catalog.changeFeatures(stored, known -> without(known, any -> true));
   }
 
   private Catalog requiring(Catalog catalog, Plan plan) {
