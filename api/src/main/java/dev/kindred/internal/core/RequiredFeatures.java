@@ -70,7 +70,7 @@ public final class RequiredFeatures extends ForwardingBackend {
     List<Key> all = new ArrayList<>(keys);
     all.add(SystemKeys.CATALOG);
     // A cache never holds the catalog, but a replica may hold an old one.
-    Consistency fresh = consistency == Consistency.CACHED ? consistency : Consistency.STRONG;
+    Consistency fresh = consistency == Consistency.EVENTUAL ? Consistency.CACHED : consistency;
     found.putAll(Reads.lookup(delegate(), all, fresh, call));
     Versioned<Entity> stored = found.remove(SystemKeys.CATALOG);
     return stored == null ? null : stored.value();

@@ -72,7 +72,8 @@ final class KindFeatures {
     if (!due.isEmpty() && turn.tryLock()) {
       try {
         due.removeIf(kind -> known(kind, epoch) != null);
-        advance(due, epoch, call.endingBy(System.nanoTime() + call.remaining().toNanos() / 2));
+        // Unmetered: this is done once for the whole fleet, and is no cost of the get.
+        advance(due, epoch, Call.within(call.remaining().dividedBy(2)));
       } finally {
         turn.unlock();
       }

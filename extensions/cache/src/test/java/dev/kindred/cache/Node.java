@@ -1,5 +1,7 @@
 package dev.kindred.cache;
 
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Set;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kindred.Entity;
@@ -44,6 +46,7 @@ final class Node implements AutoCloseable {
   Node(Backend storage, CacheOptions options) {
     cache = new CachingBackend(new Hooks(storage), options);
     store = Store.open(cache, Schema.of());
+    store.applySchema();
   }
 
   static Entity item(Key key, long value) {

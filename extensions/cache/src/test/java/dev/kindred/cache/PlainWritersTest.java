@@ -1,5 +1,25 @@
 package dev.kindred.cache;
 
+import dev.kindred.spi.ForwardingBackend;
+import dev.kindred.FeatureRequiredException;
+import dev.kindred.spi.Traits;
+import redis.clients.jedis.Protocol;
+import dev.kindred.testing.TestServers;
+import dev.kindred.testing.TestServer;
+import org.junit.jupiter.api.Test;
+import java.time.Duration;
+import redis.clients.jedis.RedisClient;
+import java.util.concurrent.atomic.AtomicLong;
+import dev.kindred.spi.Backend;
+import dev.kindred.spi.Catalog;
+import dev.kindred.Schema;
+import dev.kindred.Key;
+import java.nio.charset.StandardCharsets;
+import dev.kindred.Store;
+import dev.kindred.StoreOptions;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import dev.kindred.conformance.Storage;
+import java.net.URLEncoder;
 import static dev.kindred.cache.Node.KEY;
 import static dev.kindred.cache.Node.KIND;
 import static dev.kindred.cache.Node.item;
@@ -47,6 +67,7 @@ class PlainWritersTest extends Fleet {
           }
         };
     Store plain = plain(remote);
+    plain.put(item(KEY, 0));
     Node cached = closeLater(new Node(remote, patient(REDIS.port(), KIND)));
     AtomicLong written = new AtomicLong();
 

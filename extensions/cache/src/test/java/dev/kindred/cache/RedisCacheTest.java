@@ -1,5 +1,12 @@
 package dev.kindred.cache;
 
+import java.util.concurrent.atomic.AtomicReference;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.util.List;
+import dev.kindred.Key;
+import dev.kindred.InvalidInputException;
+import org.junit.jupiter.params.provider.ValueSource;
 import static dev.kindred.cache.Node.KEY;
 import static dev.kindred.cache.Node.KIND;
 import static dev.kindred.cache.Node.eventually;

@@ -1,5 +1,23 @@
 package dev.kindred.cache;
 
+import java.util.ArrayList;
+import java.net.ServerSocket;
+import java.net.URI;
+import java.io.IOException;
+import java.util.stream.Stream;
+import java.security.KeyStore;
+import java.util.List;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import java.util.Base64;
+import java.net.InetAddress;
+import java.nio.file.Files;
+import dev.kindred.testing.TestServers;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import java.nio.file.Path;
+import dev.kindred.testing.TestServer;
+import java.time.Duration;
+import dev.kindred.InvalidInputException;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.TrustManagerFactory;

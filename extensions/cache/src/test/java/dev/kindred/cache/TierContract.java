@@ -1,5 +1,7 @@
 package dev.kindred.cache;
 
+import dev.kindred.spi.Consistency;
+import dev.kindred.Patch;
 import static dev.kindred.cache.Node.KEY;
 import static dev.kindred.cache.Node.KIND;
 import static dev.kindred.cache.Node.item;
@@ -156,7 +158,7 @@ abstract class TierContract extends Fleet {
     Schema shared = Schema.shared(KIND);
     assertThatThrownBy(() -> reader.cache.prepare(shared, Call.within(Duration.ofMinutes(1))))
         .isInstanceOf(InvalidInputException.class);
-    closeLater(Store.open(storage, shared)).applySchema();
+    closeLater(Store.open(node(options().kindsMatching(kind -> false)).cache, shared)).applySchema();
     assertThatThrownBy(reader::get)
         .isInstanceOf(InvalidInputException.class)
         .hasMessageContaining("Item cannot be both cached and shared");

@@ -1,5 +1,6 @@
 package dev.kindred.migration;
 
+import dev.kindred.spi.support.CursorSeal;
 import dev.kindred.Entity;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.KindName;
@@ -14,7 +15,7 @@ import java.util.function.Supplier;
  * of the other, and none is compared or deleted.
  */
 final class Secrets {
-  static final KindName KIND = new KindName(SystemKeys.NAMESPACE, "CursorSecret");
+  static final KindName KIND = new KindName(SystemKeys.NAMESPACE, CursorSeal.KIND);
 
   private Secrets() {}
 
