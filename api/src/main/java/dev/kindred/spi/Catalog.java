@@ -1,6 +1,5 @@
 package dev.kindred.spi;
 
-import java.util.function.UnaryOperator;
 import dev.kindred.Entity;
 import dev.kindred.Index;
 import dev.kindred.Key;
@@ -17,6 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,22 +1,22 @@
 package dev.kindred.cache;
 
-import javax.net.ssl.SSLContext;
-import java.util.function.Supplier;
-import java.nio.charset.StandardCharsets;
-import dev.kindred.spi.StoreUrl;
-import java.net.URLEncoder;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.spi.Backend;
+import dev.kindred.spi.StoreUrl;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /** Where a cache lives, and which kinds it holds, in every namespace. Immutable. */

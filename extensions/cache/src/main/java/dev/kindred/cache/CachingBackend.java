@@ -1,6 +1,5 @@
 package dev.kindred.cache;
 
-import dev.kindred.spi.Traits;
 import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
@@ -19,6 +18,7 @@ import dev.kindred.spi.Lookup;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.Traits;
 import dev.kindred.spi.support.Backoff;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -70,7 +70,8 @@ public final class CachingBackend extends ForwardingBackend {
   CachingBackend(Backend backend, CacheOptions options, String storeUrl) {
     super(backend);
     this.options = options;
-    this.traits = options.isShared() ? backend.traits().honouring(KindFeatures.NAME) : backend.traits();
+    this.traits =
+        options.isShared() ? backend.traits().honouring(KindFeatures.NAME) : backend.traits();
     try {
       this.tier = options.open(backend, storeUrl);
     } catch (RuntimeException e) {

@@ -1,24 +1,17 @@
 package dev.kindred.cache;
 
-import java.util.Objects;
-import dev.kindred.spi.support.SystemRecords;
-import java.util.concurrent.atomic.AtomicLong;
 import static java.util.Objects.requireNonNull;
 
 import dev.kindred.Entity;
 import dev.kindred.StoreException;
-import dev.kindred.Version;
-import dev.kindred.Versioned;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
-import dev.kindred.spi.Catalog;
-import dev.kindred.spi.Mutation;
-import dev.kindred.spi.Outcome;
 import dev.kindred.spi.support.Backoff;
-import dev.kindred.spi.support.Reads;
+import dev.kindred.spi.support.SystemRecords;
 import java.time.Duration;
-import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -209,7 +202,9 @@ final class Control {
             ControlRecord.KEY,
             read -> {
               ControlRecord next =
-                  read == null ? first(change) : change.apply(hold(ControlRecord.of(read), since.get()));
+                  read == null
+                      ? first(change)
+                      : change.apply(hold(ControlRecord.of(read), since.get()));
               if (next == null) {
                 return read;
               }

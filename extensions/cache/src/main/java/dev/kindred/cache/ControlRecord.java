@@ -1,10 +1,9 @@
 package dev.kindred.cache;
 
-import dev.kindred.spi.support.SystemRecords;
 import dev.kindred.Entity;
 import dev.kindred.Key;
-import dev.kindred.StoreException;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.SystemRecords;
 import java.time.Duration;
 import java.util.UUID;
 

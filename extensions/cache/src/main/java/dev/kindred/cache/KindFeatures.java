@@ -1,22 +1,22 @@
 package dev.kindred.cache;
 
 import dev.kindred.Entity;
-import java.util.function.UnaryOperator;
-import dev.kindred.spi.Call;
-import dev.kindred.spi.support.SystemRecords;
+import dev.kindred.Key;
 import dev.kindred.spi.Backend;
-import java.util.concurrent.ConcurrentHashMap;
+import dev.kindred.spi.Call;
+import dev.kindred.spi.Catalog;
+import dev.kindred.spi.Catalog.Feature;
 import dev.kindred.spi.SystemKeys;
-import org.jspecify.annotations.Nullable;
+import dev.kindred.spi.support.SystemRecords;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import dev.kindred.spi.Catalog;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.Set;
-import dev.kindred.Key;
-import java.time.Duration;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
-import dev.kindred.spi.Catalog.Feature;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Has the store refuse the writers of a cached kind that lack the cache. A kind is served from
@@ -171,6 +171,12 @@ final class KindFeatures {
 
   private Feature feature(String kind, boolean settled) {
     return new Feature(
-        NAME, kind, Set.of(kind), false, false, wayOut, Entity.embedded().set(SETTLED, settled).build());
+        NAME,
+        kind,
+        Set.of(kind),
+        false,
+        false,
+        wayOut,
+        Entity.embedded().set(SETTLED, settled).build());
   }
 }

@@ -1,6 +1,5 @@
 package dev.kindred.cache;
 
-import java.util.Set;
 import dev.kindred.Key;
 import dev.kindred.StoreException;
 import dev.kindred.spi.Call;
@@ -11,8 +10,8 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** The shared tier: locks and leases in Redis, and a {@link Control} for when Redis fails. */
@@ -26,9 +25,9 @@ final class RedisTier implements Tier {
   private final Duration lifetime;
   private final Duration timeout;
   private final Breaker breaker = new Breaker();
-  
 
-  RedisTier(Redis redis, Control control, KindFeatures features, Duration lifetime, Duration timeout) {
+  RedisTier(
+      Redis redis, Control control, KindFeatures features, Duration lifetime, Duration timeout) {
     this.redis = redis;
     this.control = control;
     this.features = features;
@@ -40,7 +39,8 @@ final class RedisTier implements Tier {
   public Probe read(List<Key> keys, Call call) {
     try {
       ControlRecord record = breaker.allows() ? control.forReading(call) : null;
-      List<Key> servable = record == null ? List.of() : features.servable(keys, record.epoch(), call);
+      List<Key> servable =
+          record == null ? List.of() : features.servable(keys, record.epoch(), call);
       return record == null || servable.isEmpty() ? Probe.BYPASS : read(servable, record);
     } catch (Redis.Failure | StoreException e) {
       breaker.failed(e);

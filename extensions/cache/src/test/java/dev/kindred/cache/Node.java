@@ -1,7 +1,5 @@
 package dev.kindred.cache;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Set;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kindred.Entity;
@@ -20,6 +18,8 @@ import dev.kindred.spi.Outcome;
 import dev.kindred.spi.SystemKeys;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;

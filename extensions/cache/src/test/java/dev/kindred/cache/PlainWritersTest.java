@@ -1,30 +1,31 @@
 package dev.kindred.cache;
 
-import dev.kindred.spi.ForwardingBackend;
-import dev.kindred.FeatureRequiredException;
-import dev.kindred.spi.Traits;
-import redis.clients.jedis.Protocol;
-import dev.kindred.testing.TestServers;
-import dev.kindred.testing.TestServer;
-import org.junit.jupiter.api.Test;
-import java.time.Duration;
-import redis.clients.jedis.RedisClient;
-import java.util.concurrent.atomic.AtomicLong;
-import dev.kindred.spi.Backend;
-import dev.kindred.spi.Catalog;
-import dev.kindred.Schema;
-import dev.kindred.Key;
-import java.nio.charset.StandardCharsets;
-import dev.kindred.Store;
-import dev.kindred.StoreOptions;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import dev.kindred.conformance.Storage;
-import java.net.URLEncoder;
 import static dev.kindred.cache.Node.KEY;
 import static dev.kindred.cache.Node.KIND;
 import static dev.kindred.cache.Node.item;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.kindred.FeatureRequiredException;
+import dev.kindred.Key;
+import dev.kindred.Schema;
+import dev.kindred.Store;
+import dev.kindred.StoreOptions;
+import dev.kindred.conformance.Storage;
+import dev.kindred.spi.Backend;
+import dev.kindred.spi.Catalog;
+import dev.kindred.spi.ForwardingBackend;
+import dev.kindred.spi.Traits;
+import dev.kindred.testing.TestServer;
+import dev.kindred.testing.TestServers;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import redis.clients.jedis.Protocol;
+import redis.clients.jedis.RedisClient;
 
 /** What becomes of a process that writes a kind in Redis without having the cache. */
 class PlainWritersTest extends Fleet {
@@ -92,7 +93,8 @@ class PlainWritersTest extends Fleet {
   void theErrorGivesTheUrlWithoutThePassword() {
     closeLater(RedisClient.create("127.0.0.1", REDIS.port()))
         .sendCommand(Protocol.Command.ACL, "SETUSER named on >hunter2 ~* +@all".split(" "));
-    String redis = URLEncoder.encode("redis://named:hunter2@" + REDIS.hostAndPort(), StandardCharsets.UTF_8);
+    String redis =
+        URLEncoder.encode("redis://named:hunter2@" + REDIS.hostAndPort(), StandardCharsets.UTF_8);
     String url = "cache:?store=mem%3A&redis=" + redis;
     Store cached = closeLater(Store.open(url + "&kinds=" + KIND, Schema.of()));
     cached.applySchema();
@@ -130,7 +132,8 @@ class PlainWritersTest extends Fleet {
 
     plain.admin().upgrade();
 
-    Node.eventually(() -> cached.get() == 1 && !plain.admin().toolkit().catalog().features().isEmpty());
+    Node.eventually(
+        () -> cached.get() == 1 && !plain.admin().toolkit().catalog().features().isEmpty());
     assertRefused(plain);
   }
 }

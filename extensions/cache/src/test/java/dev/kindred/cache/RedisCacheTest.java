@@ -1,24 +1,24 @@
 package dev.kindred.cache;
 
-import java.util.concurrent.atomic.AtomicReference;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.List;
-import dev.kindred.Key;
-import dev.kindred.InvalidInputException;
-import org.junit.jupiter.params.provider.ValueSource;
 import static dev.kindred.cache.Node.KEY;
 import static dev.kindred.cache.Node.KIND;
 import static dev.kindred.cache.Node.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.kindred.InvalidInputException;
+import dev.kindred.Key;
 import dev.kindred.inmemory.InMemoryBackend;
 import dev.kindred.testing.TestServer;
 import dev.kindred.testing.TestServers;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.RedisClient;
 
@@ -118,11 +118,18 @@ class RedisCacheTest extends TierContract {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {">pass ~* +@all -@dangerous", ">pass ~other:* +@all", ">pass ~* +@all -pttl", ">other ~* +@all"})
+  @ValueSource(
+      strings = {
+        ">pass ~* +@all -@dangerous",
+        ">pass ~other:* +@all",
+        ">pass ~* +@all -pttl",
+        ">other ~* +@all"
+      })
   void aUserWhoCannotRunTheScriptIsRefusedAtTheStart(String rules) {
     redis.sendCommand(Protocol.Command.ACL, ("SETUSER weak reset on " + rules).split(" "));
     CacheOptions weak =
-        CacheOptions.redis("redis://weak:pass@" + REDIS.hostAndPort(), KIND).timeout(Duration.ofSeconds(30));
+        CacheOptions.redis("redis://weak:pass@" + REDIS.hostAndPort(), KIND)
+            .timeout(Duration.ofSeconds(30));
 
     assertThatThrownBy(() -> node(weak))
         .isInstanceOf(InvalidInputException.class)
@@ -134,7 +141,10 @@ class RedisCacheTest extends TierContract {
     AtomicReference<String> token = new AtomicReference<>("first");
     redis.sendCommand(Protocol.Command.ACL, "SETUSER iam reset on >first ~* +@all".split(" "));
     Node rotating =
-        node(CacheOptions.redis("redis://iam:@" + REDIS.hostAndPort(), KIND).password(token::get).timeout(Duration.ofSeconds(30)));
+        node(
+            CacheOptions.redis("redis://iam:@" + REDIS.hostAndPort(), KIND)
+                .password(token::get)
+                .timeout(Duration.ofSeconds(30)));
     rotating.awaitHit(0);
 
     token.set("second");

@@ -1,7 +1,5 @@
 package dev.kindred.cache;
 
-import dev.kindred.spi.Consistency;
-import dev.kindred.Patch;
 import static dev.kindred.cache.Node.KEY;
 import static dev.kindred.cache.Node.KIND;
 import static dev.kindred.cache.Node.item;
@@ -12,11 +10,13 @@ import dev.kindred.CommitUnknownException;
 import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
+import dev.kindred.Patch;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.Version;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
+import dev.kindred.spi.Consistency;
 import dev.kindred.spi.Lookup;
 import dev.kindred.spi.Outcome;
 import java.time.Duration;
@@ -158,7 +158,8 @@ abstract class TierContract extends Fleet {
     Schema shared = Schema.shared(KIND);
     assertThatThrownBy(() -> reader.cache.prepare(shared, Call.within(Duration.ofMinutes(1))))
         .isInstanceOf(InvalidInputException.class);
-    closeLater(Store.open(node(options().kindsMatching(kind -> false)).cache, shared)).applySchema();
+    closeLater(Store.open(node(options().kindsMatching(kind -> false)).cache, shared))
+        .applySchema();
     assertThatThrownBy(reader::get)
         .isInstanceOf(InvalidInputException.class)
         .hasMessageContaining("Item cannot be both cached and shared");

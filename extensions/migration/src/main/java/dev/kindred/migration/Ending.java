@@ -44,7 +44,19 @@ final class Ending {
                 plan.groups().stream()
                     .map(each -> Plan.isSame(group, each) ? each.asFinished() : each)
                     .toList()));
+    freeTheTarget();
     deleteRecords();
+  }
+
+  /** Once the catalog is the target's alone, its processes need not ask the finished gates. */
+  private void freeTheTarget() {
+    Plan plan = coordinator.plan();
+    Group rest = plan.rest();
+    if (rest != null && rest.finished()) {
+      plan.groups().stream()
+          .filter(Group::finished)
+          .forEach(each -> coordinator.features().drop(Side.TARGET, each));
+    }
   }
 
   /** Clients other than Kindred cannot be refused, and the purge would delete what they wrote. */

@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -60,7 +59,7 @@ record MoveFeatures(Stores stores, Supplier<Call> calls) {
     stores.environment().sleep(leases.plus(leases.dividedBy(50)));
   }
 
-  /** Takes the features of a cancelled group out of a catalog, which is then not mirrored. */
+  /** Takes the features of a group that has ended out of a catalog that is not mirrored. */
   void drop(Side side, Group group) {
     stores.update(
         side,

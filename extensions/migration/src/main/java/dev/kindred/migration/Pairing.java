@@ -19,6 +19,7 @@ final class Pairing {
   private static final Duration AFTER_SILENCE = Duration.ofMinutes(1);
 
   private final Stores stores;
+  private volatile boolean heard;
   private volatile boolean paired;
   private volatile long askFrom;
 
@@ -29,11 +30,11 @@ final class Pairing {
 
   /**
    * Throws if the target has another source, or the source another target. A target that does not
-   * answer fails no call, unless the source is blank, as a mistyped one would be.
+   * answer fails no call, unless it never has and the source is blank, as a mistyped one would be.
    */
   void check(Plan plan, boolean blankSource, Call call) {
     long now = stores.environment().nanoTime();
-    boolean insist = blankSource && plan.groups().isEmpty();
+    boolean insist = blankSource && plan.groups().isEmpty() && !heard;
     if (paired || (now - askFrom < 0 && !insist)) {
       return;
     }
@@ -47,6 +48,7 @@ final class Pairing {
         throw e;
       }
       // It is down, or has no tables yet.
+      heard |= !(e instanceof UnavailableException);
       askFrom = now + AFTER_SILENCE.toNanos();
       return;
     }
@@ -59,7 +61,10 @@ final class Pairing {
         throw group.unknownTo(Side.SOURCE);
       }
     }
+    heard = true;
     paired = !plan.groups().isEmpty();
+    // A source without a catalog has no lease, and its plan is read for every call.
+    askFrom = now + PATIENCE.toNanos();
   }
 
   private Map<Key, Versioned<Entity>> askOnce(List<Key> keys, Call call) {

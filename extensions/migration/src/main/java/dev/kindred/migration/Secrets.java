@@ -1,6 +1,5 @@
 package dev.kindred.migration;
 
-import dev.kindred.spi.support.CursorSeal;
 import dev.kindred.Entity;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.KindName;
@@ -8,6 +7,7 @@ import dev.kindred.spi.Range;
 import dev.kindred.spi.Row;
 import dev.kindred.spi.ScanResult;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.CursorSeal;
 import java.util.function.Supplier;
 
 /**

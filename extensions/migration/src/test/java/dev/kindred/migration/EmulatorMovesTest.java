@@ -1,8 +1,10 @@
 package dev.kindred.migration;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.kindred.Entity;
+import dev.kindred.FeatureRequiredException;
 import dev.kindred.Index;
 import dev.kindred.Key;
 import dev.kindred.Query;
@@ -25,6 +27,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -38,6 +41,7 @@ import org.junit.jupiter.api.parallel.Isolated;
 @Isolated
 class EmulatorMovesTest {
   private static final String ALL = TwoStores.ALL;
+  private static final Key ACCOUNT = Key.of("Account", 1);
   private static final StoreOptions OPTIONS =
       StoreOptions.defaults()
           .timeout(Duration.ofMinutes(2))
@@ -87,6 +91,8 @@ class EmulatorMovesTest {
       bank.awaitTransfers();
       CoordinatorProcess.runAndKill(source, target, Point.MID_BACKFILL);
       assertThat(migration.status(ALL).phase()).isEqualTo(Phase.DUAL_WRITE);
+      assertRefusedAlone(source, store -> store.delete(ACCOUNT));
+      assertRefusedAlone(target, store -> store.get(ACCOUNT));
       CoordinatorProcess.runAndKill(source, target, Point.WRITES_FROZEN);
 
       migration.cutover(ALL);
@@ -100,8 +106,15 @@ class EmulatorMovesTest {
       List<Entity> accounts = bank.clear();
       assertThat(migration.verify(ALL).examples()).isEmpty();
       migration.finish(ALL);
-      assertHolds(source, accounts);
-      assertHolds(target, accounts);
+      assertRefusedAlone(source, store -> store.get(ACCOUNT));
+      assertHolds(TwoStores.foreign(Backend.open(source)), accounts);
+      assertHolds(Backend.open(target), accounts);
+    }
+  }
+
+  private static void assertRefusedAlone(String url, Consumer<Store> call) {
+    try (Store alone = Store.open(url, Bank.SCHEMA)) {
+      assertThatThrownBy(() -> call.accept(alone)).isInstanceOf(FeatureRequiredException.class);
     }
   }
 
@@ -113,8 +126,8 @@ class EmulatorMovesTest {
     return store;
   }
 
-  private static void assertHolds(String url, List<Entity> accounts) {
-    try (Store alone = Store.open(TwoStores.foreign(Backend.open(url)), Bank.SCHEMA)) {
+  private static void assertHolds(Backend side, List<Entity> accounts) {
+    try (Store alone = Store.open(side, Bank.SCHEMA)) {
       List<Entity> richestFirst = alone.list(Query.of("Account").orderByDesc("balance"));
       assertThat(richestFirst).containsExactlyInAnyOrderElementsOf(accounts);
       assertThat(richestFirst.stream().mapToLong(account -> account.getLong("balance")).sum())

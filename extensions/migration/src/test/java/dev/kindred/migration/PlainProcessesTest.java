@@ -10,6 +10,7 @@ import dev.kindred.Key;
 import dev.kindred.Query;
 import dev.kindred.Schema;
 import dev.kindred.Store;
+import dev.kindred.UnavailableException;
 import dev.kindred.Write;
 import dev.kindred.WriteResult;
 import dev.kindred.inmemory.InMemoryBackend;
@@ -302,5 +303,16 @@ class PlainProcessesTest extends TwoStores {
       assertThat(then.list(Query.of("Item"))).containsExactly(item(K, 2));
       assertThat(then.admin().toolkit().kinds()).noneMatch(Records::isOwn);
     }
+  }
+
+  @Test
+  void aBlankSourceIsNotWrittenBeforeTheTargetHasAnswered() {
+    Backend blank = new InMemoryBackend();
+    app.toTarget.setDown(true);
+    Store hasty =
+        plain(new MigratingBackend(blank, app.toTarget)).withTimeout(Duration.ofMillis(100));
+
+    assertThatThrownBy(() -> hasty.put(item(K, 1))).isInstanceOf(UnavailableException.class);
+    assertThat(plain(blank).get(K)).isEmpty();
   }
 }

@@ -85,8 +85,11 @@ class StepsTest extends TwoStores {
     migration.cutover(group.name());
     migration.finish(group.name());
     assertThat(target.list(Query.of("Item").orderBy("value"))).isEqualTo(items(3));
-    assertThat(target.system().get(SystemKeys.CATALOG))
-        .isEqualTo(source.system().get(SystemKeys.CATALOG));
+    Catalog own = target.admin().toolkit().catalog();
+    Catalog left = source.admin().toolkit().catalog();
+    assertThat(own.entries()).isEqualTo(left.entries());
+    assertThat(own.guarded()).isEqualTo(left.guarded());
+    assertThat(own.features()).isEqualTo(allKinds ? List.of() : left.features());
     assertThat(targetBackend.kinds(Call.within(Duration.ofMinutes(1))))
         .noneMatch(
             kind ->
