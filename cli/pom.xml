@@ -66,6 +66,10 @@
     </dependency>
     <dependency>
       <groupId>dev.kindred</groupId>
+      <artifactId>kindred-patterns</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.kindred</groupId>
       <artifactId>kindred-cache</artifactId>
       <scope>runtime</scope>
     </dependency>

@@ -38,6 +38,10 @@
       <artifactId>kindred-migration</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.kindred</groupId>
+      <artifactId>kindred-patterns</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.google.inject</groupId>
       <artifactId>guice</artifactId>
     </dependency>

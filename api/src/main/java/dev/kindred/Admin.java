@@ -37,8 +37,9 @@ public interface Admin {
   void adopt(Declaration indexes);
 
   /**
-   * Removes indexes with their entries, guarded groups and shared kinds from the catalog. Queries
-   * that need them fail from then on. What the catalog does not hold is ignored.
+   * Removes indexes with their entries, guarded groups, shared kinds, and feeds with their
+   * undelivered changes, from the catalog. Queries that need them fail from then on. What the
+   * catalog does not hold is ignored.
    */
   default void drop(Declaration declaration) {
     drop(declaration, BulkOptions.defaults());

@@ -1,4 +1,4 @@
 package dev.kindred;
 
-/** What a schema is made of: an index, or another schema. */
-public sealed interface Declaration permits Index, Schema {}
+/** What a schema is made of: an index, a rule, or another schema. */
+public sealed interface Declaration permits Index, KindRule, Schema {}

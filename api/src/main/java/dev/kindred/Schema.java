@@ -1,11 +1,13 @@
 package dev.kindred;
 
 import dev.kindred.spi.support.Text;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -16,14 +18,20 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The indexes, guarded groups and shared kinds that an application declares. Immutable. */
+/** The indexes, guarded groups, shared kinds and feeds that an application declares. Immutable. */
 public final class Schema implements Declaration {
   private final List<Index> indexes;
   private final Set<String> guardedKinds;
   private final Set<String> sharedKinds;
+  private final Set<KindRule> rules;
   private final Map<String, Map<String, ValueType>> types = new HashMap<>();
 
-  private Schema(Collection<Index> indexes, Set<String> guardedKinds, Set<String> sharedKinds) {
+  private Schema(
+      Collection<Index> indexes,
+      Set<String> guardedKinds,
+      Set<String> sharedKinds,
+      Set<KindRule> rules) {
+    this.rules = Collections.unmodifiableSet(rules);
     this.indexes = List.copyOf(indexes);
     this.guardedKinds = Collections.unmodifiableSet(new TreeSet<>(guardedKinds));
     this.sharedKinds = Collections.unmodifiableSet(new TreeSet<>(sharedKinds));
@@ -50,6 +58,16 @@ public final class Schema implements Declaration {
                 + ": other clients do not enforce it");
       }
       index.types().forEach((property, type) -> declareType(index.kind(), property, type));
+    }
+    for (KindRule rule : rules) {
+      if (sharedKinds.contains(rule.kind())) {
+        throw new InvalidInputException(
+            "Kind "
+                + rule.kind()
+                + " cannot be shared and have "
+                + rule
+                + ": other clients do not keep it");
+      }
     }
     for (String kind : guardedKinds) {
       if (sharedKinds.contains(kind)) {
@@ -79,16 +97,21 @@ public final class Schema implements Declaration {
     Map<String, Index> indexes = new LinkedHashMap<>();
     Set<String> guarded = new HashSet<>();
     Set<String> shared = new HashSet<>();
+    Set<KindRule> rules = new LinkedHashSet<>();
     for (Declaration declaration : declarations) {
       if (declaration instanceof Schema schema) {
         schema.indexes.forEach(index -> indexes.merge(index.id(), index, Index::merge));
         guarded.addAll(schema.guardedKinds);
         shared.addAll(schema.sharedKinds);
+        rules.addAll(schema.rules);
+      } else if (declaration instanceof KindRule rule) {
+        rules.add(rule);
+        rule.indexes().forEach(index -> indexes.merge(index.id(), index, Index::merge));
       } else if (declaration instanceof Index index) {
         indexes.merge(index.id(), index, Index::merge);
       }
     }
-    return new Schema(indexes.values(), guarded, shared);
+    return new Schema(indexes.values(), guarded, shared, rules);
   }
 
   /**
@@ -97,7 +120,7 @@ public final class Schema implements Declaration {
    * entities of its kind under that root.
    */
   public static Schema guarded(String... kinds) {
-    return new Schema(List.of(), checked(kinds), Set.of());
+    return new Schema(List.of(), checked(kinds), Set.of(), Set.of());
   }
 
   /**
@@ -105,11 +128,37 @@ public final class Schema implements Declaration {
    * is refused for them.
    */
   public static Schema shared(String... kinds) {
-    return new Schema(List.of(), Set.of(), checked(kinds));
+    return new Schema(List.of(), Set.of(), checked(kinds), Set.of());
+  }
+
+  /**
+   * Declares a change feed: each write of one of the kinds, by any process, notes in its own commit
+   * that the key has changed. A {@code ChangeFeed} of {@code kindred-patterns} delivers the
+   * changes. Each write takes one more of a transaction's keys for each of its feeds.
+   *
+   * @param name names the subscriber; 1 to 100 letters, digits, '.', '_' and '-'
+   */
+  public static Schema feed(String name, String... kinds) {
+    if (kinds.length == 0) {
+      throw new InvalidInputException("The feed " + name + " needs at least one kind");
+    }
+    return of(Stream.of(kinds).map(kind -> new KindRule(KindRule.Type.FEED, kind, name)).toList());
   }
 
   private static Set<String> checked(String... kinds) {
     return Stream.of(kinds).map(kind -> Key.incomplete(kind).kind()).collect(Collectors.toSet());
+  }
+
+  /** The rules, in the order declared: one for each kind of each feed. */
+  public Set<KindRule> rules() {
+    return rules;
+  }
+
+  /** The {@link #indexes} without those that a {@linkplain #rules rule} brings with it. */
+  public List<Index> explicitIndexes() {
+    List<Index> explicit = new ArrayList<>(indexes);
+    rules.forEach(rule -> explicit.removeAll(rule.indexes()));
+    return List.copyOf(explicit);
   }
 
   /** The indexes, in the order declared. */
@@ -136,12 +185,13 @@ public final class Schema implements Declaration {
     return other instanceof Schema schema
         && Set.copyOf(indexes).equals(Set.copyOf(schema.indexes))
         && guardedKinds.equals(schema.guardedKinds)
-        && sharedKinds.equals(schema.sharedKinds);
+        && sharedKinds.equals(schema.sharedKinds)
+        && rules.equals(schema.rules);
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(Set.copyOf(indexes), guardedKinds, sharedKinds);
+    return Objects.hash(Set.copyOf(indexes), guardedKinds, sharedKinds, rules);
   }
 
   /** The Java expression that declares this schema. */
@@ -149,7 +199,8 @@ public final class Schema implements Declaration {
   public String toString() {
     StringJoiner out =
         new StringJoiner(",\n    ", "Schema.of(\n    ", ")").setEmptyValue("Schema.of()");
-    indexes.forEach(index -> out.add(index.toString()));
+    explicitIndexes().forEach(index -> out.add(index.toString()));
+    rules.forEach(rule -> out.add(rule.toString()));
     guardedKinds.forEach(kind -> out.add("Schema.guarded(" + Text.quote(kind) + ")"));
     sharedKinds.forEach(kind -> out.add("Schema.shared(" + Text.quote(kind) + ")"));
     return out.toString();

@@ -2,6 +2,7 @@ package dev.kindred;
 
 import dev.kindred.internal.telemetry.OpenTelemetryReporter;
 import io.opentelemetry.api.OpenTelemetry;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,15 @@ public interface Telemetry {
   default Runnable propagate(Runnable task) {
     return task;
   }
+
+  /**
+   * Notes how far a change feed is behind. Its workers call this every 30 seconds, or less often
+   * under a large backlog.
+   *
+   * @param backlog the keys whose changes are not delivered yet
+   * @param lag how long the oldest of them has waited
+   */
+  default void feed(String name, long backlog, Duration lag) {}
 
   /** One running operation. */
   interface Operation {

@@ -1,6 +1,7 @@
 package dev.kindred.spi;
 
 import dev.kindred.BulkOptions;
+import dev.kindred.KindRule;
 import dev.kindred.Rate;
 import java.security.SecureRandom;
 import java.util.HashSet;
@@ -8,6 +9,8 @@ import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * What a backend can do, and how the Store should drive it. Start from {@link #defaults()}, and
@@ -15,6 +18,12 @@ import java.util.function.LongSupplier;
  * Immutable.
  */
 public final class Traits {
+  /** The features that the Store itself honours, over any backend. */
+  private static final Set<String> KEPT_BY_STORE =
+      Stream.of(KindRule.Type.values())
+          .map(KindRule.Type::toString)
+          .collect(Collectors.toUnmodifiableSet());
+
   // Set only on a fresh copy, before the final field of its Traits publishes it.
   private static final class State implements Cloneable {
     int lookupKeys = 100;
@@ -214,7 +223,7 @@ public final class Traits {
   }
 
   public boolean honours(String feature) {
-    return state.features.contains(feature);
+    return state.features.contains(feature) || KEPT_BY_STORE.contains(feature);
   }
 
   /** The number of workers for bulk work on this backend. */

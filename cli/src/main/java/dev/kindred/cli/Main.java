@@ -52,6 +52,8 @@ public final class Main {
           "restore",
           "schema",
           "index",
+          "queue",
+          "feed",
           "bulk-delete",
           "copy",
           "diff",
@@ -163,6 +165,8 @@ public final class Main {
       case "restore" -> new RestoreCommand(this);
       case "schema" -> new SchemaCommands(this);
       case "index" -> new IndexCommands(this);
+      case "queue" -> new QueueCommands(this);
+      case "feed" -> new FeedCommands(this);
       case "bulk-delete" -> new BulkDeleteCommand(this);
       case "copy" -> new CopyCommand(this);
       case "diff" -> new DiffCommand(this);

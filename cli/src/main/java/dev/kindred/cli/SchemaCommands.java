@@ -113,7 +113,15 @@ final class SchemaCommands {
   }
 
   private void print(String mark, Schema schema) {
-    schema.indexes().forEach(index -> terminal.print(mark + IndexSpec.describe(index)));
+    schema.explicitIndexes().forEach(index -> terminal.print(mark + IndexSpec.describe(index)));
+    schema
+        .rules()
+        .forEach(
+            rule ->
+                terminal.print(
+                    mark
+                        + Printer.harmless(
+                            rule.type() + " " + rule.name() + " of " + rule.kind())));
     schema
         .guardedKinds()
         .forEach(kind -> terminal.print(mark + "guarded " + Printer.harmless(kind)));

@@ -67,6 +67,7 @@ final class Selection {
                 .filter(indexes)
                 .filter(index -> kinds.test(index.kind()))
                 .toList()),
+        Schema.of(schema.rules().stream().filter(rule -> kinds.test(rule.kind())).toList()),
         Schema.guarded(schema.guardedKinds().stream().filter(kinds).toArray(String[]::new)),
         Schema.shared(schema.sharedKinds().stream().filter(kinds).toArray(String[]::new)));
   }

@@ -29,6 +29,7 @@ final class Topics {
           TenantsTopic::new,
           GroupsTopic::new,
           UniqueTopic::new,
+          FeedsTopic::new,
           MappingTopic::new,
           FieldMismatchTopic::new,
           AsyncTopic::new,

@@ -1,8 +1,15 @@
 package dev.kindred.system;
 
+import dev.kindred.Schema;
+import dev.kindred.Store;
+import dev.kindred.StoreOptions;
+import dev.kindred.testing.FaultProxy;
 import dev.kindred.testing.TestServers;
+import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.UUID;
+import java.util.function.BiConsumer;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 
@@ -33,5 +40,23 @@ public enum Backends {
               + "?endpoint="
               + TestServers.spanner().hostAndPort();
     };
+  }
+
+  /**
+   * Runs a test on a new store behind a proxy. No test outlives its lease, so no renewal is
+   * counted.
+   */
+  void behindProxy(Schema schema, BiConsumer<Store, FaultProxy> test) {
+    String url = emptyUrl(Path.of(""));
+    String server = url.substring(url.indexOf("endpoint=") + "endpoint=".length());
+    URI endpoint = URI.create("http://" + server);
+    StoreOptions options =
+        StoreOptions.defaults().catalogLease(Duration.ofHours(1), Duration.ofMinutes(1));
+    try (FaultProxy proxy =
+            this == DYNAMODB ? FaultProxy.http(endpoint) : FaultProxy.grpc(endpoint);
+        Store store = Store.open(url.replace(server, proxy.hostAndPort()), schema, options)) {
+      store.applySchema();
+      test.accept(store, proxy);
+    }
   }
 }

@@ -27,11 +27,14 @@ import dev.kindred.spi.Call;
 import dev.kindred.spi.support.Backoff;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Tasks, counters, unique values and search, together, on each backend and across a cutover. */
@@ -48,6 +51,30 @@ class PatternsTest {
       signUp(store, 1, 6);
       check(store, 6);
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"DATASTORE, 2", "DYNAMODB, 4", "SPANNER, 3"})
+  void aLeaseAndTwentyCountersTakeFewRoundTrips(Backends backend, int leaseTrips) {
+    backend.behindProxy(
+        TaskQueue.SCHEMA,
+        (store, proxy) -> {
+          TaskQueue queue = TaskQueue.of(store, "mail");
+          queue.enqueueAll(Collections.nCopies(4, NewTask.empty()));
+          queue.lease(1, Duration.ofHours(1));
+          ShardedCounter.of(store, "c0").add(1);
+          proxy.delay(Duration.ofMillis(250)).clearLog();
+          assertThat(queue.lease(8, Duration.ofHours(1))).hasSize(3);
+          assertThat(proxy.roundTrips())
+              .as("%s", proxy.operations())
+              .isLessThanOrEqualTo(leaseTrips);
+          proxy.clearLog();
+          assertThat(
+                  ShardedCounter.getAll(
+                      store, IntStream.range(0, 20).mapToObj(i -> "c" + i).toList()))
+              .containsEntry("c0", 1L);
+          assertThat(proxy.roundTrips()).as("%s", proxy.operations()).isLessThanOrEqualTo(2);
+        });
   }
 
   @Test

@@ -10,7 +10,6 @@ import dev.kindred.Key;
 import dev.kindred.Patch;
 import dev.kindred.Schema;
 import dev.kindred.Store;
-import dev.kindred.StoreOptions;
 import dev.kindred.inmemory.InMemoryBackend;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
@@ -20,8 +19,6 @@ import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
 import dev.kindred.spi.support.Workers;
 import dev.kindred.testing.FaultProxy;
-import java.net.URI;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -36,10 +33,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 class SharedCommitsTest {
   private static final Index EMAIL = Index.on("User").equalTo("email").unique();
 
-  /** A lease that no test outlives, so that no renewal is counted. */
-  private static final StoreOptions OPTIONS =
-      StoreOptions.defaults().catalogLease(Duration.ofHours(1), Duration.ofMinutes(1));
-
   private static List<Entity> users(int from, int to) {
     return IntStream.range(from, to)
         .mapToObj(id -> Entity.builder(Key.of("User", id)).set("email", "user" + id).build())
@@ -48,18 +41,13 @@ class SharedCommitsTest {
 
   /** Runs a test on a store behind a proxy, which has connected and written before. */
   private static void behindProxy(Backends backend, BiConsumer<Store, FaultProxy> test) {
-    String url = backend.emptyUrl(Path.of(""));
-    String server = url.substring(url.indexOf("endpoint=") + "endpoint=".length());
-    URI endpoint = URI.create("http://" + server);
-    try (FaultProxy proxy =
-            backend == Backends.DYNAMODB ? FaultProxy.http(endpoint) : FaultProxy.grpc(endpoint);
-        Store store =
-            Store.open(url.replace(server, proxy.hostAndPort()), Schema.of(EMAIL), OPTIONS)) {
-      store.applySchema();
-      store.putAll(users(1_000, 1_002));
-      proxy.clearLog();
-      test.accept(store, proxy);
-    }
+    backend.behindProxy(
+        Schema.of(EMAIL),
+        (store, proxy) -> {
+          store.putAll(users(1_000, 1_002));
+          proxy.clearLog();
+          test.accept(store, proxy);
+        });
   }
 
   @ParameterizedTest

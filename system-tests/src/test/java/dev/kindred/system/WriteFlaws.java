@@ -36,6 +36,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Mistakes in storing entities. */
@@ -236,6 +237,18 @@ final class WriteFlaws {
                     .filter(outcome -> outcome.status() != Status.APPLIED)
                     .findFirst()
                     .orElse(Outcome.applied())),
+        inCommit(
+            "sends the unconditional puts of other namespaces ahead of a commit",
+            "Feeds",
+            (sound, mutations, catalog, call) -> {
+              Map<Boolean, List<Mutation>> ahead =
+                  mutations.stream()
+                      .collect(
+                          Collectors.partitioningBy(
+                              each -> SystemKeys.isSystem(each.key()) && each.expected() == null));
+              sound.write(ahead.get(true), catalog, call);
+              return sound.commit(ahead.get(false), catalog, call);
+            }),
         inCommit(
             "applies only 25 mutations",
             "Backend",

@@ -9,6 +9,7 @@ import dev.kindred.Progress;
 import dev.kindred.Schema;
 import dev.kindred.StoreException;
 import dev.kindred.Usage;
+import dev.kindred.internal.core.Rules;
 import dev.kindred.internal.core.Scope;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
@@ -25,12 +26,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** What the steps of one administrative call share: its deadline, and what all processes know. */
 final class Changes {
@@ -162,11 +163,21 @@ final class Changes {
             .toList());
   }
 
-  /** The catalog with those of the guarded kinds that it holds put into a state. */
-  static Catalog moveGuards(Catalog catalog, Set<String> kinds, State to) {
+  /**
+   * The catalog with those of the schema's guarded kinds and rules that it holds put into a state.
+   */
+  static Catalog moveKinds(Catalog catalog, Schema schema, State to) {
     Map<String, State> guarded = new HashMap<>(catalog.guarded());
-    kinds.forEach(kind -> guarded.replace(kind, to));
-    return catalog.withGuarded(guarded);
+    schema.guardedKinds().forEach(kind -> guarded.replace(kind, to));
+    return Rules.move(catalog.withGuarded(guarded), schema.rules(), to);
+  }
+
+  /** Whether any of the schema's guarded kinds and rules is in the catalog, and not ready. */
+  static boolean hasUnreadyKinds(Catalog catalog, Schema schema) {
+    return Stream.concat(
+            schema.guardedKinds().stream().map(catalog.guarded()::get),
+            schema.rules().stream().map(Rules.of(catalog)::get))
+        .anyMatch(state -> state == State.BUILDING);
   }
 
   /** Those of the indexes that are in a state. */

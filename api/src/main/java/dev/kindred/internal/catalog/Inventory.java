@@ -3,10 +3,12 @@ package dev.kindred.internal.catalog;
 import dev.kindred.Declaration;
 import dev.kindred.Entity;
 import dev.kindred.Index;
+import dev.kindred.KindRule;
 import dev.kindred.Schema;
 import dev.kindred.SchemaDiff;
 import dev.kindred.ValueType;
 import dev.kindred.internal.core.Declarations;
+import dev.kindred.internal.core.Rules;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Catalog.State;
 import dev.kindred.spi.support.Values;
@@ -27,6 +29,7 @@ final class Inventory {
         .forEach(entry -> held.add(entry.index()));
     held.add(Schema.guarded(catalog.guarded().keySet().toArray(String[]::new)));
     held.add(Schema.shared(catalog.shared().toArray(String[]::new)));
+    held.addAll(Rules.of(catalog).keySet());
     return Schema.of(held);
   }
 
@@ -48,6 +51,15 @@ final class Inventory {
         (state == null ? missing : unfinished).add(Schema.guarded(kind));
       }
     }
+    Map<KindRule, State> rules = Rules.of(catalog);
+    for (KindRule rule : declared.rules()) {
+      if (rules.get(rule) != State.READY) {
+        (rules.containsKey(rule) ? unfinished : missing).add(rule);
+      }
+    }
+    rules.keySet().stream()
+        .filter(rule -> !declared.rules().contains(rule))
+        .forEach(undeclared::add);
     missing.add(Schema.shared(except(declared.sharedKinds(), catalog.shared())));
     catalog.entries().stream()
         .map(Catalog.Entry::index)

@@ -70,13 +70,12 @@ final class SchemaApplier {
       if (!dropping.isEmpty()) {
         // Their entries are partly gone, so they are removed and then added anew.
         dropping.forEach(index -> SchemaDrop.remove(changes, index));
-      } else if (schema.guardedKinds().stream()
-          .anyMatch(kind -> seen.guarded().get(kind) != State.READY)) {
+      } else if (Changes.hasUnreadyKinds(seen, schema)) {
         changes.settle(seen);
         changes.updateQuietly(
             now ->
                 now.revision() == seen.revision()
-                    ? Changes.moveGuards(now, schema.guardedKinds(), State.READY)
+                    ? Changes.moveKinds(now, schema, State.READY)
                     : now);
       } else if (!building.isEmpty()) {
         buildKind.accept(building.get(0).kind());

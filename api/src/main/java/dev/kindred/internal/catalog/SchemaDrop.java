@@ -2,15 +2,19 @@ package dev.kindred.internal.catalog;
 
 import dev.kindred.Index;
 import dev.kindred.Schema;
+import dev.kindred.internal.core.Rules;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Catalog.State;
+import dev.kindred.spi.KindName;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Range;
 import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
+import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.bulk.RangeRunner;
 import dev.kindred.spi.support.Claims;
+import dev.kindred.spi.support.FeedRecords;
 import dev.kindred.spi.support.Reads;
 import dev.kindred.spi.support.SystemRecords;
 import java.util.HashMap;
@@ -33,13 +37,13 @@ final class SchemaDrop {
           changes.update(
               now ->
                   withoutShared(
-                      Changes.moveGuards(
+                      Changes.moveKinds(
                           Changes.move(now, indexes, State.READY, State.BUILDING),
-                          schema.guardedKinds(),
+                          schema,
                           State.BUILDING),
                       schema));
       if (Changes.inState(unread, indexes, State.BUILDING).isEmpty()
-          && schema.guardedKinds().stream().noneMatch(unread.guarded()::containsKey)) {
+          && !Changes.hasUnreadyKinds(unread, schema)) {
         List<Index> dropping = Changes.inState(unread, indexes, State.DROPPING);
         if (dropping.isEmpty()) {
           return;
@@ -62,7 +66,10 @@ final class SchemaDrop {
     Map<String, State> guarded = new HashMap<>(catalog.guarded());
     guarded.keySet().removeAll(schema.guardedKinds());
     return Changes.move(
-        catalog.withGuarded(guarded), schema.indexes(), State.BUILDING, State.DROPPING);
+        Rules.remove(catalog.withGuarded(guarded), schema.rules()),
+        schema.indexes(),
+        State.BUILDING,
+        State.DROPPING);
   }
 
   /** Removes an index that is being dropped, unless another process is at it. */
@@ -77,8 +84,27 @@ final class SchemaDrop {
             changes.report("removing the entries of " + index);
             IndexBuild.forget(changes.backend, index);
             if (index.isUnique()) {
-              deleteClaims(changes, index, runner);
+              deleteAll(
+                  changes,
+                  Range.ofKeys(Claims.kind(index.kind()), null, Claims.range(index)),
+                  runner);
             }
+            // A feed whose index alone is dropped keeps its records, for when that is built again.
+            FeedRecords.indexedBy(index)
+                .filter(
+                    feed ->
+                        Rules.of(seen).keySet().stream()
+                            .noneMatch(rule -> rule.indexes().contains(index)))
+                .ifPresent(
+                    feed -> {
+                      for (String kind : List.of(feed.noticeKind(), feed.leaseKind())) {
+                        deleteAll(
+                            changes,
+                            Range.ofKeys(
+                                new KindName(SystemKeys.NAMESPACE, kind), null, Range.Bounds.NONE),
+                            runner);
+                      }
+                    });
             changes.watched(
                 call -> {
                   runner.save(); // A process that stalled must not remove a new index's entries.
@@ -91,12 +117,10 @@ final class SchemaDrop {
         });
   }
 
-  private static void deleteClaims(Changes changes, Index index, RangeRunner runner) {
-    Scan claims =
-        Range.ofKeys(Claims.kind(index.kind()), null, Claims.range(index)).scan().keysOnly();
+  private static void deleteAll(Changes changes, Range records, RangeRunner runner) {
     byte[] after = null;
     do {
-      Scan scan = claims.batch(after, 500);
+      Scan scan = records.scan().keysOnly().batch(after, 500);
       Call call = changes.calls.get();
       ScanResult batch = Reads.retrying(call, () -> changes.backend.scan(scan, call));
       runner.save();

@@ -6,6 +6,7 @@ import dev.kindred.Entity;
 import dev.kindred.Index;
 import dev.kindred.IndexNotReadyException;
 import dev.kindred.Key;
+import dev.kindred.KindRule;
 import dev.kindred.Schema;
 import dev.kindred.StoreException;
 import dev.kindred.StoreOptions;
@@ -60,6 +61,9 @@ public final class CatalogLease {
   /** The unique indexes of the schema that this process has never seen in the catalog. */
   private final List<Index> unapplied = new CopyOnWriteArrayList<>();
 
+  /** Likewise its rules. */
+  private final List<KindRule> unappliedRules = new CopyOnWriteArrayList<>();
+
   private final AtomicBoolean renewing = new AtomicBoolean();
   private volatile Veto veto = (before, after, call) -> {};
 
@@ -68,6 +72,7 @@ public final class CatalogLease {
     this.records = new SystemRecords(backend);
     this.schema = schema;
     unapplied.addAll(schema.indexes().stream().filter(Index::isUnique).toList());
+    unappliedRules.addAll(schema.rules());
     this.options = options;
     this.threads = threads;
   }
@@ -125,6 +130,16 @@ public final class CatalogLease {
                 + ".");
       }
     }
+  }
+
+  /** A rule of the key's kind that was declared and never applied, if there is one. */
+  public @Nullable KindRule unappliedRule(Key key) {
+    for (KindRule rule : unappliedRules) {
+      if (rule.kind().equals(key.kind()) && !SystemKeys.isSystem(key)) {
+        return rule;
+      }
+    }
+    return null;
   }
 
   /** Returns whether the lease still holds. */
@@ -219,6 +234,9 @@ public final class CatalogLease {
   private Held hold(@Nullable Held before, @Nullable Entity stored, long readAt) {
     boolean same = before != null && before.catalog.fenced() && !before.catalog.isStale(stored);
     Held read = new Held(same ? requireNonNull(before).catalog : parse(stored), readAt);
+    if (!unappliedRules.isEmpty()) {
+      unappliedRules.removeAll(Rules.of(read.catalog).keySet());
+    }
     unapplied.removeIf(index -> read.catalog.entry(index).isPresent());
     held.updateAndGet(
         other ->

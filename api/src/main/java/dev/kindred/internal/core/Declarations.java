@@ -21,7 +21,10 @@ import java.util.stream.IntStream;
 public final class Declarations {
   private Declarations() {}
 
-  /** The catalog with all that it lacks of the schema, in the given states. Nothing is removed. */
+  /**
+   * The catalog with all that it lacks of the schema, in the given states; rules take that of
+   * guards. Nothing is removed.
+   */
   public static Catalog add(
       Catalog catalog,
       Schema schema,
@@ -54,9 +57,11 @@ public final class Declarations {
                 .filter(entry -> entry.state() != Catalog.State.DROPPING)
                 .map(Catalog.Entry::index)
                 .toList()),
+        Schema.of(schema.rules()),
+        Schema.of(Rules.of(catalog).keySet()),
         Schema.guarded(guarded.keySet().toArray(String[]::new)),
         Schema.shared(shared.toArray(String[]::new)));
-    return catalog
+    return Rules.add(catalog, schema.rules(), guardState)
         .withEntries(List.copyOf(entries.values()))
         .withGuarded(guarded)
         .withShared(shared);

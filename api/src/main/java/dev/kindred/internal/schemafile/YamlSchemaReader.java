@@ -54,7 +54,7 @@ public final class YamlSchemaReader {
 
   private Schema schema(Node root) {
     Map<String, Node> fields =
-        fields(root, "indexes", "version", "builtIn", "guarded", "shared", "application");
+        fields(root, "indexes", "version", "builtIn", "guarded", "shared", "feeds", "application");
     String version = optional(fields, "version", YamlSchemaWriter.VERSION, text -> text);
     if (!version.equals(YamlSchemaWriter.VERSION)) {
       throw error(root, "Version " + Fields.shown(version) + " needs a newer Kindred");
@@ -75,7 +75,17 @@ public final class YamlSchemaReader {
     }
     items(fields.get("guarded")).forEach(kind -> declarations.add(scalar(kind, Schema::guarded)));
     items(fields.get("shared")).forEach(kind -> declarations.add(scalar(kind, Schema::shared)));
+    items(fields.get("feeds")).forEach(feed -> declarations.add(feed(feed)));
     return Fields.at(file, 0, () -> Schema.of(declarations));
+  }
+
+  private Schema feed(Node node) {
+    Map<String, Node> fields = fields(node, "name", "kinds");
+    String[] kinds =
+        items(required(node, fields, "kinds")).stream()
+            .map(kind -> scalar(kind, text -> text))
+            .toArray(String[]::new);
+    return scalar(required(node, fields, "name"), name -> Schema.feed(name, kinds));
   }
 
   private Index index(Node node) {

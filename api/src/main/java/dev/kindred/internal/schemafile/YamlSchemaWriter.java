@@ -1,13 +1,18 @@
 package dev.kindred.internal.schemafile;
 
 import dev.kindred.Index;
+import dev.kindred.KindRule;
 import dev.kindred.Schema;
 import dev.kindred.ValueType;
 import dev.kindred.spi.support.Text;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Writes schemas as YAML, with no dependency. */
 public final class YamlSchemaWriter {
@@ -25,9 +30,26 @@ public final class YamlSchemaWriter {
     return "version: "
         + VERSION
         + "\n"
-        + plain(schema.indexes())
+        + plain(schema.explicitIndexes())
         + kinds("guarded", schema.guardedKinds())
-        + kinds("shared", schema.sharedKinds());
+        + kinds("shared", schema.sharedKinds())
+        + feeds(schema);
+  }
+
+  private static String feeds(Schema schema) {
+    Map<String, StringJoiner> feeds = new LinkedHashMap<>();
+    for (KindRule rule : schema.rules()) {
+      if (rule.type() == KindRule.Type.FEED) {
+        feeds
+            .computeIfAbsent(
+                rule.name(),
+                name -> new StringJoiner(", ", "- name: " + scalar(name) + "\n  kinds: [", "]\n"))
+            .add(scalar(rule.kind()));
+      }
+    }
+    return feeds.values().stream()
+        .map(StringJoiner::toString)
+        .collect(Collectors.joining("", feeds.isEmpty() ? "" : "feeds:\n", ""));
   }
 
   /** The list of indexes. It has extra fields only where an index uses what they say. */

@@ -5,8 +5,10 @@ import dev.kindred.Usage;
 import io.opentelemetry.api.OpenTelemetry;
 import io.opentelemetry.api.common.AttributeKey;
 import io.opentelemetry.api.common.Attributes;
+import io.opentelemetry.api.metrics.DoubleGauge;
 import io.opentelemetry.api.metrics.DoubleHistogram;
 import io.opentelemetry.api.metrics.LongCounter;
+import io.opentelemetry.api.metrics.LongGauge;
 import io.opentelemetry.api.metrics.Meter;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.SpanKind;
@@ -43,9 +45,14 @@ public final class OpenTelemetryReporter implements Telemetry {
   private final Tracer tracer;
   private final DoubleHistogram duration;
   private final List<Cost> costs;
+  private final LongGauge feedBacklog;
+  private final DoubleGauge feedLag;
 
   private OpenTelemetryReporter(Tracer tracer, Meter meter) {
     this.tracer = tracer;
+    this.feedBacklog =
+        meter.gaugeBuilder("kindred.feed.backlog").setUnit("{key}").ofLongs().build();
+    this.feedLag = meter.gaugeBuilder("kindred.feed.lag").setUnit("s").build();
     this.duration =
         meter
             .histogramBuilder("db.client.operation.duration")
@@ -64,6 +71,13 @@ public final class OpenTelemetryReporter implements Telemetry {
   public static Telemetry create(OpenTelemetry openTelemetry) {
     return new OpenTelemetryReporter(
         openTelemetry.getTracer(INSTRUMENTATION), openTelemetry.getMeter(INSTRUMENTATION));
+  }
+
+  @Override
+  public void feed(String name, long backlog, Duration lag) {
+    Attributes attributes = Attributes.of(AttributeKey.stringKey("kindred.feed.name"), name);
+    feedBacklog.set(backlog, attributes);
+    feedLag.set(lag.toMillis() / 1e3, attributes);
   }
 
   @Override

@@ -8,6 +8,7 @@ import dev.kindred.Entity;
 import dev.kindred.IndexNotReadyException;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
+import dev.kindred.KindRule;
 import dev.kindred.ValueType;
 import dev.kindred.Version;
 import dev.kindred.Write;
@@ -48,6 +49,14 @@ final class Change {
   private Change(Scope scope, Write given, Catalog catalog) {
     this.scope = scope;
     this.given = given;
+    KindRule unapplied = scope.lease().unappliedRule(given.key());
+    if (unapplied != null) {
+      throw new IndexNotReadyException(
+          unapplied
+              + " is declared, but the store does not keep it yet. Call applySchema() before writing "
+              + unapplied.kind()
+              + ".");
+    }
     if (given.entity() != null) {
       scope.lease().requireUniqueIndexes(given.key());
     }

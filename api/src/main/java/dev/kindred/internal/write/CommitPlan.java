@@ -28,7 +28,8 @@ import org.jspecify.annotations.Nullable;
  * meets a conflict, and is made again.
  */
 final class CommitPlan {
-  private static final List<Rider> RIDERS = List.of(new Guards(), new UniqueValues());
+  private static final List<Rider> RIDERS =
+      List.of(new Guards(), new UniqueValues(), new FeedNotices());
 
   /** Says that what a rider read already rules out a version that the caller expects. */
   static final class Stale extends RuntimeException {

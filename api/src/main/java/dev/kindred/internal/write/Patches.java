@@ -60,6 +60,7 @@ public final class Patches {
   public boolean apply(Scope scope, Patch given) {
     Patch patch = given.withKey(scope.admit(given.key()));
     Call call = scope.call();
+
     Commit.Result result =
         scope.backend().traits().patches() ? natively(scope, patch, call) : Commit.Result.DECLINED;
     return result == Commit.Result.DECLINED
@@ -93,6 +94,7 @@ public final class Patches {
         scope.schema().indexes().stream().filter(index -> index.kind().equals(patch.key().kind()));
     if (touched.isEmpty()
         || CommitPlan.hasRiders(patch.key(), catalog)
+        || scope.lease().unappliedRule(patch.key()) != null
         || Stream.concat(declared, catalog.indexes(KindName.of(patch.key())).stream())
             .flatMap(index -> index.properties().stream())
             .anyMatch(

@@ -28,6 +28,7 @@ public final class PatternsSuite implements Suite {
   @Override
   public void run(Results results) throws Exception {
     CacheCases.run(results);
+    WorkerCapacity.run(results);
     try (TestServer server = TestServers.datastore().unshared();
         FaultProxy proxy = FaultProxy.grpc(server.endpoint());
         Store store =

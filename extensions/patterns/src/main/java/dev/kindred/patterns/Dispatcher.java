@@ -1,13 +1,16 @@
 package dev.kindred.patterns;
 
+import dev.kindred.CommitUnknownException;
+import dev.kindred.ConflictException;
 import dev.kindred.Entity;
 import dev.kindred.Key;
-import dev.kindred.Rate;
 import dev.kindred.Store;
+import dev.kindred.UnavailableException;
 import dev.kindred.Usage;
 import dev.kindred.Versioned;
 import dev.kindred.patterns.Polls.Shard;
 import dev.kindred.spi.support.DueRecords;
+import dev.kindred.spi.support.Pauses;
 import dev.kindred.spi.support.RateLimiter;
 import java.time.Duration;
 import java.time.Instant;
@@ -23,7 +26,6 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The threads of a worker: one leases work, one keeps the leases alive, and the others handle it.
@@ -53,24 +55,12 @@ final class Dispatcher<T> {
     void giveBack(T item);
   }
 
-  /**
-   * How a worker runs.
-   *
-   * @param name such as "queue mail"
-   * @param chores each runs on the poller, several times a second
-   */
-  record Settings(
-      String name,
-      int threads,
-      Duration lease,
-      @Nullable Duration idlePoll,
-      Rate rate,
-      List<Runnable> chores) {}
-
+  private final String name;
+  private final List<Runnable> chores;
   private final Store store;
   private final Polls polls;
   private final Work<T> work;
-  private final Settings settings;
+  private final WorkerSettings settings;
   private final PollTimes times;
   private final RateLimiter limiter;
   private final boolean remote;
@@ -91,38 +81,58 @@ final class Dispatcher<T> {
   private long leaseNanos;
   private long choresAt = System.nanoTime();
 
-  private Dispatcher(Store store, Polls polls, Work<T> work, Settings settings) {
-    String name = "kindred-tasks-" + settings.name.replace(' ', '-');
+  private Dispatcher(
+      String name,
+      Store store,
+      Polls polls,
+      Work<T> work,
+      WorkerSettings settings,
+      List<Runnable> chores) {
+    this.name = name;
+    this.chores = chores;
+    String thread = "kindred-tasks-" + name.replace(' ', '-');
     this.store = store.system();
     this.polls = polls;
     this.work = work;
     this.settings = settings;
-    this.times = new PollTimes(polls, store.clock(), settings.idlePoll, System::nanoTime);
-    this.limiter = new RateLimiter(settings.rate, new Usage());
+    this.times = new PollTimes(polls, store.clock(), settings.idlePoll(), System::nanoTime);
+    this.limiter = new RateLimiter(settings.rate(), new Usage());
     this.remote = store.admin().toolkit().traits().roundTrips();
-    this.handlers = new Semaphore(settings.threads, true);
-    this.threads = Executors.newCachedThreadPool(job -> new Thread(job, name));
+    this.handlers = new Semaphore(settings.threads(), true);
+    this.threads = Executors.newCachedThreadPool(job -> new Thread(job, thread));
     this.keeper =
-        Executors.newSingleThreadScheduledExecutor(job -> new Thread(job, name + "-leases"));
-    this.poller = new Thread(this::pollUntilClosed, name + "-poller");
+        Executors.newSingleThreadScheduledExecutor(job -> new Thread(job, thread + "-leases"));
+    this.poller = new Thread(this::pollUntilClosed, thread + "-poller");
   }
 
-  static <T> Dispatcher<T> start(Store store, Polls polls, Work<T> work, Settings settings) {
+  /**
+   * Starts the threads.
+   *
+   * @param name such as "queue mail"
+   * @param chores each runs on the poller, several times a second
+   */
+  static <T> Dispatcher<T> start(
+      String name,
+      Store store,
+      Polls polls,
+      Work<T> work,
+      WorkerSettings settings,
+      List<Runnable> chores) {
     polls.check();
-    Dispatcher<T> dispatcher = new Dispatcher<>(store, polls, work, settings);
+    Dispatcher<T> dispatcher = new Dispatcher<>(name, store, polls, work, settings, chores);
     dispatcher.poller.start();
     return dispatcher;
   }
 
   private void pollUntilClosed() {
-    long tick = Math.max(1, Math.min(TICK_NANOS, settings.lease.toNanos() / 6));
+    long tick = Math.max(1, Math.min(TICK_NANOS, settings.lease().toNanos() / 6));
     Future<?> unused =
         keeper.scheduleWithFixedDelay(
             () -> logged("renew leases", this::renewLeases), tick, tick, TimeUnit.NANOSECONDS);
     Runnable unwatch = store.admin().toolkit().watch(this::stored);
     while (!closing && !Thread.currentThread().isInterrupted()) {
       doChores();
-      int room = settings.threads + ahead() - leased.size();
+      int room = settings.threads() + ahead() - leased.size();
       if (room <= 0) {
         LockSupport.parkNanos(TICK_NANOS);
       } else if (!poll(room) && !times.hasReports()) {
@@ -133,7 +143,7 @@ final class Dispatcher<T> {
     unwatch.run();
     threads.shutdown();
     try {
-      threads.awaitTermination(settings.lease.toMillis(), TimeUnit.MILLISECONDS);
+      threads.awaitTermination(settings.lease().toMillis(), TimeUnit.MILLISECONDS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
@@ -150,8 +160,7 @@ final class Dispatcher<T> {
 
   private void doChores() {
     if (System.nanoTime() - choresAt >= 0) {
-      long failed =
-          settings.chores.stream().filter(chore -> !logged("do a timed job", chore)).count();
+      long failed = chores.stream().filter(chore -> !logged("do a timed job", chore)).count();
       choresAt = System.nanoTime() + (failed > 0 ? 10 * TICK_NANOS : TICK_NANOS / 2);
     }
   }
@@ -162,7 +171,7 @@ final class Dispatcher<T> {
    */
   private int ahead() {
     double share = Math.min(1, 2.0 * leaseNanos / handlerNanos);
-    return remote && share > 0.05 ? (int) Math.ceil(settings.threads * share) : 0;
+    return remote && share > 0.05 ? (int) Math.ceil(settings.threads() * share) : 0;
   }
 
   /** Leases and starts what is due, if it is time to look. Says whether it looked. */
@@ -207,7 +216,7 @@ final class Dispatcher<T> {
 
   private List<T> lease(List<Versioned<Entity>> due) {
     Instant now = store.clock().instant();
-    List<T> items = work.lease(due, settings.lease);
+    List<T> items = work.lease(due, settings.lease());
     items.forEach(item -> leased.put(item, now));
     return items;
   }
@@ -234,11 +243,28 @@ final class Dispatcher<T> {
     end(item);
     Thread.interrupted();
     if (failure == null) {
-      logged("acknowledge " + item, () -> work.finish(item));
+      logged("acknowledge " + item, () -> throughOutage(() -> work.finish(item)));
     } else {
       Throwable cause = failure;
-      LOG.log(System.Logger.Level.WARNING, item + " of " + settings.name + " failed", cause);
-      logged("give back " + item, () -> work.fail(item, cause));
+      LOG.log(System.Logger.Level.WARNING, item + " of " + name + " failed", cause);
+      logged("give back " + item, () -> throughOutage(() -> work.fail(item, cause)));
+    }
+  }
+
+  /**
+   * Repeats a step until the store answers or the worker closes. An outage is when leases are lost,
+   * and that must be noted.
+   */
+  private void throughOutage(Runnable step) {
+    while (true) {
+      try {
+        step.run();
+        return;
+      } catch (UnavailableException | CommitUnknownException | ConflictException e) {
+        if (!Pauses.sleep(Duration.ofSeconds(1), () -> closing)) {
+          throw e;
+        }
+      }
     }
   }
 
@@ -265,7 +291,7 @@ final class Dispatcher<T> {
     Instant now = store.clock().instant();
     List<T> old =
         leased.entrySet().stream()
-            .filter(entry -> !now.isBefore(entry.getValue().plus(settings.lease.dividedBy(3))))
+            .filter(entry -> !now.isBefore(entry.getValue().plus(settings.lease().dividedBy(3))))
             .map(Map.Entry::getKey)
             .toList();
     store
@@ -275,13 +301,13 @@ final class Dispatcher<T> {
         .forEach(
             old,
             item -> {
-              boolean renewed = work.renew(item, settings.lease);
+              boolean renewed = work.renew(item, settings.lease());
               // A lost lease is not tried again.
-              if (leased.replace(item, renewed ? now : Instant.MAX.minus(settings.lease)) != null
+              if (leased.replace(item, renewed ? now : Instant.MAX.minus(settings.lease())) != null
                   && !renewed) {
                 LOG.log(
                     System.Logger.Level.DEBUG,
-                    () -> item + " of " + settings.name + " is no longer under its lease");
+                    () -> item + " of " + name + " is no longer under its lease");
               }
             });
   }
@@ -296,7 +322,7 @@ final class Dispatcher<T> {
           closing && Thread.currentThread().isInterrupted()
               ? System.Logger.Level.DEBUG
               : System.Logger.Level.WARNING,
-          "The worker of " + settings.name + " could not " + action + ", and goes on",
+          "The worker of " + name + " could not " + action + ", and goes on",
           e);
       return false;
     }

@@ -1,7 +1,6 @@
 package dev.kindred.patterns;
 
 import dev.kindred.Entity;
-import dev.kindred.InvalidInputException;
 import dev.kindred.Rate;
 import dev.kindred.Transaction;
 import dev.kindred.Versioned;
@@ -9,11 +8,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Leases the tasks of a queue and runs a handler on each, on its own threads. A handler that throws
- * fails its task. Any number of workers may share a queue, and one that is killed loses nothing.
+ * fails its task. Any number of workers may share a queue, and one that is killed loses nothing. A
+ * {@link ChangeFeed} starts its workers as this class too.
  */
 public final class TaskWorker implements AutoCloseable {
   /** Does the work of one task. It may get the same task again, even after it has returned. */
@@ -24,7 +23,7 @@ public final class TaskWorker implements AutoCloseable {
 
   private final Dispatcher<?> dispatcher;
 
-  private TaskWorker(Dispatcher<?> dispatcher) {
+  TaskWorker(Dispatcher<?> dispatcher) {
     this.dispatcher = dispatcher;
   }
 
@@ -82,10 +81,7 @@ public final class TaskWorker implements AutoCloseable {
   public static final class Builder {
     private final TaskQueue queue;
     private final List<CronSchedule> schedules = new ArrayList<>();
-    private int threads = 8;
-    private Duration lease = Duration.ofMinutes(1);
-    private @Nullable Duration idlePoll;
-    private Rate rate = Rate.unlimited();
+    private WorkerSettings settings = WorkerSettings.DEFAULT;
 
     private Builder(TaskQueue queue) {
       this.queue = queue;
@@ -93,10 +89,7 @@ public final class TaskWorker implements AutoCloseable {
 
     /** How many tasks run at once. The default is 8. */
     public Builder threads(int threads) {
-      if (threads < 1) {
-        throw new InvalidInputException("A worker needs at least 1 thread, not " + threads);
-      }
-      this.threads = threads;
+      settings = settings.threads(threads);
       return this;
     }
 
@@ -105,10 +98,7 @@ public final class TaskWorker implements AutoCloseable {
      * renews the lease. The default is a minute.
      */
     public Builder lease(Duration lease) {
-      if (TaskRecords.checked("lease", lease).isZero()) {
-        throw new InvalidInputException("A worker's lease cannot be zero");
-      }
-      this.lease = lease;
+      settings = settings.lease(lease);
       return this;
     }
 
@@ -117,13 +107,13 @@ public final class TaskWorker implements AutoCloseable {
      * 1.2 seconds.
      */
     public Builder idlePoll(Duration pause) {
-      this.idlePoll = TaskRecords.checked("pause", pause);
+      settings = settings.idlePoll(pause);
       return this;
     }
 
     /** How many tasks a second this worker may start. The default is no limit. */
     public Builder rate(Rate rate) {
-      this.rate = rate;
+      settings = settings.rate(rate);
       return this;
     }
 
@@ -167,11 +157,12 @@ public final class TaskWorker implements AutoCloseable {
           schedules.stream().<Runnable>map(schedule -> () -> schedule.fire(queue)).toList();
       return new TaskWorker(
           Dispatcher.start(
+              "queue " + queue.name(),
               queue.store(),
               queue.newPolls(),
               new Tasks(queue, handler, acknowledgesItself),
-              new Dispatcher.Settings(
-                  "queue " + queue.name(), threads, lease, idlePoll, rate, chores)));
+              settings,
+              chores));
     }
   }
 }

@@ -1,4 +1,7 @@
-/** Task queues, sharded counters, lookup by unique value and keyword search, on any store. */
+/**
+ * Task queues, change feeds, sharded counters, lookup by unique value and keyword search, on any
+ * store.
+ */
 @NullMarked
 package dev.kindred.patterns;
 

@@ -1,0 +1,50 @@
+package dev.kindred;
+
+import dev.kindred.spi.support.FeedRecords;
+import dev.kindred.spi.support.Text;
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * Something that a schema has every writer of a kind keep up, such as a {@linkplain Schema#feed
+ * feed}. The catalog holds it, and refuses a process that does not know its type.
+ *
+ * @param name tells apart a kind's rules of one type
+ */
+public record KindRule(Type type, String kind, String name) implements Declaration {
+  /** What a rule asks for. */
+  public enum Type {
+    /** Its name is that of the feed. */
+    FEED;
+
+    /** The name in the catalog and in a schema file. */
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  public KindRule {
+    Key.incomplete(kind);
+    if (type == Type.FEED) {
+      FeedRecords.check(name, kind);
+    }
+  }
+
+  /**
+   * The indexes on the library's own records that it needs. A schema with the rule has them too.
+   */
+  public List<Index> indexes() {
+    return switch (type) {
+      case FEED -> List.of(new FeedRecords(name, kind).index());
+    };
+  }
+
+  /** The Java expression that declares it. */
+  @Override
+  public String toString() {
+    return switch (type) {
+      case FEED -> "Schema.feed(" + Text.quote(name) + ", " + Text.quote(kind) + ")";
+    };
+  }
+}

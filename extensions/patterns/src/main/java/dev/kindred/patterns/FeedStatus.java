@@ -1,0 +1,12 @@
+package dev.kindred.patterns;
+
+import java.time.Duration;
+
+/**
+ * How far a {@link ChangeFeed} is behind.
+ *
+ * @param backlog the keys with a change that is not delivered yet
+ * @param failing those of them whose last delivery failed
+ * @param lag how long the key that has waited longest has, since its latest change
+ */
+public record FeedStatus(String name, long backlog, long failing, Duration lag) {}
