@@ -32,6 +32,9 @@ public interface AsyncRepository<T> {
   /** As {@link Repository#findUnique}: strongly consistent, and safe to repeat. */
   <V> CompletableFuture<Optional<T>> findUnique(Getter<T, V> field, V value);
 
+  /** As {@link Repository#patch}: atomic, and never applied twice. */
+  CompletableFuture<Boolean> patch(Patch patch);
+
   /** As {@link Repository#save}: atomic, and never applied twice. */
   CompletableFuture<T> save(T object);
 

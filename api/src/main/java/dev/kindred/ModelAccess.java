@@ -3,6 +3,7 @@ package dev.kindred;
 import dev.kindred.internal.mapping.ClassMapper;
 import dev.kindred.spi.support.Access;
 import dev.kindred.spi.support.EntityLayout;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Hands this package's hidden members to {@link Access#MODEL}. */
@@ -65,5 +66,10 @@ final class ModelAccess implements Access {
   @Override
   public Query withDefaultNamespace(Query query, String namespace) {
     return query.withDefaultNamespace(namespace);
+  }
+
+  @Override
+  public List<PatchStep> stepsOf(Patch patch) {
+    return patch.steps();
   }
 }

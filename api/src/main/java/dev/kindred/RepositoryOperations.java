@@ -71,8 +71,9 @@ public interface RepositoryOperations<T> {
 
   /**
    * Stores an object atomically and keeps the stored properties that its class does not know. That
-   * takes a read, unless the id is new, the transaction has read the entity, or the class and those
-   * nested in it have an {@link Extra} field. It repeats as {@link EntityOperations#put} does.
+   * takes no round trip of its own if the key is new, this store has just got the object by its
+   * key, or the class and those nested in it have an {@link Extra} field. A transaction reads for
+   * all its puts at once, when its body ends. It repeats as {@link EntityOperations#put} does.
    *
    * @throws MappingException if such properties belong to a list element without an {@link Id} that
    *     may have been either edited or replaced
@@ -111,6 +112,17 @@ public interface RepositoryOperations<T> {
    * out, call it in a transaction with an idempotency key.
    */
   Optional<T> update(Key key, UnaryOperator<T> change);
+
+  /**
+   * Atomically changes some fields of an object, as {@link EntityOperations#patch} does properties.
+   * The patch may name them by getters, and gives values as the fields hold them. Conditions and
+   * additions see what a get would show, and {@link Updated} and {@link Revision} fields are
+   * renewed. Where it needs no read, the class's constructor does not see the new values.
+   *
+   * @return whether the object existed and met the conditions
+   * @throws MappingException if it names no field of the class, or a value does not fit its field
+   */
+  boolean patch(Patch patch);
 
   /** Deletes an object atomically; see {@link EntityOperations#delete}. */
   void delete(Key key);

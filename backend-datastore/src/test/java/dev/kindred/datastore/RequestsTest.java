@@ -4,10 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kindred.Cursor;
 import dev.kindred.Entity;
+import dev.kindred.Id;
 import dev.kindred.Index;
 import dev.kindred.Key;
 import dev.kindred.Page;
+import dev.kindred.Patch;
 import dev.kindred.Query;
+import dev.kindred.Repository;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.Usage;
@@ -142,5 +145,29 @@ class RequestsTest {
 
   static Entity row(long id, Object value) {
     return Entity.builder(Key.of("Row", id)).set("v", value).set("n", id).build();
+  }
+
+  record Note(@Id long id, String text) {}
+
+  private static void putTen(Store store) {
+    store.transact(
+        tx ->
+            LongStream.rangeClosed(1, 10)
+                .forEach(id -> tx.repository(Note.class).put(new Note(id, "ten"))));
+  }
+
+  @Test
+  void aRepositorysPutWaitsForNoRead() {
+    Repository<Note> notes = store.repository(Note.class);
+    store.put(Entity.builder(notes.key(1)).set("unknown", "kept").build());
+    Note loaded = notes.findById(1).orElseThrow();
+
+    assertThat(sent(() -> notes.put(loaded))).containsExactly("Commit");
+    assertThat(sent(() -> notes.put(new Note(2, "new"))))
+        .containsExactlyInAnyOrder("Commit", "Lookup");
+    assertThat(sent(() -> notes.patch(Patch.of(notes.key(1)).set(Note::text, "a"))))
+        .containsExactly("Commit");
+    assertThat(sent(() -> putTen(store))).containsExactly("Lookup", "Commit");
+    assertThat(store.get(notes.key(1)).orElseThrow().get("unknown")).isEqualTo("kept");
   }
 }

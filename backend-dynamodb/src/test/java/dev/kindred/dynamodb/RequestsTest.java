@@ -3,9 +3,11 @@ package dev.kindred.dynamodb;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kindred.Entity;
+import dev.kindred.Id;
 import dev.kindred.Key;
 import dev.kindred.Page;
 import dev.kindred.Query;
+import dev.kindred.Repository;
 import dev.kindred.Store;
 import dev.kindred.Usage;
 import dev.kindred.testing.FaultRule;
@@ -17,6 +19,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -199,5 +202,35 @@ class RequestsTest extends ProxiedTable {
       assertThat(store.sum(query, "rank")).isEqualTo(1L);
     }
     assertThat(proxy.count("Scan")).isZero();
+  }
+
+  record Note(@Id long id, String text) {}
+
+  private static void putTen(Store store) {
+    store.transact(
+        tx ->
+            LongStream.rangeClosed(1, 10)
+                .forEach(id -> tx.repository(Note.class).put(new Note(id, "ten"))));
+  }
+
+  @Test
+  void aRepositorysPutWaitsForNoRead() throws InterruptedException {
+    Repository<Note> notes = store.repository(Note.class);
+    store.put(Entity.builder(notes.key(1)).set("unknown", "kept").build());
+    Note loaded = notes.findById(1).orElseThrow();
+
+    assertCost(view -> view.repository(Note.class).put(loaded), 0, 1, "PutItem");
+    Hold read = Hold.request();
+    Hold write = Hold.request();
+    proxy.on("GetItem").once(read);
+    proxy.on("PutItem").once(write);
+    var put = notes.async().put(new Note(2, "new"));
+    read.awaitArrival();
+    write.awaitArrival(); // both are under way at once
+    read.release();
+    write.release();
+    put.join();
+    assertCost(RequestsTest::putTen, 10, 20, "BatchGetItem", "TransactWriteItems");
+    assertThat(store.get(notes.key(1)).orElseThrow().get("unknown")).isEqualTo("kept");
   }
 }

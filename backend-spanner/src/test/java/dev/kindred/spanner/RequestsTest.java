@@ -20,11 +20,13 @@ import com.google.spanner.v1.TransactionOptions.IsolationLevel;
 import dev.kindred.CommitUnknownException;
 import dev.kindred.DeadlineExceededException;
 import dev.kindred.Entity;
+import dev.kindred.Id;
 import dev.kindred.Index;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.Patch;
 import dev.kindred.Query;
+import dev.kindred.Repository;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.StoreException;
@@ -464,5 +466,25 @@ class RequestsTest extends OnEmulator {
     }
     assertThat(failure.hits()).isEqualTo(1);
     assertThat(store.get(KEY)).contains(order(1));
+  }
+
+  record Note(@Id long id, String text) {}
+
+  private static void putTen(Store store) {
+    store.transact(
+        tx ->
+            LongStream.rangeClosed(1, 10)
+                .forEach(id -> tx.repository(Note.class).put(new Note(id, "ten"))));
+  }
+
+  @Test
+  void aRepositorysPutWaitsForNoReadOfItsOwn() {
+    Repository<Note> notes = store.repository(Note.class);
+    store.put(Entity.builder(notes.key(1)).set("unknown", "kept").build());
+    Note loaded = notes.findById(1).orElseThrow();
+
+    assertRequests(s -> s.repository(Note.class).put(loaded), "StreamingRead", "Commit");
+    assertRequests(RequestsTest::putTen, "StreamingRead", "StreamingRead", "Commit");
+    assertThat(store.get(notes.key(1)).orElseThrow().get("unknown")).isEqualTo("kept");
   }
 }

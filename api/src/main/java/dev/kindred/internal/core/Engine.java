@@ -19,8 +19,11 @@ public interface Engine extends Store {
   /** The parts of the store, as this view sees them. */
   Scope scope();
 
-  /** The entities found and their versions, read from the backend and never from a cache. */
-  Map<Key, Versioned<Entity>> getAllVersioned(Collection<Key> keys);
+  /** As {@link #get}, with the version. */
+  @Nullable Versioned<Entity> lookup(Key key, Consistency consistency);
+
+  /** As {@link #getAll}, with the versions. */
+  Map<Key, Versioned<Entity>> lookupAll(Collection<Key> keys, Consistency consistency);
 
   /**
    * Starts a call of several verbs: each view from the supplier has what is left of the timeout.

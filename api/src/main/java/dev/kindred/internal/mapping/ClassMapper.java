@@ -103,6 +103,10 @@ public final class ClassMapper<T> implements Mapper<T> {
     return model.forms;
   }
 
+  List<Shape> shapes() {
+    return model.codec.shapes();
+  }
+
   boolean hasExtra() {
     return model.codec.shapes().stream().anyMatch(Shape::hasExtra);
   }

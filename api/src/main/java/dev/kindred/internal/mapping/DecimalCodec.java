@@ -57,9 +57,7 @@ final class DecimalCodec extends Codec {
 
   @Override
   Object operand(Object operand) {
-    if (operand instanceof BigDecimal
-        || operand instanceof Long
-        || (operand instanceof Double real && Double.isFinite(real))) {
+    if (operand instanceof Number number && Double.isFinite(number.doubleValue())) {
       return save(new BigDecimal(operand.toString()), new Saving());
     }
     throw Misfit.operand(BigDecimal.class, operand);

@@ -6,7 +6,9 @@ import dev.kindred.AlreadyExistsException;
 import dev.kindred.ConflictException;
 import dev.kindred.Entity;
 import dev.kindred.Key;
+import java.lang.reflect.Modifier;
 import java.time.Clock;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** One object on its way into the store. Not thread-safe. */
@@ -20,7 +22,7 @@ final class Draft<T> {
   }
 
   private final ClassMapper<T> mapper;
-  private final Clock clock;
+  private final @Nullable Instant now;
   private final Verb verb;
   private final T object;
   private final Object prepared;
@@ -38,10 +40,11 @@ final class Draft<T> {
 
   Draft(ClassMapper<T> mapper, T object, Verb verb, Clock clock) {
     this.mapper = mapper;
-    this.clock = clock;
+
     this.verb = verb;
     this.object = object;
     this.shape = mapper.shapeOf(object);
+    this.now = shape.stamps == null ? null : clock.instant();
     this.prepared = shape.prepare(object);
     this.saved = mapper.toEntity(shape, prepared);
     this.written = saved;
@@ -53,6 +56,18 @@ final class Draft<T> {
   /** The key, which is incomplete if an id is to be generated. */
   Key key() {
     return saved.key();
+  }
+
+  /** Whether the class has a {@link Revision}. */
+  boolean isRevised() {
+    return revised;
+  }
+
+  /** Whether the object is to be told something that only the stored entity holds. */
+  boolean learnsFromStored() {
+    return shape.stamps != null
+        && shape.stamps.created != null
+        && !Modifier.isFinal(shape.stamps.created.field.getModifiers());
   }
 
   /** Whether the write must find its key free. */
@@ -93,13 +108,19 @@ final class Draft<T> {
           key()
               + " has changed since the object's revision was read. Load it again; after a write, go on with the object that save returns.");
     }
+    return regardless(stored);
+  }
+
+  /** As {@link #over}, whatever revision the object has. */
+  Entity regardless(@Nullable Entity stored) {
     return stamp(
         verb == Verb.PUT && stored != null ? mapper.keep(object, saved, stored) : saved,
         stored == null);
   }
 
   private Entity stamp(Entity entity, boolean isNew) {
-    written = shape.stamps == null ? entity : shape.stamps.apply(entity, isNew, clock.instant());
+    written =
+        shape.stamps == null ? entity : shape.stamps.apply(entity, isNew, requireNonNull(now));
     return written;
   }
 

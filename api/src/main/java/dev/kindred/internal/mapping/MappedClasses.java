@@ -16,6 +16,7 @@ public final class MappedClasses {
   private final Schema schema;
   private final MappingProfile profile;
   private final MappedResults results;
+  final Seen seen = new Seen();
 
   /** By what all views of a class's mapper share. */
   private final Map<QueryCheck, MappedKind> kinds = new ConcurrentHashMap<>();

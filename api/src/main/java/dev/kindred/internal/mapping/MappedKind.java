@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +49,8 @@ final class MappedKind {
   /** Listing the kinds can take long, and a write that only looks ahead does not wait for that. */
   private static final Duration LOOK_AHEAD = Duration.ofSeconds(2);
 
+  private static final int MAX_WRONG_GUESSES = 3;
+
   /** What is kept of a survey. */
   private record Findings(Set<String> nullDefaults, Set<String> held) {}
 
@@ -63,6 +66,9 @@ final class MappedKind {
   private volatile @Nullable Findings findings;
   private volatile boolean writable;
 
+  /** How many puts in a row found an entity under a key that had not been seen. */
+  private final AtomicInteger wrongGuesses = new AtomicInteger();
+
   MappedKind(ClassMapper<?> mapper, Schema schema) {
     this.mapper = mapper;
     this.forms = mapper.forms();
@@ -74,6 +80,16 @@ final class MappedKind {
 
   private static Set<String> paths(Stream<Index> indexes) {
     return indexes.flatMap(index -> index.properties().stream()).collect(Collectors.toSet());
+  }
+
+  /** Whether a put under a key that was not seen is worth trying as an insert, which is billed. */
+  boolean expectsNewKeys() {
+    return wrongGuesses.get() < MAX_WRONG_GUESSES;
+  }
+
+  /** Notes whether such a key was new. */
+  void met(boolean newKey) {
+    wrongGuesses.updateAndGet(wrong -> newKey ? 0 : Math.min(wrong + 1, MAX_WRONG_GUESSES));
   }
 
   /** Refuses one branch of a query if it could miss an object that a get shows as matching. */

@@ -22,21 +22,33 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The verbs that are the same for a repository on a store and in a transaction. */
 abstract class MappedOperations<T> implements RepositoryOperations<T> {
   final ClassMapper<T> mapper;
   final Scope scope;
+  final boolean remembers;
   private final EntityOperations entities;
 
   MappedOperations(EntityOperations entities, Scope scope, ClassMapper<T> mapper) {
     this.entities = entities;
     this.scope = scope;
+    this.remembers = scope.backend().traits().roundTrips();
     this.mapper = mapper;
   }
 
+  abstract @Nullable Entity read(Key key);
+
+  abstract Map<Key, Entity> readAll(Collection<Key> keys);
+
   /** Atomically reads the entity under a draft's key, and stores the draft over it. */
   abstract Key merge(Draft<T> draft);
+
+  /** Writes a draft whose object is not returned. */
+  Key store(Draft<T> draft) {
+    return write(draft);
+  }
 
   /** Stores drafts, and as {@link #merge} does those under the given keys. */
   abstract List<Key> mergeAll(List<Draft<T>> drafts, Set<Key> toRead);
@@ -73,14 +85,14 @@ abstract class MappedOperations<T> implements RepositoryOperations<T> {
 
   @Override
   public Optional<T> get(Key key) {
-    Optional<Entity> found = entities.get(mapper.check(key));
-    return found.isEmpty() ? Optional.empty() : Optional.of(mapper.fromEntity(found.get()));
+    Entity found = read(mapper.check(key));
+    return found == null ? Optional.empty() : Optional.of(mapper.fromEntity(found));
   }
 
   @Override
   public Map<Key, T> getAll(Collection<Key> keys) {
     keys.forEach(mapper::check);
-    Map<Key, Entity> found = entities.getAll(keys);
+    Map<Key, Entity> found = readAll(keys);
     Iterator<T> objects = mapper.fromEntities(found.values(), null).iterator();
     Map<Key, T> byKey = new LinkedHashMap<>();
     found.keySet().forEach(key -> byKey.put(key, objects.next()));
@@ -89,7 +101,7 @@ abstract class MappedOperations<T> implements RepositoryOperations<T> {
 
   @Override
   public boolean exists(Key key) {
-    return entities.get(mapper.check(key)).isPresent();
+    return read(mapper.check(key)) != null;
   }
 
   @Override
@@ -101,12 +113,12 @@ abstract class MappedOperations<T> implements RepositoryOperations<T> {
 
   @Override
   public Key put(T object) {
-    return write(draft(object, Verb.PUT));
+    return store(draft(object, Verb.PUT));
   }
 
   @Override
   public Key replace(T object) {
-    return write(draft(object, Verb.REPLACE));
+    return store(draft(object, Verb.REPLACE));
   }
 
   @Override
@@ -121,7 +133,15 @@ abstract class MappedOperations<T> implements RepositoryOperations<T> {
     return done(draft, draft.dependsOnStored() ? merge(draft) : entities.put(draft.blind()));
   }
 
-  private Key done(Draft<T> draft, Key key) {
+  /** Notes what is under a key now, where reading it again would take a round trip. */
+  final void saw(Key key, Seen.State state) {
+    if (remembers) {
+      scope.classes().seen.put(key, state);
+    }
+  }
+
+  final Key done(Draft<T> draft, Key key) {
+    saw(key, Seen.WRITTEN);
     return draft.done(key, entities instanceof Store);
   }
 
@@ -163,12 +183,14 @@ abstract class MappedOperations<T> implements RepositoryOperations<T> {
   @Override
   public void delete(Key key) {
     entities.delete(mapper.check(key));
+    saw(key, Seen.State.of(null));
   }
 
   @Override
   public void deleteAll(Collection<Key> keys) {
     keys.forEach(mapper::check);
     entities.deleteAll(keys);
+    keys.forEach(key -> saw(key, Seen.State.of(null)));
   }
 
   @Override

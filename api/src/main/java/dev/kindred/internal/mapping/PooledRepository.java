@@ -6,8 +6,8 @@ import dev.kindred.Entity;
 import dev.kindred.Getter;
 import dev.kindred.Key;
 import dev.kindred.Page;
+import dev.kindred.Patch;
 import dev.kindred.Query;
-import dev.kindred.Repository;
 import dev.kindred.Version;
 import dev.kindred.Versioned;
 import dev.kindred.internal.core.Engine;
@@ -32,7 +32,7 @@ final class PooledRepository<T> implements AsyncRepository<T> {
     this.mapper = mapper;
   }
 
-  private Repository<T> on(Engine view) {
+  private StoreRepository<T> on(Engine view) {
     return new StoreRepository<>(view, mapper);
   }
 
@@ -59,6 +59,7 @@ final class PooledRepository<T> implements AsyncRepository<T> {
   }
 
   private Optional<T> load(Optional<Versioned<Entity>> found) {
+    found.ifPresent(entity -> on(store).saw(entity.value().key(), entity));
     return found.map(Versioned::value).map(mapper::fromEntity);
   }
 
@@ -70,6 +71,11 @@ final class PooledRepository<T> implements AsyncRepository<T> {
   @Override
   public <V> CompletableFuture<Optional<T>> findUnique(Getter<T, V> field, V value) {
     return store.submit(view -> on(view).findUnique(field, value));
+  }
+
+  @Override
+  public CompletableFuture<Boolean> patch(Patch patch) {
+    return store.submit(view -> on(view).patch(patch));
   }
 
   @Override

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +43,7 @@ final class Shape {
   private final @Nullable Slot id;
   private final @Nullable Slot extra;
   private final Creator creator;
+  private final Map<Slot, Boolean> zeroDefaults = new ConcurrentHashMap<>();
   private final List<MethodHandle> beforeSave;
   private final List<MethodHandle> afterLoad;
   private final @Nullable BiFunction<Object, Entity, Entity> finisher;
@@ -181,6 +183,29 @@ final class Shape {
   /** Whether an object holds all that was stored with it, as far as its own properties go. */
   boolean carriesExtra(Object object) {
     return extra != null && extra.get(object) != null;
+  }
+
+  /** Whether each property is made from its field alone, with no hook or finisher. */
+  boolean isPlain() {
+    return beforeSave.isEmpty() && afterLoad.isEmpty() && finisher == null;
+  }
+
+  boolean refusesNull(Slot slot) {
+    return creator.refusesNull(slot);
+  }
+
+  /** Whether a number field loads as zero or null when its property is absent. */
+  boolean startsAtZero(Slot slot, Key key) {
+    return zeroDefaults.computeIfAbsent(
+        slot,
+        unused -> {
+          try {
+            Object initial = slot.get(load(Entity.builder(key).build(), new Loading(false, key)));
+            return initial == null || ((Number) initial).doubleValue() == 0;
+          } catch (Misfit | MappingException needsOtherFields) {
+            return type.isRecord(); // whose primitives have no initializers
+          }
+        });
   }
 
   boolean hasExtra() {

@@ -3,6 +3,7 @@ package dev.kindred.internal.mapping;
 import dev.kindred.Created;
 import dev.kindred.Entity;
 import dev.kindred.MappingProfile;
+import dev.kindred.Patch;
 import dev.kindred.Revision;
 import dev.kindred.Updated;
 import dev.kindred.ValueType;
@@ -59,8 +60,26 @@ final class Stamps {
   }
 
   static String revisionOf(Entity entity) {
-    UUID digest = UUID.nameUUIDFromBytes(EntityCodec.encode(entity));
-    return digest.toString();
+    return UUID.nameUUIDFromBytes(EntityCodec.encode(entity)).toString();
+  }
+
+  boolean has(Slot slot) {
+    return slot == created || slot == updated || slot == revision;
+  }
+
+  private static String nonce() {
+    return Long.toHexString(ThreadLocalRandom.current().nextLong());
+  }
+
+  /** The patch as it is to be applied now. */
+  Patch apply(Patch patch, Instant now) {
+    Patch stamped = revision == null ? patch : patch.setUnindexed(revision.name, nonce());
+    if (updated == null) {
+      return stamped;
+    }
+    return updated.marked
+        ? stamped.setUnindexed(updated.name, now)
+        : stamped.set(updated.name, now);
   }
 
   /** A saved entity with what only the stored one can tell. */
@@ -85,7 +104,7 @@ final class Stamps {
       stamped.set(updated.name, now, updated.marked);
     }
     if (revision != null) {
-      stamped.setUnindexed(revision.name, Long.toHexString(ThreadLocalRandom.current().nextLong()));
+      stamped.setUnindexed(revision.name, nonce());
     }
     return stamped.build();
   }

@@ -14,6 +14,7 @@ import dev.kindred.InvalidInputException;
 import dev.kindred.InvalidQueryException;
 import dev.kindred.Key;
 import dev.kindred.Page;
+import dev.kindred.Patch;
 import dev.kindred.Query;
 import dev.kindred.QueryPlan;
 import dev.kindred.Repository;
@@ -25,9 +26,11 @@ import dev.kindred.Versioned;
 import dev.kindred.Write;
 import dev.kindred.WriteResult;
 import dev.kindred.internal.core.Engine;
+import dev.kindred.spi.Consistency;
 import dev.kindred.spi.support.Claims;
 import dev.kindred.spi.support.SystemRecords;
 import dev.kindred.spi.support.Values;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -71,8 +74,59 @@ public final class StoreRepository<T> extends MappedOperations<T> implements Rep
   }
 
   @Override
+  @Nullable Entity read(Key key) {
+    Versioned<Entity> found = store.lookup(key, scope.consistency());
+    saw(key, found);
+    return found == null ? null : found.value();
+  }
+
+  void saw(Key key, @Nullable Versioned<Entity> found) {
+    if (remembers) {
+      saw(key, Seen.State.of(found));
+    }
+  }
+
+  @Override
+  Map<Key, Entity> readAll(Collection<Key> keys) {
+    Map<Key, Versioned<Entity>> found = store.lookupAll(keys, scope.consistency());
+    keys.forEach(key -> saw(key, found.get(key)));
+    Map<Key, Entity> entities = new LinkedHashMap<>();
+    found.forEach((key, each) -> entities.put(key, each.value()));
+    return entities;
+  }
+
+  @Override
+  public boolean patch(Patch patch) {
+    Key key = mapper.check(patch.key());
+    Supplier<Engine> stages = store.stages();
+    List<Shape> shapes = mapper.shapes();
+    MappedPatch mapped = shapes.size() == 1 ? new MappedPatch(patch, mapper, shapes.get(0)) : null;
+    if (mapped != null && mapped.isDirect()) {
+      kind().admitWrite(scope);
+      Stamps stamps = shapes.get(0).stamps;
+      Patch converted = mapped.converted();
+      if (stages
+          .get()
+          .patch(stamps == null ? converted : stamps.apply(converted, store.clock().instant()))) {
+        saw(key, Seen.WRITTEN);
+        return true;
+      } else if (converted.conditions().size() == 0) {
+        return false;
+      }
+    }
+    return stages.get().transactAndGet(tx -> in(tx).patch(patch));
+  }
+
+  @Override
   Key merge(Draft<T> draft) {
-    return merge(store, draft);
+    if (!remembers) {
+      return merge(store, draft);
+    }
+    scope.forWriting(); // here, as the write may run on another thread
+    Supplier<Engine> stages = store.stages();
+    return new GuessedPut(stages, draft, kind()).apply(scope.classes().seen.get(draft.key()))
+        ? draft.key()
+        : merge(stages.get(), draft);
   }
 
   private Key merge(Engine view, Draft<T> draft) {
@@ -83,7 +137,7 @@ public final class StoreRepository<T> extends MappedOperations<T> implements Rep
   @Override
   List<Key> mergeAll(List<Draft<T>> drafts, Set<Key> toRead) {
     Supplier<Engine> stages = store.stages();
-    Map<Key, Versioned<Entity>> stored = stages.get().getAllVersioned(toRead);
+    Map<Key, Versioned<Entity>> stored = stages.get().lookupAll(toRead, Consistency.STRONG);
     // A batch takes one conditional write for a key, so only the last draft of each is sent.
     Map<Key, Draft<T>> last = new HashMap<>();
     drafts.stream()
@@ -188,7 +242,9 @@ public final class StoreRepository<T> extends MappedOperations<T> implements Rep
 
   @Override
   public Optional<Versioned<T>> getVersioned(Key key) {
-    return store.getVersioned(mapper.check(key)).map(mapper::fromVersioned);
+    Optional<Versioned<Entity>> found = store.getVersioned(mapper.check(key));
+    saw(key, found.orElse(null));
+    return found.map(mapper::fromVersioned);
   }
 
   @Override
@@ -201,16 +257,23 @@ public final class StoreRepository<T> extends MappedOperations<T> implements Rep
       entity = draft.over(null);
     } else {
       // If the version read is not the one given, the write is refused whatever it holds.
-      Optional<Versioned<Entity>> stored =
-          draft.dependsOnStored() ? stages.get().getVersioned(key) : Optional.empty();
-      entity =
-          stored
-              .filter(found -> found.version().equals(version))
-              .map(found -> draft.changing(found.value()))
-              .orElseGet(draft::blind);
+      Entity stored = draft.dependsOnStored() ? at(key, version, stages.get()) : null;
+      entity = stored == null ? draft.blind() : draft.changing(stored);
     }
     stages.get().putIfUnchanged(entity, version);
-    draft.done(key, true);
+    done(draft, key);
+  }
+
+  /**
+   * The entity that has a version, as it was last seen or else as it is now; null if neither has
+   * it.
+   */
+  private @Nullable Entity at(Key key, Version version, Engine view) {
+    Seen.State state = scope.classes().seen.get(key);
+    if (state == null || state.entity() == null || !state.version().equals(version)) {
+      state = Seen.State.of(view.getVersioned(key).orElse(null));
+    }
+    return state.version().equals(version) ? state.entity() : null;
   }
 
   @Override

@@ -3,14 +3,18 @@ package dev.kindred.internal.mapping;
 import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
+import dev.kindred.Patch;
 import dev.kindred.RepositoryOperations;
 import dev.kindred.Transaction;
+import dev.kindred.internal.core.Merging;
 import dev.kindred.internal.core.Scope;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** A repository inside one attempt of a transaction, which reads no key twice. */
 public final class TransactionRepository<T> extends MappedOperations<T> {
@@ -32,8 +36,55 @@ public final class TransactionRepository<T> extends MappedOperations<T> {
   }
 
   @Override
+  @Nullable Entity read(Key key) {
+    return transaction.get(key).orElse(null);
+  }
+
+  @Override
+  Map<Key, Entity> readAll(Collection<Key> keys) {
+    return transaction.getAll(keys);
+  }
+
+  /** Leaves the read to the transaction, which makes one for all its puts. */
+  @Override
+  Key store(Draft<T> draft) {
+    return transaction instanceof Merging merging
+            && draft.dependsOnStored()
+            && !draft.learnsFromStored()
+        ? done(draft, merging.merge(draft.blind(), draft::over))
+        : super.store(draft);
+  }
+
+  @Override
+  public boolean patch(Patch patch) {
+    Entity stored = read(mapper.check(patch.key()));
+    if (stored == null) {
+      return false;
+    }
+    // It applies to the object, with its defaults and whatever it loads from former names.
+    T loaded = mapper.fromEntity(stored);
+    Shape shape = mapper.shapeOf(loaded);
+    Optional<Entity> patched =
+        new MappedPatch(patch, mapper, shape).converted().applyTo(mapper.toEntity(shape, loaded));
+    if (patched.isPresent()) {
+      Draft<T> draft = draftUnder(patch.key(), mapper.lenient().fromEntity(patched.get()));
+      saw(transaction.put(draft.regardless(stored)), Seen.WRITTEN);
+    }
+    return patched.isPresent();
+  }
+
+  private Draft<T> draftUnder(Key key, T changed) {
+    Draft<T> draft = draft(changed, Draft.Verb.PUT);
+    if (!draft.key().equals(key)) {
+      throw new InvalidInputException(
+          "The update of " + key + " changed its key to " + draft.key() + ". Use put and delete.");
+    }
+    return draft;
+  }
+
+  @Override
   Key merge(Draft<T> draft) {
-    return transaction.put(draft.over(transaction.get(draft.key()).orElse(null)));
+    return transaction.put(draft.over(read(draft.key())));
   }
 
   @Override
@@ -57,12 +108,8 @@ public final class TransactionRepository<T> extends MappedOperations<T> {
     }
     T loaded = mapper.fromEntity(stored.get());
     T changed = change.apply(loaded);
-    Draft<T> draft = draft(changed, Draft.Verb.PUT);
-    if (!draft.key().equals(key)) {
-      throw new InvalidInputException(
-          "The update of " + key + " changed its key to " + draft.key() + ". Use put and delete.");
-    }
-    draft.done(transaction.put(draft.changing(stored.get())), changed == loaded);
+    Draft<T> draft = draftUnder(key, changed);
+    saw(draft.done(transaction.put(draft.changing(stored.get())), changed == loaded), Seen.WRITTEN);
     return Optional.of(draft.stored());
   }
 }

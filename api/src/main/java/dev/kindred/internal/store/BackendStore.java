@@ -129,7 +129,8 @@ public final class BackendStore implements Engine {
     return Optional.ofNullable(lookup(key, Consistency.STRONG));
   }
 
-  private @Nullable Versioned<Entity> lookup(Key key, Consistency consistency) {
+  @Override
+  public @Nullable Versioned<Entity> lookup(Key key, Consistency consistency) {
     return Observed.call(scope, "get", key, view -> Gets.one(view, key, consistency));
   }
 
@@ -140,9 +141,9 @@ public final class BackendStore implements Engine {
   }
 
   @Override
-  public Map<Key, Versioned<Entity>> getAllVersioned(Collection<Key> keys) {
+  public Map<Key, Versioned<Entity>> lookupAll(Collection<Key> keys, Consistency consistency) {
     return Observed.call(
-        scope, "getAll", keys, view -> Gets.all(view, keys, Consistency.STRONG, found -> found));
+        scope, "getAll", keys, view -> Gets.all(view, keys, consistency, found -> found));
   }
 
   @Override
@@ -331,10 +332,7 @@ public final class BackendStore implements Engine {
       Supplier<Key> key, Consistency least, Function<Optional<Versioned<Entity>>, T> finish) {
     Consistency consistency = least == Consistency.STRONG ? least : scope.consistency();
     if (!(scope.backend() instanceof SharedLookups shared)) {
-      return submit(
-          view ->
-              finish.apply(
-                  Optional.ofNullable(((BackendStore) view).lookup(key.get(), consistency))));
+      return submit(view -> finish.apply(Optional.ofNullable(view.lookup(key.get(), consistency))));
     }
     return calls.follow(
         () -> {

@@ -26,7 +26,9 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What one run of a transaction's body has read and wants to write. */
@@ -47,6 +49,10 @@ final class Attempt implements Commit.Source {
 
   private final Call call;
   private final Map<Key, Slot> slots = new LinkedHashMap<>();
+
+  /** The changes that stand in for what a function will make of their keys, once those are read. */
+  private final Map<Key, Function<@Nullable Entity, Change>> merges = new LinkedHashMap<>();
+
   private long bytes;
   private int entries;
   private final List<Predicate<Catalog>> guarding = new ArrayList<>(0);
@@ -93,7 +99,9 @@ final class Attempt implements Commit.Source {
     ended = true;
   }
 
-  /** Reads those of the keys that this attempt has not touched yet. */
+  /**
+   * Reads those of the keys that this attempt has not touched yet, and all that merges wait for.
+   */
   void load(Scope scope, Collection<Key> keys) {
     Call running = call();
     Set<Key> unread = new LinkedHashSet<>(Math.min(keys.size(), Limits.TRANSACTION_KEYS) * 2);
@@ -102,14 +110,44 @@ final class Attempt implements Commit.Source {
         Commit.checkLimits(key, slots.size() + unread.size(), 0, 0);
       }
     }
+    if (!unread.isEmpty() || keys.stream().anyMatch(merges::containsKey)) {
+      read(scope, unread, running);
+    }
+  }
+
+  private void read(Scope scope, Set<Key> unread, Call running) {
+    List<Key> waiting = List.copyOf(merges.keySet());
+    List<Key> keys = Stream.concat(unread.stream(), waiting.stream()).toList();
     Map<Key, Versioned<Entity>> found =
-        Reads.lookup(scope.backend(), List.copyOf(unread), Consistency.STRONG, running);
-    for (Key key : unread) {
+        Reads.lookup(scope.backend(), keys, Consistency.STRONG, running);
+    for (Key key : keys) {
       Versioned<Entity> stored = found.get(key);
-      Slot slot = new Slot();
-      slot.version = stored == null ? Version.ABSENT : stored.version();
-      slot.read = stored == null ? null : stored.value();
-      slots.put(key, slot);
+      Slot slot = slots.computeIfAbsent(key, unused -> new Slot());
+      if (slot.version == null) {
+        slot.version = stored == null ? Version.ABSENT : stored.version();
+        slot.read = stored == null ? null : stored.value();
+      }
+    }
+    // A merge that fails stays, so the attempt cannot commit even if the body catches the error.
+    for (Key key : waiting) {
+      buffer(List.of(requireNonNull(merges.get(key)).apply(requireNonNull(slots.get(key)).read)));
+    }
+  }
+
+  boolean hasTouched(Key key) {
+    return slots.containsKey(key);
+  }
+
+  /** Buffers a change under an untouched key, to be replaced once that has been read. */
+  void mergeLater(Change draft, Function<@Nullable Entity, Change> over) {
+    buffer(List.of(draft));
+    merges.put(draft.key(), over);
+  }
+
+  /** Reads the keys that merges wait for, in one request. */
+  void finishMerges(Scope scope) {
+    if (!merges.isEmpty()) {
+      read(scope, Set.of(), call());
     }
   }
 
@@ -156,6 +194,7 @@ final class Attempt implements Commit.Source {
     for (Change change : latest.values()) {
       Slot slot = slots.computeIfAbsent(change.key(), key -> new Slot());
       slot.change = change;
+      merges.remove(change.key());
       slot.version = change.generatesId() ? Version.ABSENT : slot.version;
     }
   }

@@ -10,6 +10,7 @@ import dev.kindred.Query;
 import dev.kindred.RepositoryOperations;
 import dev.kindred.Transaction;
 import dev.kindred.Write;
+import dev.kindred.internal.core.Merging;
 import dev.kindred.internal.core.Scope;
 import dev.kindred.internal.mapping.TransactionRepository;
 import dev.kindred.internal.query.QueryRun;
@@ -22,10 +23,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The {@link Transaction} that a body is given: a view of one attempt. */
-final class BufferedTransaction implements Transaction {
+final class BufferedTransaction implements Transaction, Merging {
   private final Scope scope;
   private final Attempt attempt;
 
@@ -62,6 +65,18 @@ final class BufferedTransaction implements Transaction {
   @Override
   public List<Key> putAll(Collection<Entity> entities) {
     return buffer(entities.stream().map(Write::put));
+  }
+
+  @Override
+  public Key merge(Entity draft, Function<@Nullable Entity, Entity> over) {
+    Key key = scope.admit(draft.key());
+    if (attempt.hasTouched(key)) {
+      return put(over.apply(get(key).orElse(null)));
+    }
+    attempt.mergeLater(
+        attempt.prepare(scope, Write.put(draft)),
+        stored -> attempt.prepare(scope, Write.put(over.apply(stored))));
+    return key;
   }
 
   @Override
@@ -123,6 +138,7 @@ final class BufferedTransaction implements Transaction {
 
   private QueryRun run(Query query) {
     List<Key> guards = query.branches().stream().map(this::guardOf).toList();
+    attempt.finishMerges(scope);
     QueryRun run = QueryRun.inTransaction(scope, query, attempt.call(), attempt.writes());
     attempt.loadGuards(
         scope,

@@ -117,6 +117,7 @@ public final class TransactionRun<T extends @Nullable Object> {
     try {
       T result = scope.runBody(() -> body.apply(new BufferedTransaction(scope, attempt)));
       attempt.checkUse();
+      attempt.finishMerges(scope);
       if (receipt != null) {
         Receipts.requireScope(scope, options, attempt.writes().keySet());
         Entity entity =

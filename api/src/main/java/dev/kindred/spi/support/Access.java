@@ -1,13 +1,16 @@
 package dev.kindred.spi.support;
 
 import dev.kindred.Entity;
+import dev.kindred.Getter;
 import dev.kindred.Index;
 import dev.kindred.Key;
 import dev.kindred.Mapper;
+import dev.kindred.Patch;
 import dev.kindred.Query;
 import dev.kindred.Usage;
 import dev.kindred.Version;
 import java.lang.reflect.Constructor;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,6 +53,23 @@ public interface Access {
 
   /** The query with all that it says of the default namespace said of another. */
   Query withDefaultNamespace(Query query, String namespace);
+
+  /**
+   * One call that built a patch.
+   *
+   * @param field a name, or a {@link Getter}
+   */
+  record PatchStep(Verb verb, Object field, @Nullable Object value) {
+    public enum Verb {
+      SET,
+      ADD,
+      REMOVE,
+      ONLY_IF
+    }
+  }
+
+  /** The calls that built a patch, with names and values as they were given. */
+  List<PatchStep> stepsOf(Patch patch);
 
   /** Adds to the counts. */
   void count(Usage usage, long requests, long reads, long writes, long retries);

@@ -37,6 +37,13 @@ sealed interface Selection {
 
   /** The results of a query in every namespace. */
   record OfKind(Store store, Query query) implements Selection {
+    public OfKind {
+      if (store.namespace().isPresent()) {
+        throw new InvalidInputException(
+            "This job runs in every namespace, which a tenant's view cannot reach. Run it on the whole store.");
+      }
+    }
+
     @Override
     public String definition() {
       return "everywhere " + Queries.fingerprint(query);

@@ -67,6 +67,9 @@ class ResaveTest {
     assertThatThrownBy(() -> jobs.run(Job.delete("free", free)))
         .isInstanceOf(IndexNotReadyException.class);
 
+    assertThatThrownBy(() -> Jobs.on(store.inNamespace("acme")).run(Job.resave(User.class)))
+        .hasMessageContaining("whole store");
+
     // doc:start mapping-resave
     BulkResult result = Jobs.on(store).run(Job.resave(User.class)).requireComplete();
     // doc:end
