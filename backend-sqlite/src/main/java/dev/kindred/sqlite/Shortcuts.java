@@ -2,6 +2,7 @@ package dev.kindred.sqlite;
 
 import dev.kindred.Entity;
 import dev.kindred.Version;
+import dev.kindred.spi.Call;
 import dev.kindred.spi.EntityCodec;
 import dev.kindred.spi.OrderedBytes;
 import dev.kindred.spi.Range;
@@ -12,7 +13,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
 
 /**
  * Answers a scan of an index in SQL, where it offers a shortcut, so that few rows cross into Java.
@@ -44,31 +45,29 @@ final class Shortcuts {
 
   private Shortcuts() {}
 
-  /**
-   * The statements must see one state of the file. Where no shortcut can be taken, it reads rows.
-   */
-  static ScanResult scan(Session session, Scan scan) throws SQLException {
-    ScanResult result = null;
+  /** Where the shortcut cannot be taken, it reads rows. */
+  static ScanResult scan(Database database, Scan scan, Call call) {
+    Optional<ScanResult> result = Optional.empty();
     if (scan.shortcut() instanceof Scan.Skip skip) {
-      result = skip(session, scan, skip.rows());
+      result = database.readTogether(call, session -> skip(session, scan, skip.rows()));
     } else if (scan.shortcut() instanceof Scan.Numbers numbers && !scan.isBackward()) {
-      result = numbers(session, scan, numbers.property());
+      result = database.read(call, session -> numbers(session, scan, numbers.property()));
     } else if (new Scan.Distinct(1).equals(scan.shortcut()) && scan.isKeysOnly()) {
-      result = distinct(session, scan);
+      result = database.read(call, session -> distinct(session, scan));
     }
-    return result != null ? result : Scans.scan(session, scan);
+    return result.orElseGet(() -> database.read(call, session -> Scans.scan(session, scan)));
   }
 
-  private static @Nullable ScanResult skip(Session session, Scan scan, long rows)
+  private static Optional<ScanResult> skip(Session session, Scan scan, long rows)
       throws SQLException {
     byte[] last = Scans.nth(session, scan, rows);
     String anyList = "SELECT EXISTS (SELECT 1 FROM entries" + Scans.INDEX_RANGE + " AND NOT sole)";
     return last == null || session.number(anyList, Scans.boundsThrough(scan, last)) != 0
-        ? null
-        : ScanResult.skippedTo(last);
+        ? Optional.empty()
+        : Optional.of(ScanResult.skippedTo(last));
   }
 
-  private static @Nullable ScanResult numbers(Session session, Scan scan, String property)
+  private static Optional<ScanResult> numbers(Session session, Scan scan, String property)
       throws SQLException {
     byte[] last = Scans.nth(session, scan, Math.min(scan.limit(), Scan.BYTES / SMALL));
     String fit = "sole AND length(body) <= " + SMALL;
@@ -84,13 +83,12 @@ final class Shortcuts {
             Scans.boundsThrough(scan, last))) {
       row.next();
       byte[] bodies = row.getLong(1) == 0 ? row.getBytes(2) : null;
-      return bodies == null
-          ? null
-          : ScanResult.numbersUpTo(EntityCodec.numbers(bodies, property), last);
+      return Optional.ofNullable(bodies)
+          .map(all -> ScanResult.numbersUpTo(EntityCodec.numbers(all, property), last));
     }
   }
 
-  private static @Nullable ScanResult distinct(Session session, Scan scan) throws SQLException {
+  private static Optional<ScanResult> distinct(Session session, Scan scan) throws SQLException {
     Range range = scan.range();
     boolean descending = range.sorts().get(0).descending();
     byte[] text = new OrderedBytes().write("", descending).toByteArray();
@@ -108,7 +106,7 @@ final class Shortcuts {
       while (found.next()) {
         byte[] position = found.getBytes(1);
         if (position == null) {
-          return ScanResult.end(rows);
+          return Optional.of(ScanResult.end(rows));
         } else if (position.length > 1) {
           rows.add(
               new Row(
@@ -116,6 +114,6 @@ final class Shortcuts {
         }
       }
     }
-    return rows.size() > 1 ? ScanResult.stoppedAfter(rows) : null;
+    return rows.size() > 1 ? Optional.of(ScanResult.stoppedAfter(rows)) : Optional.empty();
   }
 }

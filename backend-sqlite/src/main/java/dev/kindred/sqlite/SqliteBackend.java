@@ -161,7 +161,7 @@ public final class SqliteBackend implements Backend {
     if (!scan.range().merged().isEmpty()) {
       result = database.read(call, session -> Merges.scan(session, scan));
     } else if (scan.shortcut() != null && scan.range().index() != null) {
-      result = database.readTogether(call, session -> Shortcuts.scan(session, scan));
+      result = Shortcuts.scan(database, scan, call);
     } else {
       result = database.read(call, session -> Scans.scan(session, scan));
     }

@@ -46,7 +46,7 @@ record BackendSource(
     whole = onlyKeys ? whole.keysOnly() : whole;
     List<Versioned<Entity>> rows = new ArrayList<>();
     byte[] after = null;
-    while (rows.size() < limit) {
+    for (long bytes = 0; rows.size() < limit && (onlyKeys || bytes < Scan.BYTES / 2); ) {
       Scan scan = whole.batch(after, limit - rows.size());
       if (scan.isEmpty()) {
         return new Batch(rows, null);
@@ -56,6 +56,7 @@ record BackendSource(
       for (Row row : result.rows()) {
         if (row.sole() || !scan.range().positions(row.entity()).isEmpty()) {
           rows.add(new Versioned<>(row.entity(), row.version()));
+          bytes += row.bytes();
         }
       }
       after = result.resumeAfter();

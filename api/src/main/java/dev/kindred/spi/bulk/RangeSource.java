@@ -43,7 +43,7 @@ public interface RangeSource {
   /** The kinds to read, in any order. */
   List<KindName> kinds();
 
-  /** The first entities of a range, up to the limit. */
+  /** The first entities of a range: up to the limit, and fewer if they are large. */
   Batch read(KeyRange range, int limit);
 
   /** The current state of those of the keys that are still part of this source. */
