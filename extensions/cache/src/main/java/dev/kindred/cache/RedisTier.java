@@ -105,11 +105,11 @@ final class RedisTier implements Tier {
     }
     Control.Held permit = control.suspend(failure, call);
     return new Lock(
-        call.endingBy(permit.permitEnd()), effect -> settle(effect, permit, null, call));
+        call.endingBy(permit.permitEnd()), effect -> suspendIfUnsafe(effect, permit, null, call));
   }
 
   /** Suspends the cache after a write that Redis was not told of, or that overran its permit. */
-  private void settle(
+  private void suspendIfUnsafe(
       Effect effect, Control.Held held, Redis.@Nullable Failure failure, Call call) {
     boolean overran = effect == Effect.WRITTEN && System.nanoTime() - held.permitEnd() > 0;
     if (overran || (effect != Effect.NONE && failure != null)) {
@@ -136,7 +136,7 @@ final class RedisTier implements Tier {
 
     /** A commit that may still land is locked again, in case its lock was evicted. */
     void release(Effect effect) {
-      settle(
+      suspendIfUnsafe(
           effect, held, effect == Effect.UNKNOWN ? take() : insist("unlock", List.of(token)), call);
     }
 

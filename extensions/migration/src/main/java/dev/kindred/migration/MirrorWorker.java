@@ -98,7 +98,7 @@ final class MirrorWorker {
     Backlog backlog = backlog(group);
     if (backlog.shadowRate > 0 && stores.environment().samples(backlog.shadowRate)) {
       keys.get().stream()
-          .filter(key -> !KindName.of(key).equals(Secrets.KIND))
+          .filter(key -> !Records.mayDiffer(KindName.of(key)))
           .forEach(backlog.samples::offer);
     }
   }

@@ -20,7 +20,7 @@ record Plan(List<Group> groups) {
   /** The plan, on the source. */
   static final Key OUTGOING = Records.key("Plan", "outgoing");
 
-  /** Its copy on the target, which also marks that store as a target. */
+  /** Its copy on the target, which also shows that store to be a target. */
   static final Key INCOMING = Records.key("Plan", "incoming");
 
   static final KindName RECEIPTS = new KindName(SystemKeys.NAMESPACE, SystemKeys.RECEIPT);
@@ -106,7 +106,7 @@ record Plan(List<Group> groups) {
 
   /** Whether the steps of the group copy, compare and delete entities of the kind. */
   boolean mayHold(Group group, KindName kind) {
-    return kind.equals(RECEIPTS) || (!kind.equals(Secrets.KIND) && isSame(group, groupOf(kind)));
+    return kind.equals(RECEIPTS) || (!Records.mayDiffer(kind) && isSame(group, groupOf(kind)));
   }
 
   static boolean isSame(Group group, @Nullable Group other) {

@@ -28,6 +28,15 @@ final class Records {
     return kind.namespace().equals(SystemKeys.NAMESPACE) && kind.kind().startsWith(PREFIX);
   }
 
+  /**
+   * Whether each side has records of this kind for itself, which no step compares or deletes: its
+   * cursor secrets, and what its backend or an extension notes about that very store.
+   */
+  static boolean mayDiffer(KindName kind) {
+    return kind.equals(Secrets.KIND)
+        || (kind.namespace().equals(SystemKeys.NAMESPACE) && kind.kind().startsWith("Local."));
+  }
+
   static Entity.Builder builder(Key key) {
     return SystemRecords.builder(key, FORMAT);
   }

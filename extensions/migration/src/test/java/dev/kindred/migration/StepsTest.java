@@ -394,4 +394,17 @@ class StepsTest extends TwoStores {
         .hasSize(2)
         .isEqualTo(target.system().getAll(secrets));
   }
+
+  @Test
+  void whatEachStoreNotesAboutItselfStaysThere() {
+    List<Key> notes = List.of(SystemKeys.of("Local.Note", "a"), SystemKeys.of("Local.Note", "b"));
+    source.system().put(item(notes.get(0), 1));
+    target.system().put(item(notes.get(1), 2));
+
+    prepareAll();
+    migration.cancel(ALL);
+
+    assertThat(source.system().getAll(notes)).containsOnlyKeys(notes.get(0));
+    assertThat(target.system().getAll(notes)).containsOnlyKeys(notes.get(1));
+  }
 }
