@@ -2,6 +2,7 @@ package dev.kindred.patterns;
 
 import dev.kindred.Cursor;
 import dev.kindred.Entity;
+import dev.kindred.MappingException;
 import dev.kindred.MappingProfile;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.DueRecords;
