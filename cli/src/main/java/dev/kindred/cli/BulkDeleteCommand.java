@@ -29,7 +29,7 @@ final class BulkDeleteCommand extends Action {
 
   @Mixin Selection selection = new Selection();
 
-  @Option(names = "--all", description = "Every kind of the namespace.")
+  @Option(names = "--all", description = "Every kind of the namespace, and a tenant's counters, tasks and receipts.")
   boolean all;
 
   @Mixin Pace pace = new Pace();
@@ -47,20 +47,23 @@ final class BulkDeleteCommand extends Action {
     try (Store store = main.open()) {
       List<Query> queries = selection.queries("bulk-delete", main.namespace, store);
       List<Job> jobs =
-          queries.stream()
+          all ? List.of(Job.wipe("bulk-delete " + main.namespace, main.namespace)) : queries.stream()
               .map(query -> Job.delete(Selection.jobName("bulk-delete", query), query))
               .toList();
       consent.ask(terminal, () -> preview(queries, store));
       long deleted = 0;
       for (Job job : jobs) {
-        deleted +=
-            pace.run(terminal, options -> Jobs.on(store).with(options).run(job))
-                .requireComplete()
-                .count("deleted");
+        // A resumed job passes over the keys that it had done, where there may be new entities.
+        boolean resumed = Jobs.on(store).status(job.name()).isPresent();
+        deleted += run(job, store) + (resumed ? run(job, store) : 0);
       }
       terminal.say("Deleted " + Terminal.entities(deleted) + ".");
     }
     return Exit.OK;
+  }
+
+  private long run(Job job, Store store) {
+    return pace.run(terminal, options -> Jobs.on(store).with(options).run(job)).requireComplete().count("deleted");
   }
 
   private @Nullable String preview(List<Query> queries, Store store) {
@@ -78,6 +81,9 @@ final class BulkDeleteCommand extends Action {
                 + ", such as "
                 + first);
       }
+    }
+    if (all && !main.namespace.isEmpty()) {
+      lines.add("any counters, tasks and receipts of the namespace " + main.namespace);
     }
     return lines.length() == 0 ? null : lines.toString();
   }

@@ -1,7 +1,12 @@
 package dev.kindred.cli;
 
+import dev.kindred.BulkOptions;
+import dev.kindred.jobs.Job;
+import dev.kindred.Store;
+import dev.kindred.jobs.Jobs;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.kindred.Query;
 import dev.kindred.SchemaFiles;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeEach;
@@ -104,6 +109,18 @@ class CommandsTest extends CliTestBase {
     assertThat(cli.out("query", "SELECT * FROM Order", "--cursor", cursor))
         .contains("Order:3")
         .doesNotContain("Order:2");
+  }
+
+  @Test
+  void aResumedBulkDeleteAlsoTakesWhatHasComeBack() {
+    try (Store store = cli.open()) {
+      Query orders = Query.of("Order");
+      BulkOptions stopped = BulkOptions.defaults().workers(1).batchSize(1).cancelWhen(() -> store.count(orders) < 3);
+      Jobs.on(store).with(stopped).run(Job.wipe("bulk-delete ", ""));
+    }
+    cli.out("put", "Order:1", "{}");
+    cli.out("bulk-delete", "--all", "--yes");
+    assertThat(cli.all("Order")).isEmpty();
   }
 
   @Test

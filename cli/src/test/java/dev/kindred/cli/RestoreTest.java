@@ -1,5 +1,7 @@
 package dev.kindred.cli;
 
+import dev.kindred.Limits;
+import java.util.Collections;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
@@ -185,6 +187,15 @@ class RestoreTest extends CliTestBase {
     assertThat(cli.all("User")).hasSize(3);
     mistyped.run("y\ny\n", true, "backup", file).succeeded();
     mistyped.out("backup", file, "-y", "--allow-empty");
+  }
+
+  @Test
+  void theEntityWithTheLongestLineRestores() {
+    Entity blobs = Entity.builder(Key.of("Blobs", 1)).setUnindexed("all", Collections.nCopies(Limits.ENTITY_BYTES - 1_000, new byte[0])).build();
+    change(cli, store -> store.put(blobs));
+    cli.out("backup", file);
+    target.out("restore", file);
+    assertThat(target.all("Blobs").equals(List.of(blobs))).isTrue();
   }
 
   @Test

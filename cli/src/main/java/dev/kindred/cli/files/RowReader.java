@@ -6,13 +6,18 @@ import java.io.Reader;
 /** Bounds the text of one row, so that a quote left open cannot pull a whole file into memory. */
 public final class RowReader extends Reader {
   /** Room for the largest entity with every character escaped. */
-  private static final int MAX_ROW = 8_000_000;
+  static final int MAX_ROW = 8_000_000;
+
+  /** Room for any entity in typed JSON, where one byte, an empty blob, can take 17 characters. */
+  static final int MAX_LINE = 20_000_000;
 
   private final Reader in;
+  private final int most;
   private long line;
   private long read;
 
-  RowReader(Reader in) {
+  RowReader(Reader in, int most) {
+ this.most = most;
     this.in = in;
   }
 
@@ -24,12 +29,12 @@ public final class RowReader extends Reader {
 
   @Override
   public int read(char[] buffer, int offset, int length) throws IOException {
-    if (read > MAX_ROW) {
+    if (read > most) {
       throw new IOException(
           "the row after line "
               + line
               + " has more than "
-              + MAX_ROW
+              + most
               + " characters, which no entity can hold. Is a quote or a bracket left open?");
     }
     int count = in.read(buffer, offset, length);

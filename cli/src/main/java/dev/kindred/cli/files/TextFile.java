@@ -85,7 +85,7 @@ public final class TextFile implements Closeable {
 
   /** Passes on each line that is not blank. */
   public void eachLine(Lines lines) throws IOException {
-    try (RowReader text = read();
+    try (RowReader text = read(RowReader.MAX_LINE);
         BufferedReader in = new BufferedReader(text)) {
       long number = 0;
       for (String line = in.readLine(); line != null; line = in.readLine()) {
@@ -112,6 +112,10 @@ public final class TextFile implements Closeable {
 
   /** Reads from the start. */
   public RowReader read() throws IOException {
+    return read(RowReader.MAX_ROW);
+  }
+
+  private RowReader read(int most) throws IOException {
     InputStream in = Files.newInputStream(path);
     try {
       InputStream bytes =
@@ -119,7 +123,7 @@ public final class TextFile implements Closeable {
       return new RowReader(
           encoding == null
               ? new UnicodeReader(bytes)
-              : new InputStreamReader(bytes, encoding.newDecoder()));
+              : new InputStreamReader(bytes, encoding.newDecoder()), most);
     } catch (IOException e) {
       in.close();
       throw e;
