@@ -29,7 +29,9 @@ final class BulkDeleteCommand extends Action {
 
   @Mixin Selection selection = new Selection();
 
-  @Option(names = "--all", description = "Every kind of the namespace, and a tenant's counters, tasks and receipts.")
+  @Option(
+      names = "--all",
+      description = "Every kind of the namespace, and a tenant's counters, tasks and receipts.")
   boolean all;
 
   @Mixin Pace pace = new Pace();
@@ -47,9 +49,11 @@ final class BulkDeleteCommand extends Action {
     try (Store store = main.open()) {
       List<Query> queries = selection.queries("bulk-delete", main.namespace, store);
       List<Job> jobs =
-          all ? List.of(Job.wipe("bulk-delete " + main.namespace, main.namespace)) : queries.stream()
-              .map(query -> Job.delete(Selection.jobName("bulk-delete", query), query))
-              .toList();
+          all
+              ? List.of(Job.wipe("bulk-delete " + main.namespace, main.namespace))
+              : queries.stream()
+                  .map(query -> Job.delete(Selection.jobName("bulk-delete", query), query))
+                  .toList();
       consent.ask(terminal, () -> preview(queries, store));
       long deleted = 0;
       for (Job job : jobs) {
@@ -63,7 +67,9 @@ final class BulkDeleteCommand extends Action {
   }
 
   private long run(Job job, Store store) {
-    return pace.run(terminal, options -> Jobs.on(store).with(options).run(job)).requireComplete().count("deleted");
+    return pace.run(terminal, options -> Jobs.on(store).with(options).run(job))
+        .requireComplete()
+        .count("deleted");
   }
 
   private @Nullable String preview(List<Query> queries, Store store) {

@@ -1,13 +1,13 @@
 package dev.kindred.cli;
 
-import dev.kindred.BulkOptions;
-import dev.kindred.jobs.Job;
-import dev.kindred.Store;
-import dev.kindred.jobs.Jobs;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.kindred.BulkOptions;
 import dev.kindred.Query;
 import dev.kindred.SchemaFiles;
+import dev.kindred.Store;
+import dev.kindred.jobs.Job;
+import dev.kindred.jobs.Jobs;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -115,7 +115,8 @@ class CommandsTest extends CliTestBase {
   void aResumedBulkDeleteAlsoTakesWhatHasComeBack() {
     try (Store store = cli.open()) {
       Query orders = Query.of("Order");
-      BulkOptions stopped = BulkOptions.defaults().workers(1).batchSize(1).cancelWhen(() -> store.count(orders) < 3);
+      BulkOptions stopped =
+          BulkOptions.defaults().workers(1).batchSize(1).cancelWhen(() -> store.count(orders) < 3);
       Jobs.on(store).with(stopped).run(Job.wipe("bulk-delete ", ""));
     }
     cli.out("put", "Order:1", "{}");

@@ -1,7 +1,5 @@
 package dev.kindred.cli;
 
-import dev.kindred.Limits;
-import java.util.Collections;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
@@ -12,6 +10,7 @@ import dev.kindred.Index;
 import dev.kindred.IndexNotReadyException;
 import dev.kindred.IndexState;
 import dev.kindred.Key;
+import dev.kindred.Limits;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.StoreException;
@@ -27,6 +26,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.BeforeEach;
@@ -191,7 +191,10 @@ class RestoreTest extends CliTestBase {
 
   @Test
   void theEntityWithTheLongestLineRestores() {
-    Entity blobs = Entity.builder(Key.of("Blobs", 1)).setUnindexed("all", Collections.nCopies(Limits.ENTITY_BYTES - 1_000, new byte[0])).build();
+    Entity blobs =
+        Entity.builder(Key.of("Blobs", 1))
+            .setUnindexed("all", Collections.nCopies(Limits.ENTITY_BYTES - 1_000, new byte[0]))
+            .build();
     change(cli, store -> store.put(blobs));
     cli.out("backup", file);
     target.out("restore", file);

@@ -1,15 +1,15 @@
 package dev.kindred.cli;
 
-import dev.kindred.Key;
-import java.util.UUID;
-import dev.kindred.Entity;
-import dev.kindred.Store;
-import dev.kindred.Schema;
-import java.util.List;
-import dev.kindred.Index;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.kindred.Entity;
+import dev.kindred.Index;
+import dev.kindred.Key;
+import dev.kindred.Schema;
+import dev.kindred.Store;
 import dev.kindred.testing.TestServers;
+import java.util.List;
+import java.util.UUID;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -19,10 +19,13 @@ class ServersIT extends CliTestBase {
   @CsvSource({"datastore, not a snapshot", "dynamodb, not a snapshot", "spanner, as a snapshot"})
   void aStoreGoesToAServerAndIsRestoredThere(String backend, String outcome) {
     Cli server = new Cli(folder, url(backend, "t" + UUID.randomUUID().toString().substring(0, 8)));
-    try (Store store = Store.open(cli.url(), Schema.of(Index.on("User").equalTo("mail").unique()))) {
+    try (Store store =
+        Store.open(cli.url(), Schema.of(Index.on("User").equalTo("mail").unique()))) {
       store.applySchema();
-      store.putAll(List.of(user(Key.of("User", 1), "a"), user(Key.of("User", "\uD83D\uDE00"), "b")));
-      store.putAll(List.of(user(Key.of("User", "\uFFFF"), "c"), user(Key.of("A", 7).child("User", 1), "d")));
+      store.putAll(
+          List.of(user(Key.of("User", 1), "a"), user(Key.of("User", "\uD83D\uDE00"), "b")));
+      store.putAll(
+          List.of(user(Key.of("User", "\uFFFF"), "c"), user(Key.of("A", 7).child("User", 1), "d")));
     }
     cli.out("copy", "--to", server.url());
     String file = folder.resolve("backup.jsonl").toString();
@@ -30,7 +33,10 @@ class ServersIT extends CliTestBase {
 
     try (Store store = server.open()) {
       store.transact(
-          tx -> tx.putAll(List.of(user(Key.of("User", 1), "b"), user(Key.of("User", "\uD83D\uDE00"), "a"))));
+          tx ->
+              tx.putAll(
+                  List.of(
+                      user(Key.of("User", 1), "b"), user(Key.of("User", "\uD83D\uDE00"), "a"))));
       store.put(user(Key.of("User", 2).inNamespace("n"), "e"));
     }
     server.run("diff", server.url(), file).failed(Exit.DIFFERENT, "2 different, 1 only in A");
@@ -40,9 +46,14 @@ class ServersIT extends CliTestBase {
 
   private static String url(String backend, String name) {
     return switch (backend) {
-      case "datastore" -> "datastore://" + name + "?endpoint=" + TestServers.datastore().hostAndPort();
+      case "datastore" ->
+          "datastore://" + name + "?endpoint=" + TestServers.datastore().hostAndPort();
       case "dynamodb" -> "dynamodb://" + name + "?endpoint=" + TestServers.dynalite().hostAndPort();
-      default -> "spanner://test-project/test-instance/" + name + "?endpoint=" + TestServers.spanner().hostAndPort();
+      default ->
+          "spanner://test-project/test-instance/"
+              + name
+              + "?endpoint="
+              + TestServers.spanner().hostAndPort();
     };
   }
 

@@ -17,7 +17,7 @@ public final class RowReader extends Reader {
   private long read;
 
   RowReader(Reader in, int most) {
- this.most = most;
+    this.most = most;
     this.in = in;
   }
 

@@ -123,7 +123,8 @@ public final class TextFile implements Closeable {
       return new RowReader(
           encoding == null
               ? new UnicodeReader(bytes)
-              : new InputStreamReader(bytes, encoding.newDecoder()), most);
+              : new InputStreamReader(bytes, encoding.newDecoder()),
+          most);
     } catch (IOException e) {
       in.close();
       throw e;
