@@ -7,6 +7,7 @@ import dev.kindred.Query;
 import dev.kindred.Store;
 import dev.kindred.jobs.Job;
 import dev.kindred.jobs.Jobs;
+import dev.kindred.spi.StoreUrl;
 import java.io.IOException;
 import java.util.List;
 import java.util.StringJoiner;
@@ -74,7 +75,9 @@ final class BulkDeleteCommand extends Action {
 
   private @Nullable String preview(List<Query> queries, Store store) {
     StringJoiner lines =
-        new StringJoiner("\n  ", "This deletes from " + main.url + ":\n  ", "").setEmptyValue("");
+        new StringJoiner(
+                "\n  ", "This deletes from " + StoreUrl.withoutSecrets(main.url) + ":\n  ", "")
+            .setEmptyValue("");
     for (Query query : queries) {
       long count = store.count(query.limit(COUNTED));
       List<Key> first = store.stream(query.keysOnly().limit(3)).map(Entity::key).toList();

@@ -8,10 +8,12 @@ import dev.kindred.cli.transfer.Contents;
 import dev.kindred.cli.transfer.Source;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.KindName;
+import dev.kindred.spi.StoreUrl;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -61,12 +63,11 @@ final class CopyCommand extends Action {
     Backend target = main.backend(targetUrl);
     try (Store store = Store.open(target, Schema.of());
         Load load = new Load(terminal, null)) {
-      Read read = read(load);
+      Read read = read(load, store.system());
       Restorer restorer =
           new Restorer(
               terminal, load, read.schema, target, store.system(), kind -> replace && covers(kind));
-      String rest =
-          restorer.run(consent, () -> occupied(store.system(), load.kinds()), pace, !restart);
+      String rest = restorer.run(consent, () -> null, pace, !restart);
       terminal.say(
           "Copied "
               + Terminal.entities(load.rows().size())
@@ -87,19 +88,22 @@ final class CopyCommand extends Action {
   private record Read(Schema schema, String outcome) {}
 
   /** Reads everything before anything is written, so that a slow target outlasts no snapshot. */
-  private Read read(Load load) throws IOException {
+  private Read read(Load load, Store target) throws IOException {
     try (Store store = main.open()) {
       List<Query> named = isWhole() ? List.of() : selection.queries("copy", main.namespace, store);
       named.forEach(store::explain);
       try (Source source = snapshots.open(store)) {
         Store frozen = source.store();
-        List<Query> queries =
-            selection.gql != null ? named : Contents.queries(frozen, this::covers);
+        List<KindName> kinds = frozen.admin().toolkit().kinds();
+        List<Query> queries = selection.gql != null ? named : Contents.queries(kinds, this::covers);
         Schema schema =
             isWhole() ? frozen.admin().storedSchema() : Selection.schemaOf(queries, frozen);
         empty.ask(terminal, frozen, queries, schema);
+        Load.prepare(target);
+        consent.ask(terminal, () -> occupied(target, queries));
         List<Query> all = new ArrayList<>(queries);
-        all.add(Query.of(Contents.SECRETS.kind()).inNamespace(Contents.SECRETS.namespace()));
+        all.addAll(
+            Contents.queries(kinds, isWhole() ? Contents::isOnlyAdded : Contents.SECRETS::equals));
         source.read(all).forEachRemaining(entity -> load.row(0, () -> entity));
         // Without a snapshot, a sorted query can meet an entity again after it has moved.
         load.rows().sealKeepingLast();
@@ -120,7 +124,11 @@ final class CopyCommand extends Action {
             && (selection.kinds.isEmpty() || selection.kinds.contains(kind.kind()));
   }
 
-  private @Nullable String occupied(Store target, Set<KindName> kinds) {
+  private @Nullable String occupied(Store target, List<Query> queries) {
+    Set<KindName> kinds =
+        queries.stream()
+            .map(query -> new KindName(query.namespace(), query.kind()))
+            .collect(Collectors.toSet());
     List<String> occupied =
         Contents.queries(target, kinds::contains).stream()
             .filter(query -> target.count(query.limit(1)) > 0)
@@ -128,7 +136,7 @@ final class CopyCommand extends Action {
             .toList();
     return occupied.isEmpty()
         ? null
-        : targetUrl
+        : StoreUrl.withoutSecrets(targetUrl)
             + " already holds "
             + occupied
             + ". This replaces its entities that have the same keys.";

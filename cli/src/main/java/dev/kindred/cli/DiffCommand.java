@@ -157,6 +157,11 @@ final class DiffCommand extends Action {
     TextFile file = closeLater(TextFile.open(name, terminal.in(), null));
     Load load = closeLater(new Load(terminal, file));
     Archive.Header header = load.readArchive(file);
+    if (!header.whole()) {
+      terminal.say(
+          file.name()
+              + " does not say that it holds a whole store, so only its kinds are compared.");
+    }
     return new Side(
         header.schema(),
         header.whole() ? kind -> true : load.kinds()::contains,

@@ -20,7 +20,6 @@ import dev.kindred.spi.Catalog;
 import dev.kindred.spi.EntityJson;
 import dev.kindred.spi.KindName;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -41,7 +40,7 @@ final class Load implements Sink, AutoCloseable {
   private final Staging staging = new Staging();
   private final Set<String> problems = new LinkedHashSet<>();
   private final Set<KindName> kinds = new LinkedHashSet<>();
-  private final List<Entity> secrets = new ArrayList<>();
+  private final Staging records = new Staging();
   private final Map<String, Set<ValueType>> watched = new HashMap<>();
 
   /** A load of the lines of a file, or with null of the entities of a store. */
@@ -71,8 +70,8 @@ final class Load implements Sink, AutoCloseable {
       problem(line, String.valueOf(e.getMessage()));
       return;
     }
-    if (KindName.of(entity.key()).equals(Contents.SECRETS)) {
-      secrets.add(entity);
+    if (Contents.isOnlyAdded(KindName.of(entity.key()))) {
+      records.add(line, entity);
       return;
     }
     staging.add(line, entity);
@@ -138,9 +137,11 @@ final class Load implements Sink, AutoCloseable {
     return entity;
   }
 
-  /** The {@link Contents#SECRETS}, which are not among the rows. */
-  List<Entity> secrets() {
-    return secrets;
+  /**
+   * The records that are {@linkplain Contents#isOnlyAdded only added}, and are not among the rows.
+   */
+  Staging records() {
+    return records;
   }
 
   Staging rows() {
@@ -210,6 +211,8 @@ final class Load implements Sink, AutoCloseable {
   @Override
   public void close() throws IOException {
     meter.close();
-    staging.close();
+    try (records) {
+      staging.close();
+    }
   }
 }

@@ -1,12 +1,9 @@
 package dev.kindred.cli;
 
-import dev.kindred.AlreadyExistsException;
 import dev.kindred.Index;
 import dev.kindred.IndexNotReadyException;
 import dev.kindred.Schema;
 import dev.kindred.Store;
-import dev.kindred.Write;
-import dev.kindred.WriteResult;
 import dev.kindred.cli.transfer.Contents;
 import dev.kindred.cli.transfer.IndexFit;
 import dev.kindred.cli.transfer.Loader;
@@ -85,9 +82,7 @@ final class Restorer {
     store.admin().drop(Schema.of(dropped));
     // What the target holds now need not fit an index, so its kinds get theirs afterwards.
     apply(index -> !isUnfit(index) && !loader.holds(index.kind()), pace);
-    store
-        .write(load.secrets().stream().map(Write::insert).toList())
-        .forEach(Restorer::requireStored);
+    loader.addMissing(load.records());
     long deleted = loader.deleteOthers(cleared, pace.options());
     load.write(loader, pace.options(), skipsAlike);
     apply(index -> !isUnfit(index), pace);
@@ -98,12 +93,6 @@ final class Restorer {
             ? ""
             : "\nThe target held " + Terminal.entities(loader.skipped()) + " of them already.")
         + (deleted == 0 ? "" : "\nDeleted " + Terminal.entities(deleted) + ".");
-  }
-
-  private static void requireStored(WriteResult inserted) {
-    if (inserted.error() != null && !(inserted.error() instanceof AlreadyExistsException)) {
-      throw inserted.error();
-    }
   }
 
   private @Nullable String consequences(@Nullable String replaced) {

@@ -98,6 +98,7 @@ class BackupPropertyTest extends CliTestBase {
                 on.asc(property).typed(property, ValueType.DOUBLE),
                 on.desc(property).eventual(),
                 on.ancestor().equalTo("a").asc("null").reversible(),
+                Schema.feed("sync", kind),
                 Schema.guarded(kind),
                 Schema.shared(kind)));
     boolean cancelled = random.nextInt(4) == 0;

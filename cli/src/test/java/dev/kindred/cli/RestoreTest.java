@@ -21,6 +21,7 @@ import dev.kindred.spi.ForwardingBackend;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.FeedRecords;
 import dev.kindred.spi.support.SystemRecords;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -124,6 +125,32 @@ class RestoreTest extends CliTestBase {
 
     cli.out("copy", "--kind", "User", "--to", target.url());
     change(target, store -> assertThat(store.system().get(secret)).isPresent());
+  }
+
+  @Test
+  void aFeedHearsOfWhatARestoreDeletesAndKeepsItsOwnRecords() {
+    try (Store store = Store.open(cli.url(), Schema.feed("sync", "User"))) {
+      store.applySchema();
+      store.put(user(1, "a"));
+    }
+    FeedRecords feed = new FeedRecords("sync", "User");
+    Key lease = feed.leasesOf(feed.noticeOf(Key.of("User", 1)));
+    change(cli, store -> store.system().put(Entity.builder(lease).set("number", 1).build()));
+    cli.out("backup", file);
+    Entity later = Entity.builder(lease).set("number", 2).build();
+    change(cli, store -> store.system().putAll(List.of(later, user(9, "z"))));
+
+    cli.out("restore", file, "--replace", "-y");
+    cli.out("copy", "--to", target.url());
+    for (Cli each : List.of(cli, target)) {
+      change(
+          each,
+          store -> {
+            assertThat(store.system().get(lease)).contains(later);
+            assertThat(store.system().get(feed.noticeOf(Key.of("User", 9)))).isPresent();
+          });
+      assertThat(each.out("diff", each.url(), file)).isEmpty();
+    }
   }
 
   @Test

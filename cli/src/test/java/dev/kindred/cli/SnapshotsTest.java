@@ -63,6 +63,12 @@ class SnapshotsTest extends CliTestBase {
   }
 
   @Test
+  void aSnapshotCanBeDeclined() {
+    assertThat(cli.run("backup", file, "--no-snapshot").succeeded().err())
+        .contains("not a snapshot");
+  }
+
+  @Test
   void pastItsWindowTheRestIsReadLiveWithEachEntityOnce() {
     for (int scans = 1; scans < 6; scans++) {
       busy(scans).run("backup", file, "-y", "--snapshot").failed(Exit.FAILED, "too old");

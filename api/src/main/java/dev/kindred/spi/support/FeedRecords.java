@@ -21,6 +21,7 @@ import java.util.Optional;
 public record FeedRecords(String feed, String kind) {
   private static final long FORMAT = 1;
   private static final String NOTICES = SystemKeys.NAMESPACE + ".Feed.";
+  private static final String LEASES = SystemKeys.NAMESPACE + ".FeedLeases.";
 
   /** Refuses a name or a kind whose records could not be named. */
   public static void check(String feed, String kind) {
@@ -37,12 +38,17 @@ public record FeedRecords(String feed, String kind) {
         : Optional.empty();
   }
 
+  /** Whether a kind of the reserved namespace holds the notices or the leases of some feed. */
+  public static boolean isKind(String kind) {
+    return kind.startsWith(NOTICES) || kind.startsWith(LEASES);
+  }
+
   public String noticeKind() {
     return SystemKeys.ownedKind(NOTICES + feed, kind);
   }
 
   public String leaseKind() {
-    return SystemKeys.ownedKind(SystemKeys.NAMESPACE + ".FeedLeases." + feed, kind);
+    return SystemKeys.ownedKind(LEASES + feed, kind);
   }
 
   public Index index() {

@@ -7,6 +7,7 @@ import dev.kindred.spi.KindName;
 import dev.kindred.spi.OrderedBytes;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.CursorSeal;
+import dev.kindred.spi.support.FeedRecords;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
@@ -15,7 +16,7 @@ import java.util.function.Predicate;
 
 /** Which of a store's kinds travel in a backup or a copy, and in what order. */
 public final class Contents {
-  /** The secrets that seal cursors. A store gains those of its source, and never loses one. */
+  /** The secrets that seal cursors. */
   public static final KindName SECRETS = new KindName(SystemKeys.NAMESPACE, CursorSeal.KIND);
 
   private Contents() {}
@@ -32,7 +33,7 @@ public final class Contents {
     return queries(store.admin().toolkit().kinds(), wanted);
   }
 
-  static List<Query> queries(Collection<KindName> kinds, Predicate<KindName> wanted) {
+  public static List<Query> queries(Collection<KindName> kinds, Predicate<KindName> wanted) {
     return kinds.stream()
         .filter(wanted)
         .sorted(Comparator.comparing(kind -> prefix(kind).toByteArray(), Arrays::compareUnsigned))
@@ -46,7 +47,17 @@ public final class Contents {
 
   /** Whether a kind is counted, compared and replaced. */
   public static boolean isData(KindName kind) {
-    return isPortable(kind) && !kind.equals(SECRETS);
+    return isPortable(kind) && !isOnlyAdded(kind);
+  }
+
+  /**
+   * Whether a store gains the records of a kind that it lacks, and keeps its own. Without its
+   * secrets its cursors would not open, and without a feed's records a change would not be
+   * delivered.
+   */
+  public static boolean isOnlyAdded(KindName kind) {
+    return kind.equals(SECRETS)
+        || (kind.namespace().equals(SystemKeys.NAMESPACE) && FeedRecords.isKind(kind.kind()));
   }
 
   /** Bytes that sort by namespace, then by kind, and then as the keys do. */

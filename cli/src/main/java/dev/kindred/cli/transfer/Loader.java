@@ -1,5 +1,6 @@
 package dev.kindred.cli.transfer;
 
+import dev.kindred.AlreadyExistsException;
 import dev.kindred.BulkOptions;
 import dev.kindred.ConflictException;
 import dev.kindred.DuplicateValueException;
@@ -302,6 +303,19 @@ public final class Loader {
       }
     }
     written.incrementAndGet();
+  }
+
+  /** Inserts those of other rows whose keys the store lacks. */
+  public void addMissing(Staging records) {
+    records.sealKeepingLast();
+    for (List<Staged> batch : records.all()) {
+      for (WriteResult result :
+          store.write(batch.stream().map(Staged::entity).map(Write::insert).toList())) {
+        if (result.error() != null && !(result.error() instanceof AlreadyExistsException)) {
+          throw result.error();
+        }
+      }
+    }
   }
 
   /** How many rows are known to have been written. */
