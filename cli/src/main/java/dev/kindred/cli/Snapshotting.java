@@ -18,7 +18,7 @@ final class Snapshotting {
 
   Source open(Store store) {
     return new Source(
-        store,
+        store.system(),
         snapshot == null
             ? Source.Snapshots.IF_POSSIBLE
             : snapshot ? Source.Snapshots.ALWAYS : Source.Snapshots.NEVER);

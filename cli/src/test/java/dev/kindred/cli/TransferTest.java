@@ -112,6 +112,12 @@ class TransferTest extends CliTestBase {
   }
 
   @Test
+  void anExportCannotReachKindredsOwnRecords() {
+    cli.run("export", "SELECT * FROM Task", "--namespace", SystemKeys.NAMESPACE)
+        .failed(Exit.BAD_INPUT, "reserved");
+  }
+
+  @Test
   void aCutOffOrChangedBackupIsRefused() {
     String whole = cli.out("backup", "-");
     assertThat(whole.lines()).as("the header, the task, the entity and the end").hasSize(4);

@@ -28,7 +28,7 @@ public final class Source implements AutoCloseable {
 
   /** Takes the snapshot. The store stays the caller's to close. */
   public Source(Store store, Snapshots wanted) {
-    this.live = store.system();
+    this.live = store;
     this.wanted = wanted;
     this.snapshot =
         wanted == Snapshots.NEVER ? null : store.admin().toolkit().snapshot().orElse(null);
