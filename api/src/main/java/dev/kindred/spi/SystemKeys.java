@@ -130,11 +130,11 @@ public final class SystemKeys {
   }
 
   /**
-   * Exists once an index of the kind has been adopted, and so covers entities that no build has
-   * read.
+   * Exists if a kind may hold entities that Kindred has neither written nor scanned: an index of it
+   * was adopted, or it used to be shared.
    */
-  public static Key adopted(String kind) {
-    return of("Local.KindredAdopted", UUID.nameUUIDFromBytes(kind.getBytes(UTF_8)).toString());
+  public static Key unscanned(String kind) {
+    return of("Local.KindredUnscanned", UUID.nameUUIDFromBytes(kind.getBytes(UTF_8)).toString());
   }
 
   /** The kind of the guards of a user's kind. */

@@ -13,6 +13,7 @@ import com.google.datastore.v1.RunAggregationQueryRequest;
 import com.google.datastore.v1.RunQueryRequest;
 import dev.kindred.StoreException;
 import dev.kindred.spi.Call;
+import dev.kindred.spi.support.ReplySizes;
 import io.grpc.CallOptions;
 import java.time.Duration;
 import java.util.Set;

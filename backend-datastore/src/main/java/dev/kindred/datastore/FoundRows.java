@@ -94,7 +94,7 @@ final class FoundRows {
         keep(place, new Row(stored.value(), stored.version(), position, positions.size() == 1));
       }
     }
-    outOfOrder |= reached != null && arrival == null && !positions.isEmpty();
+    outOfOrder |= arrival == null && !positions.isEmpty();
     return arrival == null ? reached : arrival;
   }
 

@@ -5,8 +5,8 @@ import com.google.datastore.v1.Query;
 import com.google.datastore.v1.QueryResultBatch;
 import com.google.protobuf.Int32Value;
 import dev.kindred.spi.Call;
-import dev.kindred.spi.KindName;
 import dev.kindred.spi.support.Reads;
+import dev.kindred.spi.support.ReplySizes;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -52,14 +52,14 @@ final class Pager {
     if (query.getProjectionCount() > 0) {
       return rpc.query(namespace, query.setLimit(Int32Value.of(wanted)).build(), call);
     }
-    KindName kind = new KindName(namespace, query.getKind(0).getName());
+    String kind = query.getKind(0).getName();
     ReplySizes sizes = rpc.replySizes();
     while (true) {
       int limit = sizes.limit(kind, wanted);
       try {
         QueryResultBatch batch =
             rpc.query(namespace, query.setLimit(Int32Value.of(limit)).build(), call);
-        sizes.received(kind, batch);
+        sizes.received(kind, batch.getEntityResultsCount(), batch.getSerializedSize());
         return batch;
       } catch (RpcFailure failure) {
         if (limit == 1 || !failure.isOversized()) {

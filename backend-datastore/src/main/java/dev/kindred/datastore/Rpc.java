@@ -21,6 +21,7 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.Timestamp;
 import dev.kindred.Key;
 import dev.kindred.spi.Call;
+import dev.kindred.spi.support.ReplySizes;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;

@@ -89,7 +89,8 @@ final class Shapes {
       for (String property : index.properties()) {
         for (Form form : forms(entity, property)) {
           Shape shape = new Shape(index.kind(), property, form);
-          if (!recorded.getOrDefault(shape, Catalog.EMPTY).isSameAs(catalog)) {
+          Catalog then = recorded.get(shape);
+          if (then == null || !then.isSameAs(catalog)) {
             into.add(shape);
           }
         }
@@ -162,7 +163,7 @@ final class Shapes {
     }
     List<Key> keys = new ArrayList<>(obstacles.stream().map(Shape::key).toList());
     if (trust == null) {
-      keys.addAll(List.of(SystemKeys.CATALOG, SystemKeys.adopted(kind)));
+      keys.addAll(List.of(SystemKeys.CATALOG, SystemKeys.unscanned(kind)));
     }
     try (var lookup = rpc.startLookup(LookupRequest.newBuilder(), keys, call)) {
       T result = read.send();
@@ -184,14 +185,14 @@ final class Shapes {
     }
   }
 
-  /** Other clients and the first release keep no records, and nobody has read an adopted kind. */
+  /** Other clients and the first release keep no records. */
   private static Trust trust(String kind, Map<Key, Versioned<Entity>> found, long readAt) {
     Catalog catalog = Catalog.fromLookup(found.get(SystemKeys.CATALOG));
     return new Trust(
         catalog.revision() > 0
             && catalog.era() == Catalog.Era.CURRENT
             && !catalog.shared().contains(kind)
-            && !found.containsKey(SystemKeys.adopted(kind)),
+            && !found.containsKey(SystemKeys.unscanned(kind)),
         readAt + catalog.lease().toNanos());
   }
 }

@@ -60,10 +60,10 @@ class ConnectingTest {
   @Test
   void theSchemaGivesIndexYaml(@TempDir Path directory) throws IOException {
     // doc:start datastore-index-yaml
-    Schema schema = Schema.of(Index.on("Order").equalTo("status").desc("placedAt"));
+    Schema schema = Schema.of(Index.on("Order").equalTo("customer").desc("total"));
     Files.writeString(directory.resolve("index.yaml"), SchemaFiles.toIndexYaml(schema));
     // doc:end
-    assertThat(directory.resolve("index.yaml")).content().contains("placedAt", "desc");
+    assertThat(directory.resolve("index.yaml")).content().contains("total", "desc");
   }
 
   @Test

@@ -198,6 +198,9 @@ class NativeShortcutsTest {
     }
     assertThat(fixture.open(SCHEMA, brief).count(OPEN)).isEqualTo(1);
     first.admin().upgrade();
+    if (history.equals("shared")) {
+      first.admin().drop(Schema.shared("Row"));
+    }
     assertThat(fixture.open(SCHEMA, brief).count(OPEN)).isEqualTo(1);
   }
 

@@ -123,6 +123,7 @@ class RequestsTest {
     Cursor cursor = null;
     do {
       Store reader = eachInANewProcess ? fixture.open(SCHEMA) : store;
+      reader.page(ROWS, 1); // a process reads the secret of its cursors once
       fixture.proxy.clearLog();
       Page<Entity> page = reader.page(query, 10, cursor);
       requests.add(fixture.proxy.count());

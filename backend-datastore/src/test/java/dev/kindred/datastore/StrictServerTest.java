@@ -7,15 +7,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.api.gax.core.NoCredentialsProvider;
 import com.google.cloud.datastore.v1.DatastoreSettings;
 import dev.kindred.Entity;
+import dev.kindred.Index;
+import dev.kindred.IndexNotReadyException;
 import dev.kindred.Key;
 import dev.kindred.LimitExceededException;
 import dev.kindred.Query;
 import dev.kindred.Schema;
 import dev.kindred.Store;
+import dev.kindred.StoreOptions;
 import dev.kindred.UnavailableException;
 import dev.kindred.Write;
 import dev.kindred.WriteResult;
 import dev.kindred.testing.DelayProxy;
+import dev.kindred.testing.Hold;
 import dev.kindred.testing.TestServer;
 import java.io.IOException;
 import java.time.Duration;
@@ -87,6 +91,27 @@ class StrictServerTest {
         .isInstanceOf(LimitExceededException.class)
         .hasMessageContaining("32 bytes");
     assertThat(store.list(Query.of("Row"))).containsExactly(row(2, 2));
+  }
+
+  @Test
+  void aDatabaseWhoseNamespacesCannotBeListedInTimeStillOpens() {
+    fixture.putNative(
+        KEY.inNamespace("tenant"), "properties { key: 'v' value { integer_value: 1 } }");
+    Hold hold = Hold.request();
+    fixture.proxy.on(request -> request.text().contains("__kind__")).once(hold);
+    try (Store store =
+        Store.open(
+            fixture.url(),
+            Index.builtIn("Row", "v"),
+            StoreOptions.defaults().catalogLease(Duration.ofMillis(100), Duration.ofSeconds(2)))) {
+      store.get(KEY);
+      store.withTimeout(Duration.ofSeconds(4)).put(row(2, 2));
+      hold.release();
+      Query tenants = Query.of("Row").inNamespace("tenant").eq("v", 1);
+      assertThatThrownBy(() -> store.list(tenants)).isInstanceOf(IndexNotReadyException.class);
+      store.applySchema();
+      assertThat(store.list(tenants)).hasSize(1);
+    }
   }
 
   @Test

@@ -22,6 +22,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -154,18 +155,20 @@ final class Connection implements AutoCloseable {
 
   /** Runs one strong read or query, outside any transaction. */
   <T> T read(Call call, Function<ReadContext, ResultSet> request, Function<ResultSet, T> reader) {
-    return read(TimestampBound.strong(), call, request, reader);
+    return read(TimestampBound.strong(), Long.MAX_VALUE, call, request, reader);
   }
 
-  /** Runs one read or query, outside any transaction. */
+  /** Runs one read or query, outside any transaction: see also {@link Exchange#takeAtMost}. */
   <T> T read(
       TimestampBound time,
+      long mostBytes,
       Call call,
       Function<ReadContext, ResultSet> request,
       Function<ResultSet, T> reader) {
     return reading(
         call,
-        client -> {
+        (client, exchange) -> {
+          exchange.takeAtMost(mostBytes);
           try (ResultSet rows = request.apply(client.singleUse(time))) {
             return reader.apply(rows);
           }
@@ -173,10 +176,10 @@ final class Connection implements AutoCloseable {
   }
 
   /** Runs work that only reads. */
-  <T> T reading(Call call, Function<DatabaseClient, T> work) {
+  <T> T reading(Call call, BiFunction<DatabaseClient, Exchange, T> work) {
     try {
       DatabaseClient client = client(call);
-      return Exchange.run(this, call, exchange -> work.apply(client));
+      return Exchange.run(this, call, exchange -> work.apply(client, exchange));
     } catch (SpannerException e) {
       throw failed(e);
     }

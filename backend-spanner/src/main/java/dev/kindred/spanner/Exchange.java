@@ -4,6 +4,7 @@ import com.google.api.gax.grpc.GrpcCallContext;
 import com.google.api.gax.retrying.RetrySettings;
 import com.google.api.gax.rpc.ApiCallContext;
 import com.google.api.gax.rpc.StatusCode;
+import com.google.cloud.spanner.SpannerException;
 import com.google.cloud.spanner.SpannerOptions;
 import com.google.spanner.v1.BeginTransactionRequest;
 import com.google.spanner.v1.CommitRequest;
@@ -21,6 +22,7 @@ import java.util.Set;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 
 /**
@@ -51,29 +53,40 @@ final class Exchange implements SpannerOptions.CallContextConfigurator {
   private final Deadline deadline;
   private final AtomicInteger commitsInDoubt = new AtomicInteger();
   private volatile boolean commitDue;
+  private final AtomicLong received = new AtomicLong();
+  private volatile long mostBytes = Long.MAX_VALUE;
 
-  private Exchange(Call call) {
+  /** Forked: the end of a gRPC call that the application is serving must not cut a commit short. */
+  private final Context.CancellableContext context;
+
+  /** Says that the replies passed the bound of {@link #takeAtMost}, and were dropped. */
+  static final class Overflow extends RuntimeException {
+    private static final long serialVersionUID = 1;
+  }
+
+  private Exchange(Connection connection, Call call) {
     this.call = call;
     this.deadline = Deadline.after(call.remaining().toNanos(), TimeUnit.NANOSECONDS);
+    this.context =
+        Context.current()
+            .fork()
+            .withValue(SpannerOptions.CALL_CONTEXT_CONFIGURATOR_KEY, this)
+            .withDeadline(deadline, connection.timer());
   }
 
   /** Runs the work, and cancels whatever it left in flight. */
   static <T> T run(Connection connection, Call call, Function<Exchange, T> work) {
-    Exchange exchange = new Exchange(call);
-    // Forked: the end of a gRPC call that the application is serving must not cut a commit short.
-    Context.CancellableContext context =
-        Context.current()
-            .fork()
-            .withValue(SpannerOptions.CALL_CONTEXT_CONFIGURATOR_KEY, exchange)
-            .withDeadline(exchange.deadline, connection.timer());
-    Context previous = context.attach();
+    Exchange exchange = new Exchange(connection, call);
+    Context previous = exchange.context.attach();
     try {
       return work.apply(exchange);
+    } catch (SpannerException e) {
+      throw exchange.received.get() > exchange.mostBytes ? new Overflow() : e;
     } catch (IllegalStateException | RejectedExecutionException e) {
       connection.requireOpen(e);
       throw e;
     } finally {
-      context.detachAndCancel(previous, null);
+      exchange.context.detachAndCancel(previous, null);
     }
   }
 
@@ -86,6 +99,14 @@ final class Exchange implements SpannerOptions.CallContextConfigurator {
           work.run();
           return exchange;
         });
+  }
+
+  /**
+   * Bounds the replies. The client holds back all rows until the server marks a point to resume
+   * from.
+   */
+  void takeAtMost(long bytes) {
+    mostBytes = bytes;
   }
 
   /** After a commit failed: whether one of its attempts may have been run. */
@@ -101,10 +122,10 @@ final class Exchange implements SpannerOptions.CallContextConfigurator {
 
   @Override
   public <Q, A> ApiCallContext configure(
-      ApiCallContext context, Q request, MethodDescriptor<Q, A> method) {
+      ApiCallContext given, Q request, MethodDescriptor<Q, A> method) {
     boolean commit = request instanceof CommitRequest;
     boolean begin = request instanceof BeginTransactionRequest;
-    GrpcCallContext grpc = (GrpcCallContext) context;
+    GrpcCallContext grpc = (GrpcCallContext) given;
     GrpcCallContext watched =
         GrpcCallContext.createDefault()
             .withCallOptions(
@@ -156,6 +177,13 @@ final class Exchange implements SpannerOptions.CallContextConfigurator {
     public void streamCreated(Attributes transport, Metadata headers) {
       sent = true;
       call.count(1, 0, 0);
+    }
+
+    @Override
+    public void inboundUncompressedSize(long bytes) {
+      if (received.addAndGet(bytes) > mostBytes) {
+        context.cancel(null);
+      }
     }
 
     @Override

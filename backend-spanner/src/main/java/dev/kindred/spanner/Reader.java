@@ -25,6 +25,7 @@ import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.Reads;
+import dev.kindred.spi.support.ReplySizes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -52,12 +53,16 @@ final class Reader {
   /** The {@link System#nanoTime()} from which the descending index is worth trying. */
   private final AtomicLong descendingFrom;
 
+  private final ReplySizes sizes;
+
   /** A reader whose reads are strong. */
   Reader(Connection connection) {
-    this(connection, TimestampBound.strong(), new AtomicLong(System.nanoTime()));
+    this(connection, TimestampBound.strong(), new AtomicLong(System.nanoTime()), new ReplySizes());
   }
 
-  private Reader(Connection connection, TimestampBound time, AtomicLong descendingFrom) {
+  private Reader(
+      Connection connection, TimestampBound time, AtomicLong descendingFrom, ReplySizes sizes) {
+    this.sizes = sizes;
     this.connection = connection;
     this.time = time;
     this.descendingFrom = descendingFrom;
@@ -68,19 +73,27 @@ final class Reader {
     Timestamp now =
         connection.reading(
             call,
-            client -> {
+            (client, exchange) -> {
               try (ReadOnlyTransaction tx = client.singleUseReadOnlyTransaction()) {
                 tx.readRow(Layout.ENTITIES, Layout.rowKey(SystemKeys.CATALOG), KEY);
                 return tx.getReadTimestamp();
               }
             });
-    return new Reader(connection, TimestampBound.ofReadTimestamp(now), descendingFrom);
+    return new Reader(connection, TimestampBound.ofReadTimestamp(now), descendingFrom, sizes);
   }
 
   private <T> T read(
       Call call, Function<ReadContext, ResultSet> request, Function<ResultSet, T> reader) {
+    return read(Long.MAX_VALUE, call, request, reader);
+  }
+
+  private <T> T read(
+      long mostBytes,
+      Call call,
+      Function<ReadContext, ResultSet> request,
+      Function<ResultSet, T> reader) {
     try {
-      return connection.read(time, call, request, reader);
+      return connection.read(time, mostBytes, call, request, reader);
     } catch (StoreException e) {
       if (time.getMode() != TimestampBound.Mode.STRONG
           && Errors.is(e, ErrorCode.FAILED_PRECONDITION)) {
@@ -117,7 +130,26 @@ final class Reader {
     return found;
   }
 
+  /** Asks for fewer entities than wanted if they are large. */
   ScanResult scan(Scan scan, Call call) {
+    String kind = scan.range().kind().kind();
+    for (int limit = scan.isKeysOnly() ? scan.limit() : sizes.limit(kind, scan.limit());
+        ;
+        limit = sizes.limit(kind, limit - 1)) {
+      try {
+        ScanResult result = scanInDirection(scan.batch(scan.after(), limit), call);
+        if (!scan.isKeysOnly()) {
+          sizes.received(
+              kind, result.rows().size(), result.rows().stream().mapToLong(Row::bytes).sum());
+        }
+        return result;
+      } catch (Exchange.Overflow e) {
+        sizes.overflowed(kind, limit);
+      }
+    }
+  }
+
+  private ScanResult scanInDirection(Scan scan, Call call) {
     if (scan.isBackward() && System.nanoTime() - descendingFrom.get() >= 0) {
       try {
         return scan(scan, Layout.BY_ENTRY_DESC, call);
@@ -134,6 +166,7 @@ final class Reader {
 
   private ScanResult scan(Scan scan, String nativeIndex, Call call) {
     return read(
+        scan.limit() == 1 ? Long.MAX_VALUE : ReplySizes.LARGEST,
         call,
         tx ->
             scan.range().index() == null

@@ -88,7 +88,8 @@ final class Writer {
   /** One read is a snapshot, so checks alone need no transaction. */
   private Outcome check(List<RowWrite> writes, Call call) {
     OldRows old =
-        connection.reading(call, client -> new OldRows(client.singleUse(), call).read(writes));
+        connection.reading(
+            call, (client, exchange) -> new OldRows(client.singleUse(), call).read(writes));
     return writes.stream().allMatch(old::allow) ? Outcome.applied() : Outcome.conflict();
   }
 

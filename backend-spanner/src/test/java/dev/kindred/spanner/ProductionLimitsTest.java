@@ -23,6 +23,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -88,6 +89,23 @@ class ProductionLimitsTest extends OnEmulator {
               return request.success(done.toByteArray());
             });
     return counts;
+  }
+
+  @Test
+  void aDropOfLongKeysStaysWithinTheLimitOfARequest() {
+    open(TAGGED);
+    List<String> tags = IntStream.range(0, 500).mapToObj(n -> n + "t".repeat(1_400)).toList();
+    Key parent = Key.of("Parent", "p".repeat(1_400));
+    for (int n = 0; n < 4; n++) {
+      store.put(Entity.builder(parent.child("Doc", n + "d".repeat(500))).set("tags", tags).build());
+    }
+    var large =
+        proxy
+            .on(request -> request.body().length > 6 << 20)
+            .always(Fault.error("INVALID_ARGUMENT", "too large"));
+    backend.dropIndex(TAGGED.indexes().get(0), Call.within(Duration.ofMinutes(2)));
+    assertThat(large.hits()).isZero();
+    assertThat(sql("SELECT 1 FROM IndexEntries LIMIT 1")).isEmpty();
   }
 
   @Test

@@ -92,8 +92,8 @@ class RequestsTest extends OnEmulator {
     store.putAll(orders(30));
     assertThat(assertRequests(s -> s.get(KEY), "StreamingRead").reads()).isEqualTo(1);
     assertRequests(s -> s.getAll(orders(30).stream().map(Entity::key).toList()), "StreamingRead");
+    var next = store.page(OPEN, 10).next().orElseThrow(); // also reads the secret of cursors, once
     assertRequests(s -> s.page(Query.of("Order"), 10), "StreamingRead");
-    var next = store.page(OPEN, 10).next().orElseThrow();
     assertRequests(s -> s.page(OPEN, 10), "ExecuteStreamingSql");
     assertRequests(s -> s.page(OPEN, 10, next), "ExecuteStreamingSql");
     assertRequests(s -> s.page(Query.of("Order").orderBy("n"), 10), "ExecuteStreamingSql");
@@ -160,7 +160,6 @@ class RequestsTest extends OnEmulator {
   }
 
   private Outcome patch(Patch patch) {
-    proxy.clearLog();
     return backend.commit(
         List.of(new Mutation.Update(patch)), Catalog.EMPTY, Call.within(Duration.ofMinutes(1)));
   }
@@ -168,9 +167,14 @@ class RequestsTest extends OnEmulator {
   @Test
   void aPatchIsTwoRequestsAndLeavesTheEntriesAlone() {
     store.put(order(1));
-    assertThat(patch(Patch.of(KEY).add("views", 2).set("note", "x").onlyIf("status", "open")))
-        .isEqualTo(Outcome.applied());
-    assertThat(proxy.operations()).containsExactly("StreamingRead", "Commit");
+    assertRequests(
+        s ->
+            assertThat(
+                    s.patch(
+                        Patch.of(KEY).add("views", 2).set("note", "x").onlyIf("status", "open")))
+                .isTrue(),
+        "StreamingRead",
+        "Commit");
     assertThat(patch(Patch.of(KEY).add("views", 1).onlyIf("note", "y")))
         .isEqualTo(Outcome.conflict());
     assertThat(patch(Patch.of(Key.of("Order", 2)).add("views", 1))).isEqualTo(Outcome.conflict());
@@ -198,6 +202,26 @@ class RequestsTest extends OnEmulator {
     assertThat(hints)
         .containsExactly(
             ReadRequest.LockHint.LOCK_HINT_EXCLUSIVE, ReadRequest.LockHint.LOCK_HINT_UNSPECIFIED);
+  }
+
+  @Test
+  void largeEntitiesComeAFewAtATime() {
+    for (long n = 1; n <= 20; n++) {
+      store.put(
+          Entity.builder(Key.of("Large", n)).setUnindexed("text", "x".repeat(990_000)).build());
+    }
+    List<Long> limits = new CopyOnWriteArrayList<>();
+    proxy
+        .on("StreamingRead")
+        .always(
+            (request, server) -> {
+              limits.add(ReadRequest.parseFrom(request.body()).getLimit());
+              return server.send(request.body());
+            });
+    assertThat(store.stream(Query.of("Large")).map(Entity::key))
+        .doesNotHaveDuplicates()
+        .hasSize(20);
+    assertThat(limits.subList(1, limits.size())).isNotEmpty().allMatch(limit -> limit < 8);
   }
 
   @Test
@@ -253,7 +277,7 @@ class RequestsTest extends OnEmulator {
               () ->
                   connection.reading(
                       Call.within(Duration.ofMinutes(1)),
-                      client -> {
+                      (client, exchange) -> {
                         connection.close();
                         return client.singleUse();
                       }))

@@ -87,7 +87,7 @@ class SetupTest extends OnEmulator {
     // doc:start spanner-own-client
     try (Store orders = Store.open(SpannerBackend.using(spanner, database), schema)) {
       orders.applySchema();
-      orders.put(Entity.builder(Key.of("Order", 7)).set("total", 1250).build());
+      orders.put(Entity.builder(Key.incomplete("Order")).set("total", 1250).build());
     } // the client stays open
     // doc:end
     assertThat(sql("SELECT 1 FROM Entities WHERE Kind = 'Order'")).hasSize(1);

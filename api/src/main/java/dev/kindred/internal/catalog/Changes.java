@@ -16,10 +16,13 @@ import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Catalog.State;
 import dev.kindred.spi.KindName;
+import dev.kindred.spi.Mutation;
+import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.bulk.Checkpoints;
 import dev.kindred.spi.bulk.RangeRunner;
 import dev.kindred.spi.support.Pauses;
 import dev.kindred.spi.support.Reads;
+import dev.kindred.spi.support.SystemRecords;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -144,6 +147,19 @@ final class Changes {
     return backend.traits().roundTrips() && scope.timeout() == null
         ? new Watchdog(scope).run(retried)
         : retried.get();
+  }
+
+  /** See {@link SystemKeys#unscanned}. */
+  void recordUnscanned(Collection<String> kinds) {
+    List<Mutation.Put> records =
+        kinds.stream()
+            .distinct()
+            .map(
+                kind ->
+                    SystemRecords.builder(SystemKeys.unscanned(kind), 1).setUnindexed("kind", kind))
+            .map(record -> Catalog.EMPTY.put(record.build()))
+            .toList();
+    new SystemRecords(backend).writeAll(records, Catalog.EMPTY, calls);
   }
 
   /** The kinds, in every namespace, that pass a test. It may read a whole table. */

@@ -6,9 +6,6 @@ import dev.kindred.Schema;
 import dev.kindred.internal.core.Declarations;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Catalog.State;
-import dev.kindred.spi.Mutation;
-import dev.kindred.spi.SystemKeys;
-import dev.kindred.spi.support.SystemRecords;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -32,18 +29,7 @@ final class SchemaApplier {
       throw new InvalidInputException(
           "This backend has no native indexes to adopt, so queries would miss entities. Build them with applySchema().");
     }
-    List<Mutation.Put> records =
-        schema.indexes().stream()
-            .map(Index::kind)
-            .distinct()
-            .map(
-                kind ->
-                    Catalog.EMPTY.put(
-                        SystemRecords.builder(SystemKeys.adopted(kind), 1)
-                            .setUnindexed("kind", kind)
-                            .build()))
-            .toList();
-    new SystemRecords(changes.backend).writeAll(records, Catalog.EMPTY, changes.calls);
+    changes.recordUnscanned(schema.indexes().stream().map(Index::kind).toList());
     bringUp(
         changes,
         schema,

@@ -32,6 +32,9 @@ final class SchemaDrop {
 
   static void drop(Changes changes, Schema schema) {
     List<Index> indexes = schema.indexes();
+    if (changes.backend.traits().indexesNatively()) {
+      changes.recordUnscanned(schema.sharedKinds());
+    }
     while (true) {
       Catalog unread =
           changes.update(

@@ -2,6 +2,7 @@ package dev.kindred.internal.core;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.kindred.DeadlineExceededException;
 import dev.kindred.Entity;
 import dev.kindred.Index;
 import dev.kindred.IndexNotReadyException;
@@ -13,18 +14,20 @@ import dev.kindred.StoreOptions;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
+import dev.kindred.spi.KindName;
 import dev.kindred.spi.Outcome;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.Reads;
 import dev.kindred.spi.support.SystemRecords;
-import java.util.HashSet;
+import java.time.Duration;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,6 +53,11 @@ public final class CatalogLease {
   interface Veto {
     void check(Catalog before, Catalog after, Call call);
   }
+
+  /**
+   * A first call with a short timeout is to fail, and not leave an empty store's indexes unbuilt.
+   */
+  private static final Duration LEAST_LISTING = Duration.ofSeconds(2);
 
   private final Backend backend;
   private final SystemRecords records;
@@ -208,15 +216,33 @@ public final class CatalogLease {
 
   /** The catalog of a store that has none: what covers no data yet is ready at once. */
   private Catalog first(Catalog blank, Call call) {
-    Set<String> occupied = new HashSet<>();
-    if (!schema.indexes().isEmpty()) {
-      Reads.retrying(call, () -> backend.kinds(call)).forEach(kind -> occupied.add(kind.kind()));
-    }
+    Predicate<String> occupied = schema.indexes().isEmpty() ? kind -> false : occupied(call);
     return Declarations.add(
         blank,
         schema,
-        index -> occupied.contains(index.kind()) ? Catalog.State.BUILDING : Catalog.State.READY,
+        index -> occupied.test(index.kind()) ? Catalog.State.BUILDING : Catalog.State.READY,
         Catalog.State.READY);
+  }
+
+  /**
+   * Tells the kinds that may hold entities. Listing them can take a request for each namespace, or
+   * a whole table. If half the call's time is not enough, any may, and a build finds out.
+   */
+  private Predicate<String> occupied(Call call) {
+    Call listing =
+        call.endingBy(
+            System.nanoTime() + Math.max(LEAST_LISTING.toNanos(), call.remaining().toNanos() / 2));
+    try {
+      return Reads.retrying(listing, () -> backend.kinds(listing)).stream()
+              .map(KindName::kind)
+              .collect(Collectors.toSet())
+          ::contains;
+    } catch (DeadlineExceededException e) {
+      if (call.expired()) {
+        throw e;
+      }
+      return kind -> true;
+    }
   }
 
   private Catalog parse(@Nullable Entity stored) {
