@@ -121,6 +121,8 @@ class LayersTest {
     noClasses()
         .that()
         .resideOutsideOfPackage("dev.kindred." + backend + "..")
+        .and() // A strict test server reads its service's messages, an optional dependency.
+        .haveNameNotMatching("dev\\.kindred\\.testing\\.Strict.*")
         .should()
         .dependOnClassesThat()
         .resideInAPackage(sdk)
