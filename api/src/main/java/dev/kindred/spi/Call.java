@@ -5,6 +5,7 @@ import dev.kindred.spi.support.Access;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Executor;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The deadline of a backend call, in monotonic time, and where to report its cost. Thread-safe. */
@@ -17,6 +18,7 @@ public final class Call {
   private final @Nullable Usage usage;
   private final @Nullable Executor helpers;
   private volatile long deadlineNanos;
+  private volatile @Nullable IntConsumer pace;
 
   private Call(Duration timeout, @Nullable Usage usage, @Nullable Executor helpers) {
     this.timeout = timeout;
@@ -70,7 +72,27 @@ public final class Call {
     }
     Call shorter = new Call(timeout, usage, helpers);
     shorter.deadlineNanos = nanoTime | 1;
+    shorter.pace = pace;
     return shorter;
+  }
+
+  /** This call as part of bulk work, whose function carries out {@link #pace}. */
+  public Call pacedBy(IntConsumer pace) {
+    Call paced = new Call(timeout, usage, helpers);
+    paced.deadlineNanos = deadline();
+    paced.pace = pace;
+    return paced;
+  }
+
+  /**
+   * For a call whose time grows with the data, after each step of so many entities or billed units:
+   * waits as the rate of the bulk work demands, and throws if that work has been cancelled.
+   */
+  public void pace(int units) {
+    IntConsumer known = pace;
+    if (known != null) {
+      known.accept(units);
+    }
   }
 
   /** The time left; zero or negative once it is up. */

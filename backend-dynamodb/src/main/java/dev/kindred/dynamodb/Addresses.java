@@ -9,7 +9,7 @@ import java.util.List;
 
 /** Where each sort of item is stored. The first character of a partition key tells the sort. */
 final class Addresses {
-  /** Partition keys for each kind in each namespace. */
+  /** Partition keys for each kind in each namespace, unless its schema says otherwise. */
   static final int SHARDS = 8;
 
   /** The bytes in each chunk but the last. */
@@ -18,7 +18,12 @@ final class Addresses {
   static final String ENTITY = "e#";
   static final String ROW = "i#";
   static final String CHUNK = "c#";
-  private static final String MARKER = "m#";
+  private static final String LARGE_KIND = "m#";
+  private static final String SHARD_COUNT = "s#";
+  private static final String PROGRESS = "p#";
+
+  /** The one partition of the {@link KindRegistry}. */
+  static final String KINDS = "k#";
 
   /** The sort key of an item that is alone in its partition. */
   private static final String ONLY = "-";
@@ -28,16 +33,22 @@ final class Addresses {
 
   private Addresses() {}
 
-  static Item entity(Key key) {
-    return Item.at(entityPartition(key), SortKeys.fit(SortKeys.ofKey(key)));
+  /** The address of an entity whose kind has so many shards. */
+  static Item entity(Key key, int shards) {
+    return Item.at(
+        entityPartition(KindName.of(key), shard(key, shards), shards),
+        SortKeys.fit(SortKeys.ofKey(key)));
   }
 
-  static String entityPartition(Key key) {
-    return entityPartition(key.namespace(), key.kind(), shard(key));
-  }
-
-  static String entityPartition(String namespace, String kind, int shard) {
-    return ENTITY + shard + "#" + namespace + "#" + kind;
+  /** Two shard counts share no partition, so an entity that is found proves its kind's count. */
+  static String entityPartition(KindName kind, int shard, int shards) {
+    return ENTITY
+        + shard
+        + (shards == SHARDS ? "" : "/" + shards)
+        + "#"
+        + kind.namespace()
+        + "#"
+        + kind.kind();
   }
 
   /** Reads back an {@link #entityPartition}. */
@@ -47,11 +58,11 @@ final class Addresses {
   }
 
   /** Follows the root, so that a query with an ancestor reads one partition. */
-  static int shard(Key key) {
+  static int shard(Key key, int shards) {
     Key root = key.root();
     long mixed = (root.hasName() ? root.name().hashCode() : root.id()) * 0x9E3779B97F4A7C15L;
     long hash = ((mixed ^ (mixed >>> 32)) * 0x9E3779B97F4A7C15L) >>> 32;
-    return (int) ((hash * SHARDS) >>> 32);
+    return (int) ((hash * shards) >>> 32);
   }
 
   /** What all partition keys of an index start with, in the table or in a GSI. */
@@ -84,7 +95,17 @@ final class Addresses {
   }
 
   /** The item that tells that a kind has had an entity in chunks. */
-  static Item marker(String kind) {
-    return Item.at(MARKER + kind, ONLY);
+  static Item largeKind(String kind) {
+    return Item.at(LARGE_KIND + kind, ONLY);
+  }
+
+  /** The item that holds the number of a kind's shards. */
+  static Item shardCount(String kind) {
+    return Item.at(SHARD_COUNT + kind, ONLY);
+  }
+
+  /** The item that tells how far one segment of a named scan of the table has come. */
+  static Item progress(String scan, int segment) {
+    return Item.at(PROGRESS + scan, Integer.toString(segment));
   }
 }

@@ -3,6 +3,7 @@ package dev.kindred.dynamodb;
 import dev.kindred.spi.support.Workers;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
@@ -17,8 +18,10 @@ final class Background implements AutoCloseable {
   private final Workers workers;
   private final Set<CountDownLatch> pending = ConcurrentHashMap.newKeySet();
 
-  Background() {
-    this(new Workers("kindred-dynamodb-cleanup", THREADS, BACKLOG));
+  /** Lambda freezes a process as soon as its handler returns, so there callers do the work. */
+  static Background suiting(Map<String, String> environment) {
+    int threads = environment.containsKey("AWS_LAMBDA_FUNCTION_NAME") ? 0 : THREADS;
+    return new Background(new Workers("kindred-dynamodb-cleanup", threads, BACKLOG));
   }
 
   Background(Workers workers) {

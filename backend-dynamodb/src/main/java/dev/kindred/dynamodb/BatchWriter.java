@@ -26,6 +26,7 @@ import software.amazon.awssdk.services.dynamodb.model.WriteRequest;
  */
 final class BatchWriter {
   private final Table table;
+  private final KindRegistry registry;
   private final Drafter drafter;
   private final Committer committer;
   private final CommitPoint commitPoint;
@@ -34,12 +35,14 @@ final class BatchWriter {
 
   BatchWriter(
       Table table,
+      KindRegistry registry,
       Drafter drafter,
       Committer committer,
       CommitPoint commitPoint,
       LargeKinds largeKinds,
       Workers workers) {
     this.table = table;
+    this.registry = registry;
     this.drafter = drafter;
     this.committer = committer;
     this.commitPoint = commitPoint;
@@ -62,9 +65,13 @@ final class BatchWriter {
     List<Draft> plain = new ArrayList<>();
     List<Draft> conditional = new ArrayList<>();
     try {
+      registry.admit(mutations, call);
+      Map<Key, Item> priors = drafter.priors(mutations, false, catalog, call);
       for (Mutation mutation : mutations) {
         Draft draft =
-            Committer.expectsForeignVersion(mutation) ? null : draft(mutation, catalog, call);
+            Committer.expectsForeignVersion(mutation)
+                ? null
+                : drafter.draft(List.of(mutation), priors, catalog, call).get(0);
         if (draft == null || draft.isConflict()) {
           outcomes.put(mutation.key(), Outcome.conflict());
         } else {
@@ -82,7 +89,7 @@ final class BatchWriter {
               outcomes.put(
                   draft.mutation().key(),
                   Committer.orFailure(
-                      () -> committer.settle(List.of(draft), true, cleanup, catalog, call))));
+                      () -> committer.complete(List.of(draft), true, cleanup, catalog, call))));
     }
     if (!plain.isEmpty()) {
       requests.add(() -> writePlain(plain, call, outcomes));
@@ -91,11 +98,6 @@ final class BatchWriter {
     return mutations.stream()
         .map(mutation -> requireNonNull(outcomes.get(mutation.key())))
         .toList();
-  }
-
-  private Draft draft(Mutation mutation, Catalog catalog, Call call) {
-    List<Mutation> alone = List.of(mutation);
-    return drafter.draft(alone, drafter.priors(alone, catalog, call), catalog, call).get(0);
   }
 
   private boolean isPlain(Draft draft, Catalog catalog, Call call) {
@@ -132,7 +134,9 @@ final class BatchWriter {
     } catch (SdkException e) {
       Outcome failure = Failures.outcome(e, table.name());
       Set<Key> landed =
-          failure.status() == Outcome.Status.UNKNOWN ? commitPoint.landed(drafts, call) : Set.of();
+          failure.status() == Outcome.Status.UNKNOWN
+              ? commitPoint.landed(drafts, e, true, call)
+              : Set.of();
       return draft -> landed.contains(draft.mutation().key()) ? Outcome.applied() : failure;
     }
   }

@@ -51,7 +51,7 @@ final class Capacity {
 
   /** Units of a read that is billed for whole items, of which its reply holds only a part. */
   static long billed(@Nullable ConsumedCapacity consumed) {
-    return consumed == null ? 1 : (long) Math.ceil(consumed.capacityUnits());
+    return consumed == null ? 1 : Math.max(1, (long) Math.ceil(consumed.capacityUnits()));
   }
 
   static long writes(long bytes) {
@@ -61,6 +61,11 @@ final class Capacity {
   /** Units that replacing one item with another takes in the table itself. */
   static long writes(Item before, Item after) {
     return writes(Math.max(size(before), size(after)));
+  }
+
+  /** Units that it takes in the table and the GSIs together. */
+  static long replacing(Item before, Item after) {
+    return writes(before, after) + gsiWrites(before, after);
   }
 
   /** Units that it takes in the GSIs, where a changed key is a delete and a put. */

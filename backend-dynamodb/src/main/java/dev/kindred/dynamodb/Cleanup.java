@@ -74,11 +74,14 @@ final class Cleanup implements AutoCloseable {
     }
     call.count((count + Table.BATCH_WRITE - 1) / Table.BATCH_WRITE, 0, units);
     Thread caller = Thread.currentThread();
-    // When the backlog is full this runs within the call after all, and keeps its deadline.
+    // When the backlog is full, or on Lambda, this runs within the call after all, and keeps its
+    // deadline.
     background.run(
         () ->
             remove(
-                Call.within(Thread.currentThread().equals(caller) ? call.remaining() : TIMEOUT)));
+                Thread.currentThread().equals(caller)
+                    ? Call.within(call.remaining(), null, call.helpers().orElse(null))
+                    : Call.within(TIMEOUT, null, Runnable::run)));
   }
 
   private void remove(Call own) {

@@ -1,16 +1,12 @@
 package dev.kindred.dynamodb;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.kindred.Key;
 import dev.kindred.StoreException;
-import dev.kindred.UnavailableException;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Outcome;
 import dev.kindred.spi.support.Backoff;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -19,9 +15,9 @@ import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.dynamodb.model.CancellationReason;
 import software.amazon.awssdk.services.dynamodb.model.ConditionalCheckFailedException;
-import software.amazon.awssdk.services.dynamodb.model.TransactGetItem;
 import software.amazon.awssdk.services.dynamodb.model.TransactWriteItemsRequest;
 import software.amazon.awssdk.services.dynamodb.model.TransactionCanceledException;
 
@@ -29,6 +25,8 @@ import software.amazon.awssdk.services.dynamodb.model.TransactionCanceledExcepti
 final class CommitPoint {
   /** Well within the ten minutes for which DynamoDB recognises a transaction's token. */
   private static final long TOKEN_NANOS = TimeUnit.MINUTES.toNanos(5);
+
+  private static final long LEARNING_NANOS = TimeUnit.SECONDS.toNanos(10);
 
   /**
    * What became of the request.
@@ -43,69 +41,88 @@ final class CommitPoint {
   }
 
   private final Table table;
-  private final EntityReader reader;
 
-  CommitPoint(Table table, EntityReader reader) {
+  CommitPoint(Table table) {
     this.table = table;
-    this.reader = reader;
   }
 
-  /** If this throws a {@link StoreException}, nothing was applied. */
   Result send(List<Draft> drafts, Call call) {
-    return drafts.size() == 1 ? single(drafts.get(0), call) : transaction(drafts, call);
+    return drafts.size() == 1 && !drafts.get(0).needsToken()
+        ? single(drafts.get(0), call)
+        : transaction(drafts, call);
   }
 
   private Result single(Draft draft, Call call) {
     Key key = draft.mutation().key();
     Expression condition = draft.condition(false);
-    try {
-      Item old =
-          table
-              .sender()
-              .once(
-                  call,
-                  draft.removesItem()
-                      ? table.deleteItem(draft.address(), condition)
-                      : table.putItem(draft.item(), condition));
-      call.count(0, 0, Capacity.writes(old, draft.item()) + Capacity.gsiWrites(old, draft.item()));
-      return new Result(Outcome.applied(), Map.of(key, old));
-    } catch (ConditionalCheckFailedException e) {
-      Item stored = new Item(e.item());
-      call.count(0, 0, Capacity.writes(stored, draft.item()));
-      return conflict(Map.of(key, stored), call);
-    } catch (SdkException e) {
-      Outcome outcome = Failures.outcome(e, table.name());
-      return outcome.status() == Outcome.Status.UNKNOWN
-              && landed(List.of(draft), call).contains(key)
-          ? applied(List.of(draft))
-          : Result.of(outcome);
+    Sender.Request<Item> request =
+        draft.removesItem()
+            ? table.deleteItem(draft.address(), condition)
+            : table.putItem(draft.item(), condition);
+    boolean repeatable = draft.isRepeatable() && draft.item().isLive();
+    Outcome inDoubt = null;
+    Backoff backoff = new Backoff(call);
+    for (int sent = 0; ; sent++) {
+      try {
+        Item old =
+            repeatable
+                ? table.sender().attempt(call, sent, request)
+                : table.sender().once(call, request);
+        call.count(0, 0, Capacity.replacing(old, draft.item()));
+        return new Result(Outcome.applied(), Map.of(key, old));
+      } catch (ConditionalCheckFailedException e) {
+        call.count(0, 0, Capacity.writes(new Item(e.item()), draft.item()));
+        return failed(Map.of(0, e.item()), List.of(draft), inDoubt, call);
+      } catch (StoreException e) {
+        return Result.of(inDoubt != null ? inDoubt : Outcome.unwritten(e));
+      } catch (SdkException e) {
+        Outcome outcome = Failures.outcome(e, table.name());
+        if (outcome.status() == Outcome.Status.UNKNOWN) {
+          inDoubt = outcome;
+          if (!landed(List.of(draft), e, false, call).isEmpty()) {
+            return applied(List.of(draft));
+          }
+        }
+        if (inDoubt == null
+            || !repeatable
+            || outcome.status() == Outcome.Status.REFUSED
+            || !backoff.pause()) {
+          return Result.of(inDoubt != null ? inDoubt : outcome);
+        }
+        call.countRetry();
+      }
     }
   }
 
-  /** The keys whose puts are seen to have been applied, after a reply was lost. */
-  Set<Key> landed(List<Draft> drafts, Call call) {
-    Map<Item, Draft> puts = new LinkedHashMap<>();
-    drafts.stream()
-        .filter(draft -> draft.item().isLive())
-        .forEach(draft -> puts.put(draft.address(), draft));
+  /** The keys whose writes are seen to have been applied, after an error that leaves that open. */
+  Set<Key> landed(List<Draft> drafts, SdkException error, boolean inBatch, Call call) {
     Set<Key> landed = new HashSet<>();
     try {
-      if (!puts.isEmpty()) {
-        table
-            .fetch(List.copyOf(puts.keySet()), call)
-            .found()
-            .forEach(
-                (address, stored) -> {
-                  Draft draft = requireNonNull(puts.get(address));
-                  if (stored.version().equals(draft.item().version())) {
-                    landed.add(draft.mutation().key());
-                  }
-                });
+      List<Item> items = table.getAll(drafts.stream().map(Draft::address).toList(), toLearn(call));
+      for (int i = 0; i < drafts.size(); i++) {
+        Draft draft = drafts.get(i);
+        if (draft.isShownBy(items.get(i))) {
+          landed.add(draft.mutation().key());
+        } else if (!draft.item().isLive() && !items.get(i).isLive()) {
+          // The key is as the delete would leave it. But if the request is still on its way, it
+          // must not remove a later entity, and only a request with a condition can be stopped.
+          if (Failures.isServerError(error)) {
+            landed.add(draft.mutation().key());
+          } else if (!inBatch) {
+            table.raiseBarrier(draft.address(), toLearn(call));
+            landed.add(draft.mutation().key());
+          }
+        }
       }
-      return landed;
     } catch (StoreException e) {
-      return Set.of();
+      // What has not been seen stays in doubt.
     }
+    return landed;
+  }
+
+  /** The part of a call that is spent on finding out what became of a write. */
+  static Call toLearn(Call call) {
+    return call.endingBy(System.nanoTime() + LEARNING_NANOS);
   }
 
   /**
@@ -119,12 +136,14 @@ final class CommitPoint {
             .clientRequestToken(UUID.randomUUID().toString());
     Outcome inDoubt = null;
     Backoff backoff = new Backoff(call);
+    int sent = 0;
     do {
       try {
         table
             .sender()
             .attempt(
                 call,
+                sent++,
                 (db, settings) ->
                     db.transactWriteItems(request.overrideConfiguration(settings).build()));
         call.count(0, 0, units(drafts, true));
@@ -133,14 +152,15 @@ final class CommitPoint {
         return Result.of(inDoubt != null ? inDoubt : Outcome.unwritten(e));
       } catch (SdkException e) {
         Outcome outcome = Failures.outcome(e, table.name());
-        Map<Key, Item> failed = failedConditions(drafts, e);
+        Map<Integer, Map<String, AttributeValue>> failed = failedConditions(e);
         call.count(0, 0, e instanceof TransactionCanceledException ? units(drafts, false) : 0);
         if (outcome.status() == Outcome.Status.UNKNOWN) {
           inDoubt = outcome;
+        } else if (!failed.isEmpty()) {
+          return failed(failed, drafts, inDoubt, call);
         } else if (inDoubt == null) {
-          return failed.isEmpty() ? Result.of(outcome) : conflict(failed, call);
-        } else if (!failed.isEmpty() || outcome.status() == Outcome.Status.REFUSED) {
-          // The earlier request may still be on its way.
+          return Result.of(outcome);
+        } else if (outcome.status() == Outcome.Status.REFUSED) {
           break;
         }
       }
@@ -160,27 +180,51 @@ final class CommitPoint {
     return units;
   }
 
-  private static Map<Key, Item> failedConditions(List<Draft> drafts, SdkException error) {
-    Map<Key, Item> failed = new HashMap<>();
+  /**
+   * The places of the actions whose conditions failed, with the items that the error carries for
+   * them.
+   */
+  private static Map<Integer, Map<String, AttributeValue>> failedConditions(SdkException error) {
+    Map<Integer, Map<String, AttributeValue>> failed = new HashMap<>();
     if (error instanceof TransactionCanceledException cancelled) {
       List<CancellationReason> reasons = cancelled.cancellationReasons();
       for (int i = 0; i < reasons.size(); i++) {
         if ("ConditionalCheckFailed".equals(reasons.get(i).code())) {
-          failed.put(drafts.get(i).mutation().key(), new Item(reasons.get(i).item()));
+          failed.put(i, reasons.get(i).item());
         }
       }
     }
     return failed;
   }
 
-  /** An error without an item may mean an absent one, or a server that does not return it. */
-  private Result conflict(Map<Key, Item> failed, Call call) {
-    Map<Key, Item> stored = new HashMap<>(failed);
-    stored.putAll(
-        reader.items(
-            failed.keySet().stream().filter(key -> Item.NONE.equals(failed.get(key))).toList(),
-            call));
-    return new Result(Outcome.conflict(), stored);
+  /**
+   * What failed conditions mean. They may have failed over an earlier delivery of the very request.
+   * And while one is in doubt, they are a conflict only if it can never be applied.
+   */
+  private Result failed(
+      Map<Integer, Map<String, AttributeValue>> failed,
+      List<Draft> drafts,
+      @Nullable Outcome inDoubt,
+      Call call) {
+    Map<Key, Item> stored = new HashMap<>();
+    boolean ruledOut = false;
+    for (var each : failed.entrySet()) {
+      Draft draft = drafts.get(each.getKey());
+      Item item;
+      try {
+        item = table.failedItem(draft.address(), each.getValue(), call);
+      } catch (StoreException e) {
+        return Result.of(inDoubt != null ? inDoubt : Outcome.unwritten(e));
+      }
+      if (draft.isShownBy(item)) {
+        return applied(drafts);
+      }
+      ruledOut |= draft.isRuledOutBy(item);
+      stored.put(draft.mutation().key(), item);
+    }
+    return inDoubt == null || ruledOut
+        ? new Result(Outcome.conflict(), stored)
+        : Result.of(inDoubt);
   }
 
   /** The condition of a draft with a prior item holds only over that item. */
@@ -191,43 +235,5 @@ final class CommitPoint {
             replaced.put(
                 draft.mutation().key(), Objects.requireNonNullElse(draft.prior(), Item.NONE)));
     return new Result(Outcome.applied(), replaced);
-  }
-
-  /** Reads the items at one instant, or returns null if DynamoDB finds them too large for that. */
-  @Nullable List<Item> snapshot(List<Key> keys, Call call) {
-    List<TransactGetItem> gets =
-        keys.stream()
-            .map(
-                key ->
-                    TransactGetItem.builder()
-                        .get(
-                            get ->
-                                get.tableName(table.name()).key(Addresses.entity(key).attributes()))
-                        .build())
-            .toList();
-    try {
-      List<Item> items =
-          table
-              .sender()
-              .repeatable(
-                  call,
-                  (db, settings) ->
-                      db.transactGetItems(
-                          request -> request.transactItems(gets).overrideConfiguration(settings)))
-              .responses()
-              .stream()
-              .map(response -> response == null ? Item.NONE : new Item(response.item()))
-              .toList();
-      call.count(0, 2 * items.stream().mapToLong(Capacity::reads).sum(), 0);
-      return items;
-    } catch (UnavailableException e) {
-      throw e;
-    } catch (StoreException e) {
-      if (Failures.isInvalid(e.getCause())
-          || e.getCause() instanceof TransactionCanceledException) {
-        return null;
-      }
-      throw e;
-    }
   }
 }

@@ -25,16 +25,22 @@ import org.jspecify.annotations.Nullable;
  */
 final class Committer {
   private final Table table;
+  private final EntityReader reader;
+  private final KindRegistry registry;
   private final Drafter drafter;
   private final CommitPoint commitPoint;
   private final BiFunction<Catalog, Call, Cleanup> cleanups;
 
   Committer(
       Table table,
+      EntityReader reader,
+      KindRegistry registry,
       Drafter drafter,
       CommitPoint commitPoint,
       BiFunction<Catalog, Call, Cleanup> cleanups) {
     this.table = table;
+    this.reader = reader;
+    this.registry = registry;
     this.drafter = drafter;
     this.commitPoint = commitPoint;
     this.cleanups = cleanups;
@@ -48,9 +54,11 @@ final class Committer {
         () -> {
           Outcome checked =
               mutations.stream().noneMatch(Mutation::writes) ? check(mutations, call) : null;
-          return checked != null
-              ? checked
-              : commit(mutations, drafter.priors(mutations, catalog, call), catalog, call);
+          if (checked != null) {
+            return checked;
+          }
+          registry.admit(mutations, call);
+          return commit(mutations, drafter.priors(mutations, true, catalog, call), catalog, call);
         });
   }
 
@@ -59,7 +67,7 @@ final class Committer {
     try (Cleanup cleanup = cleanup(catalog, call)) {
       return orFailure(
           () ->
-              settle(
+              complete(
                   drafter.draft(mutations, priors, catalog, call), false, cleanup, catalog, call));
     }
   }
@@ -81,8 +89,8 @@ final class Committer {
     List<Key> keys = checks.stream().map(Mutation::key).toList();
     List<Item> items =
         keys.size() > 1
-            ? commitPoint.snapshot(keys, call)
-            : table.getAll(keys.stream().map(Addresses::entity).toList(), call);
+            ? reader.atOneInstant(keys, call)
+            : List.copyOf(reader.items(keys, call).values());
     if (items == null) {
       return null;
     }
@@ -109,7 +117,7 @@ final class Committer {
    * Takes the drafts of one commit to their outcome. A condition that fails although the expected
    * version holds, as after a sweep, leads to fresh drafts over the item that was found.
    */
-  Outcome settle(List<Draft> first, boolean staged, Cleanup cleanup, Catalog catalog, Call call) {
+  Outcome complete(List<Draft> first, boolean staged, Cleanup cleanup, Catalog catalog, Call call) {
     List<Mutation> mutations = first.stream().map(Draft::mutation).toList();
     Backoff backoff = new Backoff(call, Duration.ofMillis(2));
     List<Draft> drafts = first;
@@ -152,12 +160,7 @@ final class Committer {
     boolean invested = drafts.stream().anyMatch(draft -> !draft.staged().isEmpty());
     Backoff backoff = new Backoff(call);
     while (true) {
-      CommitPoint.Result result;
-      try {
-        result = commitPoint.send(drafts, call);
-      } catch (StoreException e) {
-        return CommitPoint.Result.of(Outcome.unwritten(e));
-      }
+      CommitPoint.Result result = commitPoint.send(drafts, call);
       if (!invested
           || result.outcome().status() != Outcome.Status.NOT_APPLIED
           || !backoff.pause()) {

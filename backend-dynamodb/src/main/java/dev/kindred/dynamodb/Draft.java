@@ -25,42 +25,47 @@ import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 
 /**
  * One attempt at one mutation: the item to store, the rows and chunks that must be there before it,
- * and the condition under which they are sure to be. A draft is never sent again after a request
- * that may have applied it.
+ * and the condition under which they are sure to be.
  *
  * @param prior the key's item as it was last seen, always before anything was staged; null if it
- *     was not read, and is then taken to have no fence
+ *     was not read, and is then taken to have no barrier
  * @param item what the key holds afterwards; for a check, and a delete that leaves nothing, {@link
  *     Item#NONE}
  * @param staged the new rows and chunks
  */
-record Draft(Mutation mutation, @Nullable Item prior, Item item, List<Item> staged) {
+record Draft(Mutation mutation, Item address, @Nullable Item prior, Item item, List<Item> staged) {
 
   /** Drafts a mutation under a fresh version, with its entity in chunks or in the item itself. */
   static Draft of(
-      Mutation mutation, @Nullable Item prior, Catalog catalog, String version, boolean chunked) {
+      Mutation mutation,
+      Item address,
+      @Nullable Item prior,
+      Catalog catalog,
+      String nonce,
+      boolean chunked) {
     Key key = mutation.key();
     Entity entity = mutation.stores();
-    AttributeValue fence = prior == null ? null : prior.attributes().get(Item.FENCE);
+    AttributeValue barrier = prior == null ? null : prior.attributes().get(Item.BARRIER);
     if (entity == null) {
-      boolean tombstone = fence != null && mutation instanceof Mutation.Delete;
+      boolean tombstone = barrier != null && mutation instanceof Mutation.Delete;
       return new Draft(
           mutation,
+          address,
           prior,
-          tombstone ? Addresses.entity(key).with(Item.FENCE, requireNonNull(fence)) : Item.NONE,
+          tombstone ? address.with(Item.BARRIER, requireNonNull(barrier)) : Item.NONE,
           List.of());
     }
     Map<String, AttributeValue> attributes =
         chunked ? new HashMap<>() : PropertyCodec.encode(entity);
-    String path = SortKeys.ofKey(key);
-    attributes.put(Item.PARTITION, createS(Addresses.entityPartition(key)));
-    attributes.put(Item.SORT, createS(SortKeys.fit(path)));
+    String replaced = replacedVersion(mutation, prior);
+    String version = replaced == null ? nonce : Nonces.replacing(replaced, nonce);
+    attributes.putAll(address.attributes());
     attributes.put(Item.VERSION, createS(version));
-    if (SortKeys.isLong(path)) {
+    if (SortKeys.isLong(address.require(Item.SORT).s())) {
       attributes.put(Item.KEY, createS(key.toString()));
     }
-    if (fence != null) {
-      attributes.put(Item.FENCE, fence);
+    if (barrier != null) {
+      attributes.put(Item.BARRIER, barrier);
     }
     boolean strong = false;
     for (IndexEntry entry : mutation.entries()) {
@@ -71,17 +76,25 @@ record Draft(Mutation mutation, @Nullable Item prior, Item item, List<Item> stag
       }
     }
     if (!strong && !chunked) {
-      return new Draft(mutation, prior, new Item(attributes), List.of());
+      return new Draft(mutation, address, prior, new Item(attributes), List.of());
     }
-    Draft draft = new Draft(mutation, prior, new Item(attributes), new ArrayList<>());
+    Draft draft = new Draft(mutation, address, prior, new Item(attributes), new ArrayList<>());
     AttributeValue owner = createS(key.toString());
     if (strong) {
-      draft.addRows(catalog, Nonces.rowToken(version), owner);
+      draft.addRows(catalog, Nonces.token(version), owner);
     }
     if (chunked) {
       draft.addChunks(EntityCodec.encode(entity), owner);
     }
     return draft;
+  }
+
+  /** The live version over which alone the mutation is applied, if there is one. */
+  private static @Nullable String replacedVersion(Mutation mutation, @Nullable Item prior) {
+    Version version = prior == null ? mutation.expected() : prior.version();
+    return version == null || version.isAbsent() || !Nonces.isVersion(version.token())
+        ? null
+        : version.token();
   }
 
   private void addRows(Catalog catalog, String token, AttributeValue owner) {
@@ -130,8 +143,39 @@ record Draft(Mutation mutation, @Nullable Item prior, Item item, List<Item> stag
     return !isCheck() && item.attributes().isEmpty();
   }
 
-  Item address() {
-    return Addresses.entity(mutation.key());
+  /**
+   * Whether it can be sent again while in doubt: it applies only over a state that never comes
+   * back. An absent key is no such state, as another writer may delete what the first request
+   * stored.
+   */
+  boolean isRepeatable() {
+    return replacedVersion(mutation, prior) != null || item.has(Item.CHUNKED);
+  }
+
+  /** Whether the key's item proves that this has been applied: it is this one, or came after it. */
+  boolean isShownBy(Item stored) {
+    String own = item.text(Item.VERSION);
+    return own != null
+        && (stored.shows(own)
+            || Listing.allOf(stored).values().stream()
+                .anyMatch(listing -> listing.token().equals(Nonces.token(own))));
+  }
+
+  /**
+   * Given an item that fails the condition and does not {@linkplain #isShownBy show} this, whether
+   * it proves that this has not been applied and never will be.
+   */
+  boolean isRuledOutBy(Item stored) {
+    String replaced = replacedVersion(mutation, prior);
+    return replaced != null && stored.shows(replaced);
+  }
+
+  /**
+   * Whether only a transaction's token could tell what became of this. A delete leaves nothing that
+   * says who made it, which matters if it has to report a conflict.
+   */
+  boolean needsToken() {
+    return !item.isLive() && replacedVersion(mutation, null) != null;
   }
 
   /** Whether what was read of the key already rules the mutation out. */
@@ -140,8 +184,8 @@ record Draft(Mutation mutation, @Nullable Item prior, Item item, List<Item> stag
   }
 
   /**
-   * What must hold of the stored item. A sweep raises the fence before it removes a row or chunk,
-   * so an unchanged fence proves that all that was staged is still there.
+   * What must hold of the stored item. A sweep raises the barrier before it removes a row or chunk,
+   * so an unchanged barrier proves that all that was staged is still there.
    */
   Expression condition(boolean inTransaction) {
     Expression condition = new Expression();
@@ -151,15 +195,18 @@ record Draft(Mutation mutation, @Nullable Item prior, Item item, List<Item> stag
     }
     if (isCheck()) {
       return condition;
+    } else if (version == null && item.isLive() && !inTransaction) {
+      // A second delivery must not undo a write that was made over the first.
+      condition.lacks(Item.VERSION, Nonces.token(item.require(Item.VERSION).s()));
     }
     if (prior == null && inTransaction) {
       // A transaction does not return what it replaced, so that must need no cleanup.
       condition.isAbsent(Item.ROWS).isAbsent(Item.CHUNKED);
     }
     if (prior != null && !prior.isLive() && item.has(Item.CHUNKED)) {
-      // A batch write can remove a fence along with the item; it cannot bring back this nonce.
+      // A batch write can remove a barrier along with the item; it cannot bring back this nonce.
       condition.is(Item.RESERVATION, prior.require(Item.RESERVATION));
     }
-    return condition.is(Item.FENCE, prior == null ? null : prior.attributes().get(Item.FENCE));
+    return condition.is(Item.BARRIER, prior == null ? null : prior.attributes().get(Item.BARRIER));
   }
 }

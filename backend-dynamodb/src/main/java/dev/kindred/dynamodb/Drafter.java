@@ -1,5 +1,6 @@
 package dev.kindred.dynamodb;
 
+import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.createBool;
 import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.createS;
 
 import dev.kindred.Key;
@@ -20,19 +21,29 @@ import org.jspecify.annotations.Nullable;
 
 /** Drafts a commit: reads what it must know first, and decides which entities go into chunks. */
 final class Drafter {
-  /** DynamoDB's limit of 400 KB, less room for a fence and for its own accounting. */
+  /** DynamoDB's limit of 400 KB, less room for a barrier and for its own accounting. */
   static final int ITEM_BYTES = 400_000;
 
   /** DynamoDB's limit of 4 MB, less room for the keys and conditions of a hundred actions. */
   private static final int TRANSACTION_BYTES = 3_700_000;
 
+  /** With more rows than this, a read that tells which of them can stay is worth its round trip. */
+  private static final int FEW_ROWS = 12;
+
   private final Table table;
+  private final Shards shards;
   private final EntityReader reader;
   private final LargeKinds largeKinds;
   private final Supplier<String> nonces;
 
-  Drafter(Table table, EntityReader reader, LargeKinds largeKinds, Supplier<String> nonces) {
+  Drafter(
+      Table table,
+      Shards shards,
+      EntityReader reader,
+      LargeKinds largeKinds,
+      Supplier<String> nonces) {
     this.table = table;
+    this.shards = shards;
     this.reader = reader;
     this.largeKinds = largeKinds;
     this.nonces = nonces;
@@ -42,18 +53,20 @@ final class Drafter {
     return catalog.indexes(KindName.of(key)).stream().anyMatch(index -> !index.isEventual());
   }
 
-  /** The items that come with the expected versions, and those that a transaction has to read. */
-  Map<Key, Item> priors(List<Mutation> mutations, Catalog catalog, Call call) {
+  /**
+   * The items that come with the expected versions, and those that must be read or are worth it.
+   */
+  Map<Key, Item> priors(List<Mutation> mutations, boolean atomic, Catalog catalog, Call call) {
     Map<Key, Item> priors = new HashMap<>();
     List<Key> unread = new ArrayList<>();
     for (Mutation mutation : mutations) {
       Version expected = mutation.expected();
       if (expected != null && Access.MODEL.hint(expected) instanceof Item item) {
         priors.put(mutation.key(), item);
-      } else if (mutations.size() > 1
-          && mutation.writes()
+      } else if (mutation.writes()
           && !Version.ABSENT.equals(expected)
-          && hasStrongIndex(mutation.key(), catalog)) {
+          && hasStrongIndex(mutation.key(), catalog)
+          && ((atomic && mutations.size() > 1) || mutation.entries().size() > FEW_ROWS)) {
         unread.add(mutation.key());
       }
     }
@@ -68,10 +81,7 @@ final class Drafter {
     List<Draft> drafts = new ArrayList<>(mutations.size());
     for (Mutation mutation : mutations) {
       Item prior = priors.get(mutation.key());
-      Draft draft =
-          mutation.bytes() > ITEM_BYTES
-              ? null
-              : Draft.of(mutation, prior, catalog, nonces.get(), false);
+      Draft draft = mutation.bytes() > ITEM_BYTES ? null : inline(mutation, prior, catalog);
       drafts.add(
           draft != null && Capacity.size(draft.item()) <= ITEM_BYTES
               ? draft
@@ -97,24 +107,26 @@ final class Drafter {
     return drafts;
   }
 
+  private Draft inline(Mutation mutation, @Nullable Item prior, Catalog catalog) {
+    Draft draft =
+        Draft.of(mutation, shards.address(mutation.key()), prior, catalog, nonces.get(), false);
+    if (Patcher.isNearLimit(draft.item())) {
+      draft.item().attributes().put(Item.NEAR_LIMIT, createBool(true));
+    }
+    return draft;
+  }
+
   /** Chunks are staged only over a state that cannot recur: a version, or else a reservation. */
   private Draft chunked(Mutation mutation, @Nullable Item prior, Catalog catalog, Call call) {
     largeKinds.add(mutation.key().kind(), call);
+    Item address = shards.address(mutation.key());
     Item anchor =
         prior != null && prior.isLive()
             ? prior
-            : table.update(Addresses.entity(mutation.key()), this::reserve, call);
-    return Draft.of(mutation, anchor, catalog, nonces.get(), true);
-  }
-
-  private String reserve(Expression update) {
-    String name = update.name(Item.RESERVATION);
-    return "SET "
-        + name
-        + " = if_not_exists("
-        + name
-        + ", "
-        + update.value(createS(nonces.get()))
-        + ")";
+            : table.update(
+                address,
+                update -> update.setIfAbsent(Item.RESERVATION, createS(nonces.get())),
+                call);
+    return Draft.of(mutation, address, anchor, catalog, nonces.get(), true);
   }
 }

@@ -3,7 +3,6 @@ package dev.kindred.dynamodb;
 import static java.util.Objects.requireNonNull;
 
 import dev.kindred.Index;
-import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.Schema;
 import dev.kindred.spi.Backend;
@@ -20,34 +19,37 @@ import dev.kindred.spi.StoreUrl;
 import dev.kindred.spi.Traits;
 import dev.kindred.spi.support.Workers;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 
 /**
  * Stores all kinds and indexes in one DynamoDB table. Thread-safe.
  *
- * <p>Every read is strongly consistent, except through an eventual index. A commit is one
- * conditional write or one DynamoDB transaction, and the SDK never repeats it on its own.
+ * <p>Every read is strongly consistent, except through an eventual index or {@link
+ * dev.kindred.Store#eventual()}. A commit is one conditional write or one DynamoDB transaction, and
+ * the SDK never repeats it on its own.
  */
 public final class DynamoDbBackend implements Backend {
-  private static final Pattern TABLE_NAME = Pattern.compile("[\\w.-]{3,255}");
-  private static final int REQUEST_THREADS = 64;
+  /** For calls that bring no threads of a store's. */
+  private static final int REQUEST_THREADS = 16;
+
   private static final Traits TRAITS =
       Traits.defaults()
           .lookupKeys(Table.BATCH_GET)
           .writeKeys(Table.BATCH_WRITE)
           .writeBytes(1 << 20)
-          .parallelism(16);
+          .parallelism(16)
+          .patches(true);
 
   private final @Nullable DynamoDbClient ownClient;
   private final Workers workers;
   private final Background background;
   private final Table table;
   private final EntityReader reader;
+  private final KindRegistry registry;
+  private final Patcher patcher;
   private final Committer committer;
   private final BatchWriter batchWriter;
   private final Reindexer reindexer;
@@ -55,7 +57,7 @@ public final class DynamoDbBackend implements Backend {
   private final Sweeper sweeper;
 
   private DynamoDbBackend(DynamoDbClient client, boolean owned, String name) {
-    this(client, owned, name, requestThreads(), new Background(), Nonces::next);
+    this(client, owned, name, requestThreads(), Background.suiting(System.getenv()), Nonces::next);
   }
 
   DynamoDbBackend(
@@ -69,50 +71,50 @@ public final class DynamoDbBackend implements Backend {
     this.workers = workers;
     this.background = background;
     this.table = new Table(client, !owned, name, workers);
-    this.reader = new EntityReader(table, workers);
+    Shards shards = new Shards(table);
+    TableScan scan = new TableScan(table, workers);
+    this.reader = new EntityReader(table, shards, workers);
+    this.registry = new KindRegistry(table, scan, reader, shards, workers);
+    this.patcher = new Patcher(table, shards, nonces);
     LargeKinds largeKinds = new LargeKinds(table);
-    Drafter drafter = new Drafter(table, reader, largeKinds, nonces);
-    CommitPoint commitPoint = new CommitPoint(table, reader);
+    Drafter drafter = new Drafter(table, shards, reader, largeKinds, nonces);
+    CommitPoint commitPoint = new CommitPoint(table);
     this.committer =
         new Committer(
             table,
+            reader,
+            registry,
             drafter,
             commitPoint,
             (catalog, call) -> new Cleanup(table, reader, background, catalog, call));
-    this.batchWriter = new BatchWriter(table, drafter, committer, commitPoint, largeKinds, workers);
+    this.batchWriter =
+        new BatchWriter(table, registry, drafter, committer, commitPoint, largeKinds, workers);
     this.reindexer = new Reindexer(table, reader, committer, workers);
-    this.scanner = new RangeScanner(table, reader, workers);
-    this.sweeper = new Sweeper(table, reader, workers);
+    this.scanner = new RangeScanner(table, shards, reader, workers);
+    this.sweeper = new Sweeper(table, scan, shards, registry, reader, workers);
   }
 
   /**
    * A backend on the application's client, which stays open when the backend is closed. The
    * client's retries are turned off for this backend's requests alone.
+   *
+   * @param table its name or its ARN
    */
   public static DynamoDbBackend of(DynamoDbClient client, String table) {
-    return new DynamoDbBackend(requireNonNull(client, "client"), false, checkName(table));
+    return new DynamoDbBackend(
+        requireNonNull(client, "client"), false, new TableName(table).text());
   }
 
   static DynamoDbBackend open(StoreUrl url) {
     if (!url.scheme().equals("dynamodb")) {
       throw url.malformed("expected dynamodb://TABLE?region=R");
     }
-    String table =
-        checkName(
-            url.allowOnly("region", "endpoint").segments(1, 1, "dynamodb://TABLE?region=R").get(0));
-    return new DynamoDbBackend(Clients.open(url), true, table);
+    TableName table = new TableName(url.allowOnly("region", "endpoint").location());
+    return new DynamoDbBackend(Clients.open(url, table), true, table.text());
   }
 
   static Workers requestThreads() {
     return new Workers("kindred-dynamodb", REQUEST_THREADS, 0);
-  }
-
-  private static String checkName(String table) {
-    if (!TABLE_NAME.matcher(table).matches()) {
-      throw new InvalidInputException(
-          "The name of a DynamoDB table takes 3 to 255 letters, digits, '.', '_' or '-'");
-    }
-    return table;
   }
 
   @Override
@@ -122,17 +124,21 @@ public final class DynamoDbBackend implements Backend {
 
   @Override
   public void prepare(Schema schema, Call call) {
-    TableSetup.prepare(table, schema, call);
+    if (TableSetup.prepare(table, schema, call)) {
+      registry.forget();
+    }
   }
 
   @Override
   public Lookup lookup(List<Key> keys, Consistency consistency, Call call) {
-    return keys.isEmpty() ? Lookup.of(Map.of()) : reader.lookup(keys, call);
+    return reader.lookup(keys, consistency, call);
   }
 
   @Override
   public Outcome commit(List<Mutation> mutations, Catalog catalog, Call call) {
-    return committer.commit(mutations, catalog, call);
+    return mutations.size() == 1 && mutations.get(0) instanceof Mutation.Update update
+        ? Committer.orFailure(() -> patcher.apply(update.patch(), call))
+        : committer.commit(mutations, catalog, call);
   }
 
   @Override
@@ -147,7 +153,7 @@ public final class DynamoDbBackend implements Backend {
 
   @Override
   public Set<KindName> kinds(Call call) {
-    return sweeper.kinds(call);
+    return registry.kinds(call);
   }
 
   @Override
@@ -163,7 +169,7 @@ public final class DynamoDbBackend implements Backend {
   @Override
   public long sweep(Catalog catalog, Call call) {
     background.await(call.remaining());
-    return sweeper.sweep(call);
+    return sweeper.sweep(catalog, call);
   }
 
   /**
@@ -173,6 +179,7 @@ public final class DynamoDbBackend implements Backend {
   @Override
   public void close() {
     background.close();
+    table.sender().close();
     workers.close();
     if (ownClient != null) {
       ownClient.close();

@@ -5,52 +5,83 @@ import static java.util.Objects.requireNonNull;
 import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.StoreException;
+import dev.kindred.UnavailableException;
 import dev.kindred.Version;
 import dev.kindred.Versioned;
 import dev.kindred.spi.Call;
+import dev.kindred.spi.Catalog;
+import dev.kindred.spi.Consistency;
 import dev.kindred.spi.EntityCodec;
+import dev.kindred.spi.KindName;
 import dev.kindred.spi.Lookup;
+import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.Workers;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.services.dynamodb.model.TransactGetItem;
+import software.amazon.awssdk.services.dynamodb.model.TransactionCanceledException;
 
 /** Reads entities from their items and chunks. */
 final class EntityReader {
   private final Table table;
+  private final Shards shards;
   private final Workers workers;
 
-  EntityReader(Table table, Workers workers) {
+  EntityReader(Table table, Shards shards, Workers workers) {
     this.table = table;
+    this.shards = shards;
     this.workers = workers;
   }
 
-  Lookup lookup(List<Key> keys, Call call) {
-    Map<Item, Key> byAddress = new LinkedHashMap<>();
-    keys.forEach(key -> byAddress.put(Addresses.entity(key), key));
-    Table.Fetched fetched = table.fetch(List.copyOf(byAddress.keySet()), call);
-    Map<Key, Item> items = new HashMap<>();
-    fetched
-        .found()
-        .forEach((address, item) -> items.put(requireNonNull(byAddress.get(address)), item));
-    return new Lookup(
-        load(items, call),
-        fetched.unprocessed().stream()
-            .map(address -> requireNonNull(byAddress.get(address)))
-            .toList());
+  /** The library's own records, such as the catalog, are always read strongly. */
+  Lookup lookup(List<Key> keys, Consistency consistency, Call call) {
+    boolean strong =
+        consistency != Consistency.EVENTUAL || keys.stream().anyMatch(SystemKeys::isSystem);
+    return Lookup.of(load(items(keys, strong, call), call));
+  }
+
+  /** The stored catalog; null if there is none. */
+  @Nullable Catalog catalog(Call call) {
+    Versioned<Entity> stored =
+        load(items(List.of(SystemKeys.CATALOG), call), call).get(SystemKeys.CATALOG);
+    return stored == null ? null : Catalog.fromEntity(stored.value());
   }
 
   /** Strongly reads the item of each key, which is {@link Item#NONE} if it has none. */
   Map<Key, Item> items(List<Key> keys, Call call) {
-    List<Item> items = table.getAll(keys.stream().map(Addresses::entity).toList(), call);
+    return items(keys, true, call);
+  }
+
+  /** A shard count that is not known is read in the same request, in the hope of the usual one. */
+  private Map<Key, Item> items(List<Key> keys, boolean strong, Call call) {
+    List<String> uncounted = shards.unknown(keys.stream().map(KindName::of));
+    List<Item> addresses =
+        Stream.concat(
+                keys.stream().map(shards::address), uncounted.stream().map(Addresses::shardCount))
+            .toList();
+    List<Item> items = table.getAll(addresses, strong, call);
+    shards.learn(uncounted, items.subList(keys.size(), items.size()));
     Map<Key, Item> byKey = new HashMap<>();
+    List<Key> elsewhere = new ArrayList<>();
     for (int i = 0; i < keys.size(); i++) {
-      byKey.put(keys.get(i), items.get(i));
+      Key key = keys.get(i);
+      byKey.put(key, items.get(i));
+      if (uncounted.contains(key.kind())) {
+        if (!shards.address(key).equals(addresses.get(i))) {
+          elsewhere.add(key);
+        } else if (items.get(i).isLive()) {
+          shards.foundAsUsual(KindName.of(key));
+        }
+      }
+    }
+    if (!elsewhere.isEmpty()) {
+      byKey.putAll(items(elsewhere, strong, call));
     }
     return byKey;
   }
@@ -83,7 +114,7 @@ final class EntityReader {
       if (entity != null) {
         return Optional.of(new Versioned<>(entity, item.version()));
       }
-      Item later = table.get(Addresses.entity(key), call);
+      Item later = table.get(shards.address(key), call);
       if (later.version().equals(item.version())) {
         throw new StoreException(
             "A chunk of "
@@ -125,6 +156,45 @@ final class EntityReader {
       throw new StoreException(
           key
               + " is stored in a format that this release of Kindred does not know. Upgrade to the release that wrote it.");
+    }
+  }
+
+  /** Reads the items at one instant, or returns null if DynamoDB finds them too large for that. */
+  @Nullable List<Item> atOneInstant(List<Key> keys, Call call) {
+    shards.read(keys.stream().map(KindName::of).toList(), call);
+    List<TransactGetItem> gets =
+        keys.stream()
+            .map(
+                key ->
+                    TransactGetItem.builder()
+                        .get(
+                            get ->
+                                get.tableName(table.name()).key(shards.address(key).attributes()))
+                        .build())
+            .toList();
+    try {
+      List<Item> items =
+          table
+              .sender()
+              .retrying(
+                  call,
+                  (db, settings) ->
+                      db.transactGetItems(
+                          request -> request.transactItems(gets).overrideConfiguration(settings)))
+              .responses()
+              .stream()
+              .map(response -> response == null ? Item.NONE : new Item(response.item()))
+              .toList();
+      call.count(0, 2 * items.stream().mapToLong(Capacity::reads).sum(), 0);
+      return items;
+    } catch (UnavailableException e) {
+      throw e;
+    } catch (StoreException e) {
+      if (Failures.isInvalid(e.getCause())
+          || e.getCause() instanceof TransactionCanceledException) {
+        return null;
+      }
+      throw e;
     }
   }
 }

@@ -19,11 +19,9 @@ final class Expression {
   private final Map<String, AttributeValue> values = new HashMap<>();
   private final List<String> conditions = new ArrayList<>();
 
-  /** The placeholder of one of the library's attributes. */
+  /** The placeholder of an attribute. It is a number, as the name may be a user's. */
   String name(String attribute) {
-    String placeholder = "#" + attribute.substring(1);
-    names.put(placeholder, attribute);
-    return placeholder;
+    return names.computeIfAbsent(attribute, unused -> "#n" + names.size());
   }
 
   /** The placeholders of several attributes, as a list. */
@@ -58,7 +56,19 @@ final class Expression {
         name(attribute) + " BETWEEN " + value(createS(lower)) + " AND " + value(createS(upper)));
   }
 
-  private Expression and(String condition) {
+  /** Adds the condition that a string lacks a part, or a set an element. An absent one does. */
+  Expression lacks(String attribute, String part) {
+    return and("NOT contains(" + name(attribute) + ", " + value(createS(part)) + ")");
+  }
+
+  /** The text of an update that gives the attribute a value unless it has one. */
+  String setIfAbsent(String attribute, AttributeValue value) {
+    String name = name(attribute);
+    return "SET " + name + " = if_not_exists(" + name + ", " + value(value) + ")";
+  }
+
+  /** Adds a condition that is made of this expression's placeholders. */
+  Expression and(String condition) {
     conditions.add(condition);
     return this;
   }
@@ -75,7 +85,7 @@ final class Expression {
       setCondition.accept(String.join(" AND ", conditions));
     }
     if (!names.isEmpty()) {
-      setNames.accept(names);
+      setNames.accept(names.keySet().stream().collect(Collectors.toMap(names::get, name -> name)));
     }
     if (!values.isEmpty()) {
       setValues.accept(values);

@@ -6,12 +6,17 @@ import dev.kindred.spi.Outcome;
 import java.net.ConnectException;
 import java.net.NoRouteToHostException;
 import java.net.UnknownHostException;
+import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.services.dynamodb.model.ProvisionedThroughputExceededException;
 import software.amazon.awssdk.services.dynamodb.model.ResourceNotFoundException;
+import software.amazon.awssdk.services.dynamodb.model.ThrottlingException;
+import software.amazon.awssdk.services.dynamodb.model.ThrottlingReason;
 import software.amazon.awssdk.services.dynamodb.model.TransactionCanceledException;
 import software.amazon.awssdk.services.dynamodb.model.TransactionInProgressException;
 
@@ -48,7 +53,17 @@ final class Failures {
       return answered(answer, table);
     }
     for (Throwable cause = error; cause != null; cause = cause.getCause()) {
-      if (cause instanceof ConnectException
+      if (cause instanceof Credentials.Missing missing) {
+        return missing.onRenewal
+            ? Outcome.notApplied(error)
+            : Outcome.refused(
+                new StoreException(
+                    "Found no AWS credentials for DynamoDB table "
+                        + table
+                        + ": "
+                        + missing.getMessage(),
+                    error));
+      } else if (cause instanceof ConnectException
           || cause instanceof UnknownHostException
           || cause instanceof NoRouteToHostException
           || cause instanceof SSLHandshakeException
@@ -56,13 +71,7 @@ final class Failures {
         return Outcome.notApplied(error);
       }
     }
-    // The SDK has no type for this, and raises it before it sends anything.
-    return String.valueOf(error.getMessage()).startsWith("Unable to load credentials")
-        ? Outcome.refused(
-            new StoreException(
-                "Found no AWS credentials for DynamoDB table " + table + ": " + error.getMessage(),
-                error))
-        : Outcome.unknown(error);
+    return Outcome.unknown(error);
   }
 
   private static Outcome answered(AwsServiceException error, String table) {
@@ -72,9 +81,10 @@ final class Failures {
         || error.statusCode() >= 500
         || error.statusCode() == 408) {
       return Outcome.unknown(error);
-    } else if (error.isThrottlingException()
-        || error.isClockSkewException()
-        || TRANSIENT.contains(code)) {
+    } else if (error.isThrottlingException()) {
+      return Outcome.notApplied(
+          new UnavailableException("DynamoDB throttled table " + table + hotSpots(error), error));
+    } else if (error.isClockSkewException() || TRANSIENT.contains(code)) {
       return Outcome.notApplied(error);
     } else if (error instanceof TransactionCanceledException cancelled
         && cancelled.cancellationReasons().stream()
@@ -98,6 +108,30 @@ final class Failures {
                 + code
                 + (quotable ? ": " + error.getMessage() : "; see the cause"),
             error));
+  }
+
+  /** What DynamoDB says was too busy: the table or a GSI, as a whole or in one range of keys. */
+  private static String hotSpots(AwsServiceException error) {
+    List<ThrottlingReason> reasons =
+        error instanceof ThrottlingException throttled
+            ? throttled.throttlingReasons()
+            : error instanceof ProvisionedThroughputExceededException exceeded
+                ? exceeded.throttlingReasons()
+                : List.of();
+    return reasons.stream()
+        .map(reason -> ": " + reason.reason() + " on " + reason.resource())
+        .collect(Collectors.joining());
+  }
+
+  /** Whether the service itself said that it failed, so that the request is no longer under way. */
+  static boolean isServerError(SdkException error) {
+    return error instanceof AwsServiceException answer
+        && (code(answer).equals("InternalServerError")
+            || code(answer).equals("ServiceUnavailable"));
+  }
+
+  static boolean isExpiredToken(AwsServiceException error) {
+    return code(error).equals("ExpiredTokenException");
   }
 
   /** The error to raise for a request that is safe to send again. */

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 
@@ -27,6 +28,9 @@ record Item(Map<String, AttributeValue> attributes) {
   /** The format number and a nonce. Only the item of a live entity has it. */
   static final String VERSION = "_v";
 
+  /** The versions before the latest patches, latest first. A put leaves none. */
+  static final List<String> EARLIER_VERSIONS = List.of("_v1", "_v2", "_v3");
+
   /** The entity's key as text: in rows, chunks, embedded entities, and if the sort key is cut. */
   static final String KEY = "_key";
 
@@ -39,14 +43,20 @@ record Item(Map<String, AttributeValue> attributes) {
   /** The length of an entity that is stored in chunks. */
   static final String CHUNKED = "_chunked";
 
-  /** How often a sweep has fenced this key. Every later write keeps it, a delete included. */
-  static final String FENCE = "_f";
+  /**
+   * How often the key's barrier has been raised: see {@link Table#raiseBarrier}. Every later write
+   * keeps it, a delete included.
+   */
+  static final String BARRIER = "_f";
 
   /** A nonce on a key whose first chunks are being written. */
   static final String RESERVATION = "_r";
 
   /** The whole position of a row whose sort key is cut. */
   static final String POSITION = "_at";
+
+  /** On an entity so near a limit that a patch must read it first. */
+  static final String NEAR_LIMIT = "_big";
 
   /** The bytes of a chunk. */
   static final String DATA = "_data";
@@ -65,6 +75,13 @@ record Item(Map<String, AttributeValue> attributes) {
   Item with(String name, AttributeValue value) {
     Map<String, AttributeValue> copy = new HashMap<>(attributes);
     copy.put(name, value);
+    return new Item(copy);
+  }
+
+  /** A copy that lacks an attribute. */
+  Item without(String name) {
+    Map<String, AttributeValue> copy = new HashMap<>(attributes);
+    copy.remove(name);
     return new Item(copy);
   }
 
@@ -99,6 +116,14 @@ record Item(Map<String, AttributeValue> attributes) {
 
   boolean isLive() {
     return has(VERSION);
+  }
+
+  /** Whether this item proves that the write of a version has been applied. */
+  boolean shows(String version) {
+    String token = Nonces.token(version);
+    return Stream.concat(Stream.of(VERSION), EARLIER_VERSIONS.stream())
+        .map(this::text)
+        .anyMatch(stored -> stored != null && stored.contains(token));
   }
 
   /** The entity's version, which carries this item to a later commit. */

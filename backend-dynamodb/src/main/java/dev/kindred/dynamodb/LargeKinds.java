@@ -24,7 +24,7 @@ final class LargeKinds {
 
   void add(String kind, Call call) {
     if (!large.contains(kind)) {
-      table.putAll(List.of(Addresses.marker(kind)), call);
+      table.putAll(List.of(Addresses.largeKind(kind)), call);
       large.add(kind);
     }
   }
@@ -33,7 +33,7 @@ final class LargeKinds {
     long now = System.nanoTime();
     Long checked = checkedAt.get(kind);
     if (!large.contains(kind) && (checked == null || now - checked > RECHECK_NANOS)) {
-      if (table.get(Addresses.marker(kind), call).has(Item.PARTITION)) {
+      if (table.get(Addresses.largeKind(kind), call).has(Item.PARTITION)) {
         large.add(kind);
       }
       checkedAt.put(kind, now);

@@ -7,6 +7,7 @@ import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.crea
 import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.createN;
 import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.createNul;
 import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.createS;
+import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.createSs;
 
 import dev.kindred.Blob;
 import dev.kindred.Entity;
@@ -18,11 +19,16 @@ import dev.kindred.ValueType;
 import dev.kindred.spi.support.EntityLayout;
 import java.time.DateTimeException;
 import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.format.ResolverStyle;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import java.util.stream.IntStream;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.SdkBytes;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
@@ -36,38 +42,45 @@ final class PropertyCodec {
   private static final AttributeValue TRUE = createBool(true);
   private static final AttributeValue FALSE = createBool(false);
 
-  /** Counts, flags and the like, which need no new text. */
-  private static final AttributeValue[] SMALL =
-      IntStream.range(0, 256)
-          .mapToObj(n -> createN(Integer.toString(n)))
-          .toArray(AttributeValue[]::new);
+  private static final DateTimeFormatter TIMESTAMP =
+      DateTimeFormatter.ofPattern("'~t'uuuu-MM-dd'T'HH:mm:ss.SSSSSS'Z'", Locale.ROOT)
+          .withResolverStyle(ResolverStyle.STRICT);
 
   private PropertyCodec() {}
 
   /** A new map of the entity's properties and marks, with room for the library's attributes. */
   static Map<String, AttributeValue> encode(Entity entity) {
-    Shape shape = Shape.of(entity);
     Map<String, AttributeValue> attributes = new HashMap<>((entity.size() + 8) * 4 / 3);
-    for (int i = 0; i < shape.attributes.length; i++) {
-      attributes.put(shape.attributes[i], encodeValue(EntityLayout.valueAt(entity, i)));
+    List<String> marked = new ArrayList<>();
+    for (int i = 0; i < entity.size(); i++) {
+      String name = EntityLayout.nameAt(entity, i);
+      attributes.put(attribute(name), encodeValue(EntityLayout.valueAt(entity, i)));
+      if (EntityLayout.isUnindexedAt(entity, i)) {
+        marked.add(name);
+      }
     }
-    if (shape.marks != null) {
-      attributes.put(Item.UNINDEXED, shape.marks);
+    if (!marked.isEmpty()) {
+      attributes.put(Item.UNINDEXED, createSs(marked));
     }
     return attributes;
   }
 
-  private static AttributeValue encodeValue(@Nullable Object value) {
+  /** The attribute that holds a property. */
+  static String attribute(String property) {
+    return property.startsWith("_") ? "_" + property : property;
+  }
+
+  static AttributeValue encodeValue(@Nullable Object value) {
     if (value == null) {
       return NULL;
     }
     return switch (ValueType.of(value)) {
       case NULL -> NULL;
       case STRING -> createS(((String) value).startsWith("~") ? "~s" + value : (String) value);
-      case LONG -> encodeLong((Long) value);
+      case LONG -> createN(value.toString());
       case BOOLEAN -> (Boolean) value ? TRUE : FALSE;
       case DOUBLE -> createS("~d" + value);
-      case TIMESTAMP -> createS(Timestamps.format((Instant) value));
+      case TIMESTAMP -> createS(TIMESTAMP.format(((Instant) value).atOffset(ZoneOffset.UTC)));
       case KEY -> createS("~k" + value);
       case GEO_POINT ->
           createS("~g" + ((GeoPoint) value).latitude() + "," + ((GeoPoint) value).longitude());
@@ -75,12 +88,6 @@ final class PropertyCodec {
       case LIST -> encodeList((List<?>) value);
       case ENTITY -> encodeEmbedded((Entity) value);
     };
-  }
-
-  private static AttributeValue encodeLong(long number) {
-    return number >= 0 && number < SMALL.length
-        ? SMALL[(int) number]
-        : createN(Long.toString(number));
   }
 
   private static AttributeValue encodeList(List<?> list) {
@@ -105,11 +112,17 @@ final class PropertyCodec {
   }
 
   private static Entity decode(@Nullable Key key, Item item, Key owner) {
-    Shape shape = Shape.of(item);
-    @Nullable Object[] values = new Object[shape.attributes.length];
+    List<String> names = new ArrayList<>();
+    for (String attribute : item.attributes().keySet()) {
+      if (!attribute.startsWith("_") || attribute.startsWith("__")) {
+        names.add(attribute.startsWith("_") ? attribute.substring(1) : attribute);
+      }
+    }
+    EntityLayout layout = EntityLayout.of(names, Set.copyOf(item.strings(Item.UNINDEXED)));
+    @Nullable Object[] values = new Object[layout.size()];
     for (int i = 0; i < values.length; i++) {
       try {
-        values[i] = decodeValue(item.require(shape.attributes[i]), owner);
+        values[i] = decodeValue(item.require(attribute(layout.name(i))), owner);
       } catch (IllegalArgumentException
           | IndexOutOfBoundsException
           | DateTimeException
@@ -117,13 +130,13 @@ final class PropertyCodec {
         // The cause would quote the value.
         throw new StoreException(
             "Attribute "
-                + shape.attributes[i]
+                + attribute(layout.name(i))
                 + " of "
                 + owner
                 + " is not in a form that Kindred writes. Correct the item, or put the entity again.");
       }
     }
-    return shape.layout.entity(key, values);
+    return layout.entity(key, values);
   }
 
   private static @Nullable Object decodeValue(AttributeValue value, Key owner) {
@@ -153,7 +166,7 @@ final class PropertyCodec {
 
   private static Object decodeTagged(String text) {
     return switch (text.charAt(1)) {
-      case 't' -> Timestamps.parse(text);
+      case 't' -> LocalDateTime.parse(text, TIMESTAMP).toInstant(ZoneOffset.UTC);
       case 'd' -> Double.valueOf(text.substring(2));
       case 's' -> text.substring(2);
       case 'k' -> Key.parse(text.substring(2));

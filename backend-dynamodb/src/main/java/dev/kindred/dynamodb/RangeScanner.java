@@ -8,6 +8,7 @@ import dev.kindred.Key;
 import dev.kindred.Version;
 import dev.kindred.Versioned;
 import dev.kindred.spi.Call;
+import dev.kindred.spi.KindName;
 import dev.kindred.spi.Row;
 import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
@@ -32,22 +33,40 @@ final class RangeScanner {
   private static final int FIRST_OWNERS = 100;
 
   private final Table table;
+  private final Shards shards;
   private final EntityReader reader;
   private final Workers workers;
 
-  RangeScanner(Table table, EntityReader reader, Workers workers) {
+  RangeScanner(Table table, Shards shards, EntityReader reader, Workers workers) {
     this.table = table;
+    this.shards = shards;
     this.reader = reader;
     this.workers = workers;
   }
 
   ScanResult scan(Scan scan, Call call) {
     Index index = scan.range().index();
-    Source source =
-        index == null
-            ? Source.ofKeys(scan)
-            : Source.ofIndex(
-                scan, index, index.isEventual() ? Gsi.ALL.get(scan.range().slot()) : null);
+    if (index != null) {
+      Gsi gsi = index.isEventual() ? Gsi.ALL.get(scan.range().slot()) : null;
+      return scan(Source.ofIndex(scan, index, gsi), call);
+    }
+    // An entity that is found proves the usual shard count, so it is read only if none is.
+    KindName kind = scan.range().kind();
+    boolean known = shards.knows(kind);
+    int count = shards.count(kind);
+    ScanResult result = scan(Source.ofKeys(scan, count), call);
+    if (known) {
+      return result;
+    } else if (!result.rows().isEmpty()) {
+      shards.foundAsUsual(kind);
+      return result;
+    }
+    shards.read(List.of(kind), call);
+    return shards.count(kind) == count ? result : scan(scan, call);
+  }
+
+  private ScanResult scan(Source source, Call call) {
+    Scan scan = source.scan();
     if (source.lower().compareTo(source.upper()) > 0) {
       return ScanResult.end(List.of());
     }

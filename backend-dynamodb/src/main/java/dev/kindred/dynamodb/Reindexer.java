@@ -104,23 +104,8 @@ final class Reindexer {
     boolean rowsLost =
         wanted.keySet().stream()
             .anyMatch(entry -> stored.containsKey(entry) && !present.contains(entry));
-    return committer.commit(
-        List.of(mutation),
-        Map.of(mutation.key(), item),
-        rowsLost ? building(catalog) : catalog,
-        call);
-  }
-
-  /** The catalog under which a write trusts no listing, and makes every row afresh. */
-  private static Catalog building(Catalog catalog) {
-    List<Catalog.Entry> entries =
-        catalog.entries().stream()
-            .map(
-                entry ->
-                    entry.state() == Catalog.State.READY
-                        ? new Catalog.Entry(entry.index(), Catalog.State.BUILDING, entry.slot())
-                        : entry)
-            .toList();
-    return catalog.withEntries(entries);
+    // A write that finds no listings makes every row afresh.
+    Item prior = rowsLost ? item.without(Item.ROWS) : item;
+    return committer.commit(List.of(mutation), Map.of(mutation.key(), prior), catalog, call);
   }
 }

@@ -37,7 +37,7 @@ record Source(Scan scan, @Nullable Gsi gsi, List<String> partitions, String lowe
         SortKeys.upperBound(SortKeys.ofBytes(scan.upper())));
   }
 
-  static Source ofKeys(Scan scan) {
+  static Source ofKeys(Scan scan, int count) {
     Key ancestor = scan.range().ancestor();
     List<String> lowers = new ArrayList<>(List.of(""));
     List<String> uppers = new ArrayList<>(List.of(SortKeys.LAST));
@@ -58,16 +58,13 @@ record Source(Scan scan, @Nullable Gsi gsi, List<String> partitions, String lowe
     }
     IntStream shards =
         ancestor == null
-            ? IntStream.range(0, Addresses.SHARDS)
-            : IntStream.of(Addresses.shard(ancestor));
+            ? IntStream.range(0, count)
+            : IntStream.of(Addresses.shard(ancestor, count));
     return new Source(
         scan,
         null,
         shards
-            .mapToObj(
-                shard ->
-                    Addresses.entityPartition(
-                        scan.range().kind().namespace(), scan.range().kind().kind(), shard))
+            .mapToObj(shard -> Addresses.entityPartition(scan.range().kind(), shard, count))
             .toList(),
         SortKeys.lowerBound(Collections.max(lowers)),
         SortKeys.upperBound(Collections.min(uppers)));
@@ -97,7 +94,7 @@ record Source(Scan scan, @Nullable Gsi gsi, List<String> partitions, String lowe
     return gsi == null ? Item.SORT : gsi.sort();
   }
 
-  /** Null for an item outside the range, and for one that is only a fence or a reservation. */
+  /** Null for an item outside the range, and for one that is only a barrier or a reservation. */
   @Nullable Hit hit(Item item) {
     if (!hasRows() && !item.isLive()) {
       return null;

@@ -1,17 +1,19 @@
 package dev.kindred.dynamodb;
 
 import static java.util.Objects.requireNonNull;
-import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.createN;
 
 import dev.kindred.Index;
 import dev.kindred.Key;
 import dev.kindred.spi.Call;
+import dev.kindred.spi.Catalog;
 import dev.kindred.spi.KindName;
+import dev.kindred.spi.support.Parts;
 import dev.kindred.spi.support.Workers;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -20,80 +22,93 @@ import software.amazon.awssdk.services.dynamodb.model.ConditionalCheckFailedExce
 
 /** The administrative work that reads the whole table. */
 final class Sweeper {
+  /** Entities whose items are held at once. */
+  private static final int OWNERS = Table.BATCH_GET;
+
   private final Table table;
   private final TableScan scan;
+  private final Shards shards;
+  private final KindRegistry registry;
   private final EntityReader reader;
   private final Workers workers;
 
-  Sweeper(Table table, EntityReader reader, Workers workers) {
+  Sweeper(
+      Table table,
+      TableScan scan,
+      Shards shards,
+      KindRegistry registry,
+      EntityReader reader,
+      Workers workers) {
     this.table = table;
-    this.scan = new TableScan(table, workers);
+    this.scan = scan;
+    this.shards = shards;
+    this.registry = registry;
     this.reader = reader;
     this.workers = workers;
-  }
-
-  Set<KindName> kinds(Call call) {
-    Set<KindName> kinds = ConcurrentHashMap.newKeySet();
-    Expression live = new Expression().startsWith(Item.PARTITION, Addresses.ENTITY);
-    scan.read(
-        live,
-        List.of(Item.PARTITION),
-        call,
-        page ->
-            page.forEach(item -> kinds.add(Addresses.kindOf(item.require(Item.PARTITION).s()))));
-    return kinds;
   }
 
   /** Entities go on listing the rows of a strong index until they are next written. */
   void dropIndex(Index index, Call call) {
     String prefix = Addresses.indexPrefix(index);
-    if (!index.isEventual()) {
-      scan.read(
-          new Expression().startsWith(Item.PARTITION, prefix),
-          List.of(Item.PARTITION, Item.SORT),
-          call,
-          page -> table.deleteAll(page, call));
-      return;
-    }
-    List<String> attributes =
+    scan.resume(
+        "drop " + index.id(),
+        Objects.requireNonNullElse(reader.catalog(call), Catalog.EMPTY),
         Stream.concat(Stream.of(Item.PARTITION, Item.SORT), Gsi.ALL.stream().map(Gsi::partition))
-            .toList();
-    scan.read(
-        new Expression().startsWith(Item.PARTITION, Addresses.ENTITY),
-        attributes,
+            .toList(),
         call,
         page -> {
-          for (Gsi gsi : Gsi.ALL) {
-            workers
-                .in(call)
-                .forEach(
-                    page.stream()
-                        .filter(
-                            item ->
-                                item.has(gsi.partition())
-                                    && item.require(gsi.partition()).s().startsWith(prefix))
-                        .toList(),
-                    item ->
-                        table.update(
-                            item.address(),
-                            update ->
-                                "REMOVE "
-                                    + update
-                                        .startsWith(gsi.partition(), prefix)
-                                        .nameAll(
-                                            List.of(gsi.partition(), gsi.sort(), gsi.position())),
-                            call));
-          }
+          delete(page.stream().filter(item -> isIn(item, prefix)).toList(), call);
+          Gsi.ALL.forEach(gsi -> leave(gsi, prefix, page, call));
         });
   }
 
-  long sweep(Call call) {
+  /** Takes the items that an index has put into a GSI out of it. */
+  private void leave(Gsi gsi, String prefix, List<Item> page, Call call) {
+    List<Item> placed =
+        page.stream()
+            .filter(
+                item ->
+                    item.has(gsi.partition())
+                        && item.require(gsi.partition()).s().startsWith(prefix))
+            .toList();
+    List<String> attributes = List.of(gsi.partition(), gsi.sort(), gsi.position());
+    for (List<Item> part : Parts.of(placed, Table.BATCH_WRITE)) {
+      call.pace(part.size());
+      workers
+          .in(call)
+          .forEach(
+              part,
+              item ->
+                  table.update(
+                      item.address(),
+                      update ->
+                          "REMOVE "
+                              + update.startsWith(gsi.partition(), prefix).nameAll(attributes),
+                      call));
+    }
+  }
+
+  /** One batch at a time, since the items of a page mostly share a partition key. */
+  private void delete(List<Item> items, Call call) {
+    for (List<Item> part : Parts.of(items, Table.BATCH_WRITE)) {
+      call.pace(part.size());
+      table.deleteAll(part, call);
+    }
+  }
+
+  /** Removes what no entity owns, and registers the kind of each entity. */
+  long sweep(Catalog catalog, Call call) {
     AtomicLong removed = new AtomicLong();
-    scan.read(
-        new Expression().isAbsent(Item.VERSION).isAbsent(Item.FENCE),
-        List.of(Item.PARTITION, Item.SORT, Item.KEY, Item.RESERVATION),
+    Set<KindName> registered = ConcurrentHashMap.newKeySet();
+    scan.resume(
+        "sweep",
+        catalog,
+        List.of(Item.PARTITION, Item.SORT, Item.KEY, Item.VERSION, Item.BARRIER, Item.RESERVATION),
         call,
-        page -> removed.addAndGet(sweep(page, call)));
+        page -> {
+          registry.addFound(page, registered, call);
+          Parts.of(page, OWNERS).forEach(part -> removed.addAndGet(sweep(part, call)));
+        });
     return removed.get();
   }
 
@@ -103,12 +118,14 @@ final class Sweeper {
     for (Item item : page) {
       if (isIn(item, Addresses.ROW) || isIn(item, Addresses.CHUNK)) {
         byOwner.computeIfAbsent(item.owner(), key -> new ArrayList<>()).add(item);
-      } else if (isIn(item, Addresses.ENTITY)
-          && item.has(Item.RESERVATION)
+      } else if (item.has(Item.RESERVATION)
+          && !item.isLive()
+          && !item.has(Item.BARRIER)
           && release(item, call)) {
         removed++;
       }
     }
+    call.pace(byOwner.size());
     Map<Key, Item> owners = reader.items(List.copyOf(byOwner.keySet()), call);
     byOwner.replaceAll((key, items) -> unowned(items, requireNonNull(owners.get(key))));
     byOwner.values().removeIf(List::isEmpty);
@@ -117,21 +134,13 @@ final class Sweeper {
         .in(call)
         .map(
             List.copyOf(byOwner.entrySet()),
-            suspects -> unowned(suspects.getValue(), fence(suspects.getKey(), call)))
+            suspects ->
+                unowned(
+                    suspects.getValue(),
+                    table.raiseBarrier(shards.address(suspects.getKey()), call)))
         .forEach(garbage::addAll);
-    table.deleteAll(garbage, call);
+    delete(garbage, call);
     return removed + garbage.size();
-  }
-
-  /**
-   * Makes the commit of every writer that has staged something for the key fail its condition, and
-   * returns the item as it then is. What that does not own, no later item will.
-   */
-  private Item fence(Key key, Call call) {
-    return table.update(
-        Addresses.entity(key),
-        update -> "ADD " + update.name(Item.FENCE) + " " + update.value(createN("1")),
-        call);
   }
 
   private static List<Item> unowned(List<Item> items, Item entity) {
@@ -156,7 +165,7 @@ final class Sweeper {
   private boolean release(Item item, Call call) {
     Sender.Request<Item> delete =
         table.deleteItem(
-            item.address(), new Expression().isAbsent(Item.VERSION).isAbsent(Item.FENCE));
+            item.address(), new Expression().isAbsent(Item.VERSION).isAbsent(Item.BARRIER));
     call.count(0, 0, 1);
     return table
         .sender()

@@ -1,19 +1,24 @@
 package dev.kindred.dynamodb;
 
+import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.createN;
+import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.createS;
+
 import dev.kindred.dynamodb.Sender.Request;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.support.Backoff;
 import dev.kindred.spi.support.Parts;
-import dev.kindred.spi.support.Reads;
 import dev.kindred.spi.support.Workers;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
+import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.dynamodb.model.BatchGetItemRequest;
 import software.amazon.awssdk.services.dynamodb.model.BatchGetItemResponse;
 import software.amazon.awssdk.services.dynamodb.model.BatchWriteItemRequest;
@@ -27,6 +32,8 @@ import software.amazon.awssdk.services.dynamodb.model.KeysAndAttributes;
 import software.amazon.awssdk.services.dynamodb.model.Put;
 import software.amazon.awssdk.services.dynamodb.model.PutItemRequest;
 import software.amazon.awssdk.services.dynamodb.model.PutRequest;
+import software.amazon.awssdk.services.dynamodb.model.QueryRequest;
+import software.amazon.awssdk.services.dynamodb.model.QueryResponse;
 import software.amazon.awssdk.services.dynamodb.model.ReturnValue;
 import software.amazon.awssdk.services.dynamodb.model.ReturnValuesOnConditionCheckFailure;
 import software.amazon.awssdk.services.dynamodb.model.TransactWriteItem;
@@ -49,16 +56,21 @@ final class Table {
    *
    * @param found the items, by address
    */
-  record Fetched(Map<Item, Item> found, List<Item> unprocessed) {}
+  private record Fetched(Map<Item, Item> found, List<Item> unprocessed) {}
 
   private final Sender sender;
   private final String name;
   private final Workers workers;
+  private final Emulator emulator;
+
+  /** Half units of eventual reads, so that two of those are counted as one. */
+  private final AtomicLong halves = new AtomicLong(1);
 
   Table(DynamoDbClient client, boolean clientRetries, String name, Workers workers) {
     this.sender = new Sender(client, clientRetries, name);
     this.name = name;
     this.workers = workers;
+    this.emulator = new Emulator(client);
   }
 
   String name() {
@@ -69,34 +81,34 @@ final class Table {
     return sender;
   }
 
-  /** One strongly consistent read of up to {@link #BATCH_GET} distinct addresses. */
-  Fetched fetch(List<Item> addresses, Call call) {
+  /** One read of up to {@link #BATCH_GET} distinct addresses. */
+  private Fetched fetch(List<Item> addresses, boolean strong, Call call) {
     if (addresses.size() == 1) {
       Item address = addresses.get(0);
       Item item =
           new Item(
               sender
-                  .repeatable(
+                  .retrying(
                       call,
                       (db, settings) ->
                           db.getItem(
                               GetItemRequest.builder()
                                   .tableName(name)
                                   .key(address.attributes())
-                                  .consistentRead(true)
+                                  .consistentRead(strong)
                                   .overrideConfiguration(settings)
                                   .build()))
                   .item());
-      call.count(0, Capacity.reads(item), 0);
+      countReads(Capacity.reads(item), strong, call);
       return new Fetched(item.attributes().isEmpty() ? Map.of() : Map.of(address, item), List.of());
     }
     KeysAndAttributes keys =
         KeysAndAttributes.builder()
             .keys(addresses.stream().map(Item::attributes).toList())
-            .consistentRead(true)
+            .consistentRead(strong)
             .build();
     BatchGetItemResponse response =
-        sender.repeatable(
+        sender.retrying(
             call,
             (db, settings) ->
                 db.batchGetItem(
@@ -118,19 +130,28 @@ final class Table {
             .flatMap(left -> left.keys().stream())
             .map(Item::new)
             .toList();
-    call.count(0, units + addresses.size() - found.size() - unprocessed.size(), 0);
+    countReads(units + addresses.size() - found.size() - unprocessed.size(), strong, call);
     return new Fetched(found, unprocessed);
+  }
+
+  private void countReads(long units, boolean strong, Call call) {
+    call.count(0, strong ? units : (halves.getAndAdd(units) % 2 + units) / 2, 0);
   }
 
   /** Strongly reads the item at each address, or {@link Item#NONE}, in their order. */
   List<Item> getAll(List<Item> addresses, Call call) {
+    return getAll(addresses, true, call);
+  }
+
+  /** As above. A read that is not strong may lag, and costs half. */
+  List<Item> getAll(List<Item> addresses, boolean strong, Call call) {
     Map<Item, Item> found = new ConcurrentHashMap<>();
     inBatches(
         List.copyOf(new LinkedHashSet<>(addresses)),
         BATCH_GET,
         call,
         (batch, backoff) -> {
-          Fetched fetched = Reads.retrying(call, () -> fetch(batch, call));
+          Fetched fetched = fetch(batch, strong, call);
           found.putAll(fetched.found);
           if (!fetched.unprocessed.isEmpty()
               && fetched.found.values().stream().mapToLong(Capacity::size).sum() < FULL_REPLY) {
@@ -143,6 +164,34 @@ final class Table {
 
   Item get(Item address, Call call) {
     return getAll(List.of(address), call).get(0);
+  }
+
+  /** The item that was stored when a condition failed, given the one that the error carries. */
+  Item failedItem(Item address, Map<String, AttributeValue> returned, Call call) {
+    return emulator.failedItem(new Item(returned), () -> get(address, call));
+  }
+
+  /** Strongly reads all the items of a partition. */
+  List<Item> partition(String key, Call call) {
+    QueryRequest.Builder query = QueryRequest.builder().tableName(name).consistentRead(true);
+    new Expression()
+        .is(Item.PARTITION, createS(key))
+        .addTo(
+            query::keyConditionExpression,
+            query::expressionAttributeNames,
+            query::expressionAttributeValues);
+    List<Item> items = new ArrayList<>();
+    QueryResponse page;
+    do {
+      page =
+          sender.retrying(
+              call, (db, settings) -> db.query(query.overrideConfiguration(settings).build()));
+      List<Item> read = page.items().stream().map(Item::new).toList();
+      call.count(0, Capacity.reads(read.stream().mapToLong(Capacity::size).sum()), 0);
+      items.addAll(read);
+      query.exclusiveStartKey(page.lastEvaluatedKey());
+    } while (!page.lastEvaluatedKey().isEmpty());
+    return items;
   }
 
   /** Sends up to {@link #BATCH_WRITE} writes once, and returns those left unprocessed. */
@@ -168,7 +217,7 @@ final class Table {
   private static long units(List<WriteRequest> writes) {
     return writes.stream()
         .map(Table::itemOf)
-        .mapToLong(item -> Capacity.writes(Item.NONE, item) + Capacity.gsiWrites(Item.NONE, item))
+        .mapToLong(item -> Capacity.replacing(Item.NONE, item))
         .sum();
   }
 
@@ -235,29 +284,46 @@ final class Table {
    */
   Item update(Item address, Function<Expression, String> text, Call call) {
     Expression expression = new Expression();
-    UpdateItemRequest.Builder update =
-        UpdateItemRequest.builder()
-            .tableName(name)
-            .key(address.attributes())
-            .updateExpression(text.apply(expression))
-            .returnValues(ReturnValue.ALL_NEW);
-    expression.addTo(
-        update::conditionExpression,
-        update::expressionAttributeNames,
-        update::expressionAttributeValues);
+    Request<Item> update = updateItem(address, text.apply(expression), expression);
     Item updated =
         sender.retrying(
             call,
             (db, settings) -> {
               try {
-                return new Item(
-                    db.updateItem(update.overrideConfiguration(settings).build()).attributes());
+                return update.send(db, settings);
               } catch (ConditionalCheckFailedException e) {
                 return Item.NONE;
               }
             });
-    call.count(0, 0, Capacity.writes(updated, updated) + Capacity.gsiWrites(updated, updated));
+    call.count(0, 0, Capacity.replacing(updated, updated));
     return updated;
+  }
+
+  /**
+   * Makes every write of an entity that is under way fail its condition, and returns the item as it
+   * then is. What that does not own, no later item will.
+   */
+  Item raiseBarrier(Item address, Call call) {
+    return update(
+        address,
+        update -> "ADD " + update.name(Item.BARRIER) + " " + update.value(createN("1")),
+        call);
+  }
+
+  /** Updates an item under the expression's condition, and returns the one that results. */
+  Request<Item> updateItem(Item address, String text, Expression expression) {
+    UpdateItemRequest.Builder update =
+        UpdateItemRequest.builder()
+            .tableName(name)
+            .key(address.attributes())
+            .updateExpression(text);
+    expression.addTo(
+        update::conditionExpression,
+        update::expressionAttributeNames,
+        update::expressionAttributeValues);
+    update.returnValues(ReturnValue.ALL_NEW).returnValuesOnConditionCheckFailure(STORED_ITEM);
+    return (db, settings) ->
+        new Item(db.updateItem(update.overrideConfiguration(settings).build()).attributes());
   }
 
   /** Puts an item under a condition, and returns the one that it replaced. */

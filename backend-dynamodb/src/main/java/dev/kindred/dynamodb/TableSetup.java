@@ -30,7 +30,8 @@ import software.amazon.awssdk.services.dynamodb.model.TableStatus;
 final class TableSetup {
   private TableSetup() {}
 
-  static void prepare(Table table, Schema schema, Call call) {
+  /** Returns whether the table was missing. */
+  static boolean prepare(Table table, Schema schema, Call call) {
     Backoff backoff = new Backoff(call);
     boolean eventual = schema.indexes().stream().anyMatch(Index::isEventual);
     boolean created = false;
@@ -43,7 +44,7 @@ final class TableSetup {
       }
       if (found != null && !isChanging(found, eventual)) {
         check(found, eventual);
-        return;
+        return created;
       } else if (!backoff.pause()) {
         throw new UnavailableException(
             "DynamoDB is still creating or deleting table "

@@ -7,7 +7,7 @@ import dev.kindred.testing.TestServers;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 class DynamoDbConformanceTest extends Conformance {
-  @RegisterExtension static final TestServer DYNALITE = TestServers.dynalite();
+  @RegisterExtension static final TestServer DYNALITE = TestServers.dynalite().strict();
 
   @Override
   protected Storage newStorage() {

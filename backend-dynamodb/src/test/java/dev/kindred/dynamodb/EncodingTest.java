@@ -60,7 +60,7 @@ class EncodingTest {
     }
     assertThat(
             positions.stream()
-                .map(position -> SortKeys.ofBytes(position) + " " + Nonces.rowToken(Nonces.next()))
+                .map(position -> SortKeys.ofBytes(position) + " " + Nonces.token(Nonces.next()))
                 .toList())
         .isSorted();
     positions.forEach(
@@ -75,14 +75,17 @@ class EncodingTest {
         .forEach(
             second -> {
               Instant instant = Instant.ofEpochSecond(second, random.nextInt(1_000_000) * 1_000L);
-              String text = Timestamps.format(instant);
+              Entity entity = Entity.builder(Key.of("Kind", 1)).set("at", instant).build();
+              Item item = new Item(PropertyCodec.encode(entity));
+              String text = item.text("at");
+              assertThat(text).hasSize(29);
               assertThat(Instant.parse(text.substring(2))).isEqualTo(instant);
-              assertThat(Timestamps.parse(text)).isEqualTo(instant);
+              assertThat(PropertyCodec.decode(entity.key(), item)).isEqualTo(entity);
             });
   }
 
   @Test
-  void shapesThatShareACacheSlotStayApart() {
+  void namesAndMarksThatLookAlikeStayApart() {
     Key key = Key.of("Kind", 1);
     for (int i = 0; i < 3_000; i++) {
       Entity.Builder builder = Entity.builder(key);

@@ -23,7 +23,7 @@ import software.amazon.awssdk.services.dynamodb.model.UpdateItemRequest;
 final class FakeTable {
   private static final Pattern CLAUSE =
       Pattern.compile(
-          "attribute_not_exists\\((#\\w+)\\)|begins_with\\((#\\w+), (:\\w+)\\)|(#\\w+) = (:\\w+)|(#\\w+) BETWEEN (:\\w+) AND (:\\w+)");
+          "attribute_not_exists\\((#\\w+)\\)|begins_with\\((#\\w+), (:\\w+)\\)|(#\\w+) = (:\\w+)|(#\\w+) BETWEEN (:\\w+) AND (:\\w+)|NOT contains\\((#\\w+), (:\\w+)\\)");
   private static final Pattern UPDATE =
       Pattern.compile("ADD (#\\w+) (:\\w+)|SET (#\\w+) = if_not_exists\\(\\3, (:\\w+)\\)");
 
@@ -44,9 +44,11 @@ final class FakeTable {
   }
 
   void put(Map<String, AttributeValue> attributes) {
-    items.put(id(attributes), new Item(attributes));
-    changed = true;
-    history.add(new Item(attributes));
+    Item item = new Item(attributes);
+    if (!item.equals(items.put(id(attributes), item))) {
+      changed = true;
+      history.add(item);
+    }
   }
 
   void delete(Map<String, AttributeValue> key) {
@@ -89,7 +91,7 @@ final class FakeTable {
     return answer;
   }
 
-  /** Every item that was ever put. */
+  /** Every item that was ever put, other than over itself. */
   List<Item> history() {
     return history;
   }
@@ -118,6 +120,10 @@ final class FakeTable {
     } else if (group.apply(4) != null) {
       return item ->
           values.get(group.apply(5)).equals(item.attributes().get(names.get(group.apply(4))));
+    } else if (group.apply(9) != null) {
+      return item ->
+          !String.valueOf(item.text(names.get(group.apply(9))))
+              .contains(values.get(group.apply(10)).s());
     }
     return item -> {
       String text = item.text(names.get(group.apply(6)));

@@ -16,8 +16,10 @@ import dev.kindred.StoreException;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
+import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
 import dev.kindred.spi.StoreUrl;
+import dev.kindred.spi.SystemKeys;
 import dev.kindred.testing.Fault;
 import dev.kindred.testing.FaultProxy;
 import dev.kindred.testing.Reply;
@@ -25,10 +27,13 @@ import dev.kindred.testing.TestServer;
 import dev.kindred.testing.TestServers;
 import java.net.URI;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -208,7 +213,9 @@ class OpeningTest {
     try (Backend backend = Backend.open(storage.url(gone.hostAndPort()))) {
       Outcome outcome =
           backend.commit(
-              List.of(Catalog.EMPTY.put(order)), Catalog.EMPTY, Call.within(Duration.ofMinutes(1)));
+              List.of(Mutation.delete(SystemKeys.CATALOG)),
+              Catalog.EMPTY,
+              Call.within(Duration.ofMinutes(1)));
       assertThat(outcome.status()).isEqualTo(Outcome.Status.NOT_APPLIED);
     }
   }
@@ -236,16 +243,17 @@ class OpeningTest {
             "http://127.0.0.1:1",
             "AWS_ENDPOINT_URL_DYNAMODB",
             "http://127.0.0.1:2");
-    assertThat(Clients.emulator(plain, Map.of())).isEmpty();
-    assertThat(Clients.emulator(plain, Map.of("AWS_ENDPOINT_URL", "https://127.0.0.1:1")))
+    assertThat(Emulator.address(plain, Map.of())).isEmpty();
+    assertThat(Emulator.address(plain, Map.of("AWS_ENDPOINT_URL", "https://127.0.0.1:1")))
         .isEmpty();
-    assertThat(Clients.emulator(plain, both)).contains(URI.create("http://127.0.0.1:2"));
-    assertThat(Clients.emulator(StoreUrl.parse(url), both)).contains(DYNALITE.endpoint());
+    assertThat(Emulator.address(plain, both)).contains(URI.create("http://127.0.0.1:2"));
+    assertThat(Emulator.address(StoreUrl.parse(url), both)).contains(DYNALITE.endpoint());
   }
 
   @Test
   void anEmulatorsClientHasFixedCredentialsAndRegion() {
-    try (DynamoDbClient opened = Clients.open(StoreUrl.parse(url))) {
+    try (DynamoDbClient opened =
+        Clients.open(StoreUrl.parse(url), new TableName(storage.table()))) {
       var configuration = opened.serviceClientConfiguration();
       assertThat(configuration.credentialsProvider()).isInstanceOf(StaticCredentialsProvider.class);
       assertThat(configuration.region()).isEqualTo(Region.US_EAST_1);
@@ -261,5 +269,92 @@ class OpeningTest {
                 .billingMode(BillingMode.PAY_PER_REQUEST)
                 .attributeDefinitions(TableSetup.string(partition), TableSetup.string(sort))
                 .keySchema(TableSetup.keys(partition, sort)));
+  }
+
+  @Test
+  void aTableMayBeNamedByItsArn() {
+    String arn = "arn:aws:dynamodb:eu-west-1:123456789012:table/" + storage.table();
+    String byArn = url.replace(storage.table(), arn);
+    try (Store store = Store.open(byArn, Schema.of());
+        Store direct = Store.open(DynamoDbBackend.of(client, arn), Schema.of())) {
+      store.applySchema();
+      store.putAll(List.of(order, order.withKey(Key.of("Order", 8))));
+      direct.transact(
+          tx -> tx.getAll(List.of(order.key(), Key.of("Order", 8))).values().forEach(tx::put));
+      assertThat(direct.list(Query.of("Order"))).hasSize(2);
+    }
+    try (DynamoDbClient opened = Clients.open(StoreUrl.parse(byArn), new TableName(arn))) {
+      assertThat(opened.serviceClientConfiguration().region()).isEqualTo(Region.EU_WEST_1);
+    }
+    assertThatThrownBy(() -> Backend.open(byArn + "&region=us-east-1"))
+        .hasMessageContaining("another region");
+  }
+
+  @Test
+  void anHttpsEndpointIsNoEmulator() {
+    StoreUrl secure = StoreUrl.parse("dynamodb://orders?endpoint=https://127.0.0.1:1");
+    assertThat(Emulator.address(secure, Map.of("AWS_ENDPOINT_URL", "http://127.0.0.1:2")))
+        .isEmpty();
+    assertThat(Clients.privateEndpoint(secure)).contains(URI.create("https://127.0.0.1:1"));
+  }
+
+  @Test
+  void onlyAnEmulatorIsAskedAgainForAnItemThatAFailedConditionLacks() {
+    Item stored = Item.at("e#", "a");
+    try (DynamoDbClient secure = TableStorage.client(URI.create("https://127.0.0.1:1")).build()) {
+      assertThat(new Emulator(secure).failedItem(Item.NONE, () -> stored)).isEqualTo(Item.NONE);
+    }
+    Emulator emulator = new Emulator(client);
+    assertThat(emulator.failedItem(Item.NONE, () -> stored)).isEqualTo(stored);
+    assertThat(emulator.failedItem(stored, () -> Item.NONE)).isEqualTo(stored);
+    assertThat(emulator.failedItem(Item.NONE, () -> stored)).isEqualTo(Item.NONE);
+  }
+
+  @Test
+  void aWebIdentityIsNotPassedOverForWantOfItsModule() {
+    assertThatThrownBy(() -> Clients.requireSts(Map.of("AWS_WEB_IDENTITY_TOKEN_FILE", "token")))
+        .hasMessageContaining("software.amazon.awssdk:sts");
+  }
+
+  @Test
+  void onLambdaACleanupEndsBeforeItsCallReturns() {
+    try (Background background = Background.suiting(Map.of("AWS_LAMBDA_FUNCTION_NAME", "orders"))) {
+      List<Thread> ran = new ArrayList<>();
+      background.run(() -> ran.add(Thread.currentThread()));
+      assertThat(ran).containsExactly(Thread.currentThread());
+    }
+  }
+
+  @Test
+  void manyBulkCallsAtOnceUseFewThreads() throws InterruptedException {
+    Set<Thread> before = Thread.getAllStackTraces().keySet();
+    try (Store store = Store.open(url, Schema.of(Index.on("Order").equalTo("status")))) {
+      store.applySchema();
+      List<Thread> callers = new ArrayList<>();
+      AtomicInteger done = new AtomicInteger();
+      for (int caller = 0; caller < 64; caller++) {
+        long from = 1 + caller * 10L;
+        List<Entity> orders =
+            LongStream.range(from, from + 6)
+                .mapToObj(id -> order.withKey(Key.of("Order", id)))
+                .toList();
+        callers.add(
+            new Thread(
+                () -> {
+                  store.putAll(orders);
+                  store.putAll(orders); // This one leaves rows to clean up.
+                  done.incrementAndGet();
+                }));
+      }
+      callers.forEach(Thread::start);
+      for (Thread caller : callers) {
+        caller.join();
+      }
+      assertThat(done).hasValue(64);
+      // Idle threads stay for a minute, so these are all that the store and the SDK have started.
+      Set<Thread> started = new HashSet<>(Thread.getAllStackTraces().keySet());
+      started.removeAll(before);
+      assertThat(started).hasSizeBetween(16, 100);
+    }
   }
 }

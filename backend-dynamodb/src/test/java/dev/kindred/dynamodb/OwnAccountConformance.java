@@ -32,7 +32,7 @@ class OwnAccountConformance extends Conformance {
 
           @Override
           public void close() {
-            try (DynamoDbClient client = Clients.open(StoreUrl.parse(url))) {
+            try (DynamoDbClient client = Clients.open(StoreUrl.parse(url), new TableName(table))) {
               TableStorage.delete(client, table);
             }
           }

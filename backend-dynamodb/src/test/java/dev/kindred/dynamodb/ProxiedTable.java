@@ -1,5 +1,7 @@
 package dev.kindred.dynamodb;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.kindred.Entity;
 import dev.kindred.Index;
 import dev.kindred.Key;
@@ -7,6 +9,7 @@ import dev.kindred.Query;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.StoreOptions;
+import dev.kindred.Usage;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
@@ -17,6 +20,8 @@ import dev.kindred.testing.TestServer;
 import dev.kindred.testing.TestServers;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -33,7 +38,7 @@ abstract class ProxiedTable {
 
   final TableStorage storage = new TableStorage(DYNALITE);
   final FaultProxy proxy = storage.proxy();
-  final Background background = new Background();
+  final Background background = Background.suiting(Map.of());
 
   /** Reaches the table past the proxy. */
   final DynamoDbClient direct = TableStorage.client(DYNALITE.endpoint()).build();
@@ -60,6 +65,12 @@ abstract class ProxiedTable {
   @BeforeEach
   void createTable() {
     store.applySchema();
+    // A process's first write to a kind registers it, and its first cursor needs a secret.
+    List<Entity> some = List.of(entity("Strong", 1), entity("Strong", 2), entity("Eventual", 1));
+    some.forEach(store::put);
+    assertThat(store.page(Query.of("Strong"), 1).next()).isPresent();
+    keys(some).forEach(store::delete);
+    background.await(Duration.ofMinutes(1));
     proxy.clearLog();
   }
 
@@ -111,5 +122,20 @@ abstract class ProxiedTable {
         .map(Item::new)
         .filter(item -> item.text(Item.PARTITION).startsWith(prefix))
         .toList();
+  }
+
+  static String partition(Key key) {
+    return Addresses.entity(key, Addresses.SHARDS).text(Item.PARTITION);
+  }
+
+  void assertCost(Consumer<Store> action, int reads, int writes, String... requests) {
+    background.await(Duration.ofMinutes(1));
+    proxy.clearLog();
+    Usage usage = new Usage();
+    action.accept(store.metered(usage));
+    background.await(Duration.ofMinutes(1));
+    assertThat(proxy.operations()).containsExactly(requests);
+    assertThat(List.of(usage.requests(), usage.reads(), usage.writes()))
+        .containsExactly((long) requests.length, (long) reads, (long) writes);
   }
 }

@@ -9,16 +9,17 @@ import dev.kindred.Page;
 import dev.kindred.Query;
 import dev.kindred.Repository;
 import dev.kindred.Store;
-import dev.kindred.Usage;
+import dev.kindred.Version;
 import dev.kindred.testing.FaultRule;
 import dev.kindred.testing.Hold;
 import dev.kindred.testing.Reply;
-import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -27,17 +28,6 @@ import org.junit.jupiter.api.Test;
 class RequestsTest extends ProxiedTable {
   private final Entity eventual = entity("Eventual", 1);
   private final Entity strong = entity("Strong", 1);
-
-  private void assertCost(Consumer<Store> action, int reads, int writes, String... requests) {
-    background.await(Duration.ofMinutes(1));
-    proxy.clearLog();
-    Usage usage = new Usage();
-    action.accept(store.metered(usage));
-    background.await(Duration.ofMinutes(1));
-    assertThat(proxy.operations()).containsExactly(requests);
-    assertThat(List.of(usage.requests(), usage.reads(), usage.writes()))
-        .containsExactly((long) requests.length, (long) reads, (long) writes);
-  }
 
   private static Consumer<Store> update(String property, Object value, Key... keys) {
     return store ->
@@ -176,20 +166,6 @@ class RequestsTest extends ProxiedTable {
   }
 
   @Test
-  void aTableOfMoreThanOnePageIsScannedInSegments() {
-    assertThat(store.admin().kinds("")).isEmpty();
-    assertThat(proxy.count("Scan")).isOne();
-    List<String> kinds = List.of("A", "B", "C", "D", "E", "F");
-    kinds.forEach(kind -> store.put(sized(entity(kind, 1), 300_000)));
-    FaultRule segments =
-        proxy
-            .on(request -> request.text().contains("TotalSegments"))
-            .always((request, server) -> server.send(request.body()));
-    assertThat(store.admin().kinds("")).containsExactlyInAnyOrderElementsOf(kinds);
-    assertThat(segments.hits()).isGreaterThanOrEqualTo(8);
-  }
-
-  @Test
   void noQueryScansTheTable() {
     store.putAll(List.of(strong, eventual));
     for (Query query :
@@ -232,5 +208,56 @@ class RequestsTest extends ProxiedTable {
     put.join();
     assertCost(RequestsTest::putTen, 10, 20, "BatchGetItem", "TransactWriteItems");
     assertThat(store.get(notes.key(1)).orElseThrow().get("unknown")).isEqualTo("kept");
+  }
+
+  @Test
+  void anEventualGetCostsHalf() {
+    store.putAll(entities("Strong", 10));
+    FaultRule strongReads =
+        proxy
+            .on(request -> request.text().contains("\"ConsistentRead\":true"))
+            .always((request, server) -> server.send(request.body()));
+    assertCost(
+        store -> assertThat(store.eventual().getAll(keys(entities("Strong", 10)))).hasSize(10),
+        5,
+        0,
+        "BatchGetItem");
+    assertCost(
+        store ->
+            List.of(1, 2)
+                .forEach(id -> assertThat(store.eventual().get(Key.of("Strong", id))).isPresent()),
+        1,
+        0,
+        "GetItem",
+        "GetItem");
+    assertThat(strongReads.hits()).isZero();
+    store.eventual().transact(tx -> tx.get(strong.key()));
+    assertThat(strongReads.hits()).isPositive();
+  }
+
+  @Test
+  void editingOneOfManyIndexedWordsWritesOnlyItsRows() {
+    List<String> words =
+        new ArrayList<>(IntStream.range(0, 200).mapToObj(n -> "word" + n).toList());
+    store.put(with(strong, "status", words));
+    words.set(7, "edited");
+    assertCost(
+        store -> store.put(with(strong, "status", words)),
+        2,
+        10,
+        "GetItem",
+        "BatchWriteItem",
+        "PutItem",
+        "BatchWriteItem");
+    assertThat(stored(Addresses.ROW)).hasSize(200);
+    assertThat(store.count(Query.of("Strong").eq("status", "edited").orderBy("rank"))).isOne();
+    assertThat(store.count(Query.of("Strong").eq("status", "word7").orderBy("rank"))).isZero();
+  }
+
+  @Test
+  void aDeleteUnderAVersionIsATransactionOfOneItem() {
+    Key key = store.put(entity("Plain", 1));
+    Version version = store.getVersioned(key).orElseThrow().version();
+    assertCost(store -> store.deleteIfUnchanged(key, version), 0, 2, "TransactWriteItems");
   }
 }

@@ -21,6 +21,8 @@ final class Scheduler {
     STALL,
     /** It is applied, and its reply is lost. */
     LOST_REPLY,
+    /** It is delivered twice in a row, and gets the second reply. */
+    TWICE,
     /** The client gives it up, and it arrives some time later. */
     LATE
   }
@@ -111,6 +113,9 @@ final class Scheduler {
     } else if (fate == Fate.LATE) {
       inFlight.add(step);
     } else {
+      if (fate == Fate.TWICE) {
+        unanswered(step);
+      }
       return checked(step);
     }
     throw SdkClientException.create("No reply", new IOException("Connection reset"));

@@ -316,4 +316,33 @@ class ServiceFaultsTest extends ProxiedTable {
     assertThatThrownBy(() -> store.putIfUnchanged(small, lagging.get(0).version()))
         .isInstanceOf(ConflictException.class);
   }
+
+  @Test
+  void unprocessedKeysOfAGetAreAskedForOnlyAfterAPause() {
+    store.putAll(entities("Eventual", 25));
+    proxy
+        .on("BatchGetItem")
+        .once(
+            leavingTen(
+                node -> node.field("Keys").orElseThrow(),
+                "{\"ConsistentRead\":true,\"Keys\":*}",
+                "UnprocessedKeys"));
+    Usage usage = new Usage();
+    assertThat(store.metered(usage).getAll(keys(entities("Eventual", 25)))).hasSize(25);
+    assertThat(usage.retries()).isOne();
+  }
+
+  @Test
+  void throttlingNamesWhatWasTooBusy() {
+    proxy
+        .on("DeleteItem")
+        .once(
+            (request, server) ->
+                request
+                    .error("ThrottlingException", "Slow down")
+                    .withBody(
+                        "{\"__type\":\"ThrottlingException\",\"throttlingReasons\":[{\"reason\":\"IndexWriteKeyRangeThroughputExceeded\",\"resource\":\"table/t/index/gsi2\"}]}"));
+    assertThat(backend.commit(List.of(Mutation.delete(first.key())), catalog(), call()).cause())
+        .hasMessageContainingAll("IndexWriteKeyRangeThroughputExceeded", "gsi2");
+  }
 }

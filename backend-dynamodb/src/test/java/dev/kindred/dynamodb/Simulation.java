@@ -87,6 +87,8 @@ final class Simulation {
 
     after.sweep(CATALOG, call());
     scheduler.deliverLateRequests();
+    // The first may go on from the progress of a sweep that has died.
+    after.sweep(CATALOG, call());
     after.sweep(CATALOG, call());
     assertNoGarbage();
     assertQueriesAreExact(after);
@@ -234,7 +236,18 @@ final class Simulation {
   }
 
   private void assertNothingIsMissing() {
-    if (table.changed() && !stored().containsAll(owned())) {
+    if (!table.changed()) {
+      return;
+    }
+    Set<String> registered = new HashSet<>();
+    table.all().forEach(item -> registered.add(item.text("_kind")));
+    for (Item item : table.all()) {
+      if (item.isLive()
+          && !registered.contains(Addresses.kindOf(item.text(Item.PARTITION)).kind())) {
+        throw new AssertionError("The kind of a live entity is not registered");
+      }
+    }
+    if (!stored().containsAll(owned())) {
       throw new AssertionError(
           "A live entity lacks a row or chunk: it names "
               + owned()
@@ -247,7 +260,7 @@ final class Simulation {
     assertThat(stored()).isEqualTo(owned());
     assertThat(table.all())
         .filteredOn(item -> item.text(Item.PARTITION).startsWith(Addresses.ENTITY))
-        .allMatch(item -> item.isLive() || item.has(Item.FENCE));
+        .allMatch(item -> item.isLive() || item.has(Item.BARRIER));
   }
 
   private void assertQueriesAreExact(Backend backend) {

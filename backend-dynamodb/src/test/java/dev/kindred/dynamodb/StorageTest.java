@@ -16,6 +16,7 @@ import dev.kindred.Store;
 import dev.kindred.StoreException;
 import dev.kindred.Version;
 import dev.kindred.spi.Outcome;
+import dev.kindred.spi.SystemKeys;
 import dev.kindred.testing.Hold;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -46,7 +47,8 @@ class StorageTest extends ProxiedTable {
       }
       assertThat(stored(Addresses.CHUNK)).isEmpty();
     }
-    assertThat(stored("e#")).as("Only the catalog").hasSize(1);
+    assertThat(stored("e#"))
+        .allMatch(item -> item.text(Item.PARTITION).contains(SystemKeys.NAMESPACE));
   }
 
   @Test
@@ -58,7 +60,7 @@ class StorageTest extends ProxiedTable {
   }
 
   @Test
-  void aStalledLargePutSurvivesASweepWhoseFenceABatchRemoves() throws InterruptedException {
+  void aStalledLargePutSurvivesASweepWhoseBarrierABatchRemoves() throws InterruptedException {
     Entity large = sized(entity("Eventual", 1), 500_000);
     Hold batch = Hold.request();
     Hold commit = Hold.request();
@@ -74,7 +76,7 @@ class StorageTest extends ProxiedTable {
     assertThat(backend.sweep(catalog(), call())).isGreaterThanOrEqualTo(2);
     batch.release();
     delete.join();
-    assertThat(stored(Addresses.entityPartition(large.key()))).isEmpty();
+    assertThat(stored(partition(large.key()))).isEmpty();
     commit.release();
     assertThat(store.get(put.join())).contains(large);
   }
@@ -160,7 +162,7 @@ class StorageTest extends ProxiedTable {
   void anEditedItemIsReadIfItIsWellFormedAndRefusedIfNot() {
     Entity entity = entity("Eventual", 1);
     store.put(entity);
-    Item item = stored(Addresses.entityPartition(entity.key())).get(0);
+    Item item = stored(partition(entity.key())).get(0);
     overwrite(item.with("note", createS("typed in the console")));
     assertThat(store.get(entity.key())).contains(with(entity, "note", "typed in the console"));
     for (AttributeValue value :

@@ -29,7 +29,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 
-/** Tables outlive releases: a change that this test notices needs a new format number. */
+/** Tables outlive releases: a change to an item of this sample needs a new format number. */
 class StoredLayoutTest {
   private static final Catalog CATALOG =
       Catalog.EMPTY.withEntries(

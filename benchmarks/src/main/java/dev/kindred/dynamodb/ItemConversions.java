@@ -17,7 +17,15 @@ public final class ItemConversions {
 
   /** The whole item of a put: checked against the limits, with its keys, version and GSI keys. */
   public static Map<String, AttributeValue> item(Entity entity, Catalog catalog) {
-    return Draft.of(catalog.put(entity), null, catalog, Nonces.next(), false).item().attributes();
+    return Draft.of(
+            catalog.put(entity),
+            Addresses.entity(entity.key(), Addresses.SHARDS),
+            null,
+            catalog,
+            Nonces.next(),
+            false)
+        .item()
+        .attributes();
   }
 
   /** What a get makes of an item. */

@@ -38,7 +38,7 @@ final class Maintenance {
         return result;
       }
       Map<String, Long> counts = new HashMap<>(result.counts());
-      counts.put("swept", sweep(changes));
+      counts.put("swept", sweep(changes, changes.read()));
       // Even after failures, the next scrub is to look at every entity again.
       new Checkpoints(changes.backend).discard("scrub", definition -> true);
       return new BulkResult(true, result.processed(), counts, result.failed(), result.failures());
@@ -85,13 +85,14 @@ final class Maintenance {
             now -> now.era() == Catalog.Era.RELEASED ? now.withEra(Catalog.Era.UPGRADING) : now);
     if (shut.era() == Catalog.Era.UPGRADING) {
       changes.settle(shut);
-      sweep(changes);
+      // The era tells the backend that no older writer is left.
+      sweep(changes, changes.read().withEra(Catalog.Era.CURRENT));
       changes.update(now -> now.withEra(Catalog.Era.CURRENT));
     }
   }
 
-  private static long sweep(Changes changes) {
+  private static long sweep(Changes changes, Catalog catalog) {
     changes.report("sweep");
-    return changes.watched(call -> changes.backend.sweep(changes.read(), call));
+    return changes.watched(call -> changes.backend.sweep(catalog, call));
   }
 }
