@@ -30,6 +30,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -85,6 +86,26 @@ class RestoreTest extends CliTestBase {
         store ->
             assertThatThrownBy(() -> store.put(user(9, "b")))
                 .isInstanceOf(DuplicateValueException.class));
+  }
+
+  @Test
+  void uniqueValuesThatWentRoundMoreEntitiesThanACommitHoldsAreRestoredInPlace() {
+    List<Entity> before =
+        LongStream.rangeClosed(1, 120).mapToObj(id -> user(id, "m" + id)).toList();
+    change(cli, store -> store.putAll(before));
+    declare(cli, UNIQUE);
+    cli.out("backup", file);
+    change(
+        cli,
+        store -> {
+          store.deleteAll(before.stream().map(Entity::key).toList());
+          store.putAll(
+              LongStream.rangeClosed(1, 120)
+                  .mapToObj(id -> user(id, "m" + (id % 120 + 1)))
+                  .toList());
+        });
+    cli.out("restore", file, "-y");
+    assertThat(cli.all("User")).isEqualTo(before);
   }
 
   @Test
