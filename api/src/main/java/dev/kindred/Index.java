@@ -135,11 +135,7 @@ public final class Index implements Declaration {
   /** As {@link #equalTo(String...)}, on an index of a class. */
   @SafeVarargs
   public final <T> Index equalTo(Getter<T, ?> field, Getter<T, ?>... more) {
-    Index index = equalTo(nameOf(field));
-    for (Getter<T, ?> next : more) {
-      index = index.equalTo(nameOf(next));
-    }
-    return index;
+    return equalTo(namesOf(field, more));
   }
 
   /** As {@link #asc(String)}, on an index of a class. */
@@ -266,6 +262,18 @@ public final class Index implements Declaration {
       }
     }
     return Schema.of(indexes);
+  }
+
+  /** As {@link #anyCombination(String...)}, on an index of a class. */
+  @SafeVarargs
+  public final <T> Schema anyCombination(Getter<T, ?> always, Getter<T, ?>... more) {
+    return anyCombination(namesOf(always, more));
+  }
+
+  private String[] namesOf(Getter<?, ?> first, Getter<?, ?>[] more) {
+    return Stream.concat(Stream.of(first), Stream.of(more))
+        .map(this::nameOf)
+        .toArray(String[]::new);
   }
 
   private Index narrowed(List<String> filters, Sort sort) {

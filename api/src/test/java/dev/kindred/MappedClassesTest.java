@@ -147,6 +147,16 @@ class MappedClassesTest {
                 .equalTo(Getter.each(Review::lines, Line::sku))
                 .desc(Review::stars))
         .isEqualTo(Index.on("Review").equalTo("lines.code_folded").desc("stars"));
+    assertThat(
+            Index.on(Review.class)
+                .equalTo(Review::priority, Review::weight)
+                .desc(Review::stars)
+                .anyCombination(Review::priority))
+        .isEqualTo(
+            Index.on("Review")
+                .equalTo("priority", "weight")
+                .desc("stars")
+                .anyCombination("priority"));
   }
 
   @Test

@@ -19,6 +19,7 @@ import dev.kindred.IndexNotReadyException;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.MappingException;
+import dev.kindred.Parent;
 import dev.kindred.Patch;
 import dev.kindred.Query;
 import dev.kindred.Repository;
@@ -37,6 +38,7 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
@@ -399,5 +401,30 @@ final class ObjectsTopic extends Topic {
             entity(key("Slug", 1), "text", "put", "unknown", "newer"),
             entity(key("Slug", 2), "text", "replaced"),
             entity(key("Slug", 4), "text", "last", "unknown", 4));
+  }
+
+  record Reply(@Id long id, @Parent Key ticket, String text) {}
+
+  @Rule
+  void aTenantsRepositoryTakesKeysWithoutItsNamespace() {
+    Store tenant = store().inNamespace(namespace());
+    Repository<Reply> replies = tenant.repository(Reply.class);
+    Key ticket = Key.of("Ticket", 1);
+    Key plain = ticket.child("Reply", 2);
+
+    assertThat(replies.put(new Reply(2, ticket, "a"))).isEqualTo(plain.inNamespace(namespace()));
+    assertThat(replies.patch(Patch.of(plain).set(Reply::text, "b"))).isTrue();
+    tenant.transact(
+        tx ->
+            store()
+                .repository(Reply.class)
+                .in(tx)
+                .update(plain, reply -> new Reply(2, ticket, reply.text() + "c")));
+
+    assertThat(replies.getAll(List.of(plain)))
+        .containsExactly(Map.entry(plain, new Reply(2, key("Ticket", 1), "bc")));
+    assertThat(replies.count(replies.query().ancestor(ticket))).isOne();
+    assertThatThrownBy(() -> replies.get(plain.inNamespace(namespace() + "-other")))
+        .isInstanceOf(InvalidInputException.class);
   }
 }

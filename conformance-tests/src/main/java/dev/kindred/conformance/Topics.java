@@ -31,6 +31,7 @@ final class Topics {
           UniqueTopic::new,
           FeedsTopic::new,
           MappingTopic::new,
+          ObjectsTopic::new,
           FieldMismatchTopic::new,
           AsyncTopic::new,
           TelemetryTopic::new,

@@ -15,6 +15,7 @@ import dev.kindred.Query;
 import dev.kindred.Sort;
 import dev.kindred.Versioned;
 import dev.kindred.spi.support.Access;
+import dev.kindred.spi.support.Parts;
 import dev.kindred.spi.support.Text;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -38,7 +39,12 @@ public final class ClassMapper<T> implements Mapper<T> {
   private final boolean strict;
   private final @Nullable String namespace;
 
-  private ClassMapper(Model<T> model, boolean strict, @Nullable String namespace) {
+  /** Whether a key of the default namespace stands for one of its own, as on a tenant's store. */
+  private final boolean ofTenant;
+
+  private ClassMapper(
+      Model<T> model, boolean strict, @Nullable String namespace, boolean ofTenant) {
+    this.ofTenant = ofTenant;
     this.model = model;
     this.strict = strict;
     this.namespace = namespace;
@@ -62,7 +68,8 @@ public final class ClassMapper<T> implements Mapper<T> {
             new FieldNames(type, profile),
             new Forms(codec)),
         false,
-        null);
+        null,
+        false);
   }
 
   /** Makes a converter through its constructor without parameters. */
@@ -122,17 +129,24 @@ public final class ClassMapper<T> implements Mapper<T> {
   }
 
   ClassMapper<T> lenient() {
-    return strict ? new ClassMapper<>(model, false, namespace) : this;
+    return strict ? new ClassMapper<>(model, false, namespace, ofTenant) : this;
   }
 
   @Override
   public ClassMapper<T> strict() {
-    return new ClassMapper<>(model, true, namespace);
+    return new ClassMapper<>(model, true, namespace, ofTenant);
   }
 
   @Override
   public ClassMapper<T> inNamespace(String namespace) {
-    return new ClassMapper<>(model, strict, Text.checkNamespace(namespace));
+    return new ClassMapper<>(model, strict, Text.checkNamespace(namespace), false);
+  }
+
+  /** This mapper on the view of a tenant, if there is one and it is not bound to another. */
+  ClassMapper<T> forTenant(@Nullable String tenant) {
+    return tenant == null || (namespace != null && !namespace.equals(tenant))
+        ? this
+        : new ClassMapper<>(model, strict, tenant, true);
   }
 
   Shape shapeOf(T object) {
@@ -162,7 +176,8 @@ public final class ClassMapper<T> implements Mapper<T> {
   }
 
   /** Returns a key that this class, or one of its subtypes, can represent. */
-  Key check(Key key) {
+  Key check(Key given) {
+    Key key = meant(given);
     for (int i = model.keys.size() - 1; i > 0; i--) {
       if (objection(model.keys.get(i), key) == null) {
         return key;
@@ -171,12 +186,17 @@ public final class ClassMapper<T> implements Mapper<T> {
     return check(model.keys.get(0), key);
   }
 
-  private Key check(KeyFields fields, Key key) {
+  private Key check(KeyFields fields, Key given) {
+    Key key = meant(given);
     String objection = objection(fields, key);
     if (objection != null) {
       throw fields.refusal(key, objection);
     }
     return key;
+  }
+
+  private Key meant(Key key) {
+    return ofTenant && key.namespace().isEmpty() ? key.inNamespace(requireNonNull(namespace)) : key;
   }
 
   private @Nullable String objection(KeyFields fields, Key key) {
@@ -206,7 +226,7 @@ public final class ClassMapper<T> implements Mapper<T> {
 
   @Override
   public Entity resave(Entity stored) {
-    ClassMapper<T> there = new ClassMapper<>(model, false, stored.key().namespace());
+    ClassMapper<T> there = new ClassMapper<>(model, false, stored.key().namespace(), false);
     Entity saved = there.toEntity(there.fromEntity(stored), stored);
     if (!saved.key().equals(stored.key())) {
       throw new MappingException(
@@ -253,11 +273,14 @@ public final class ClassMapper<T> implements Mapper<T> {
     }
     List<T> objects = new ArrayList<>(entities.size());
     Loading loading = new Loading(strict, entities.iterator().next().key());
-    for (Entity entity : entities) {
-      loading.at(entity.key());
-      T object = load(entity, loading);
-      if (object != null) {
-        objects.add(object);
+    for (List<Entity> part : Parts.of(List.copyOf(entities), Prefetch.ENTITIES)) {
+      loading.prefetched += Prefetch.of(part);
+      for (Entity entity : part) {
+        loading.at(entity.key());
+        T object = load(entity, loading);
+        if (object != null) {
+          objects.add(object);
+        }
       }
     }
     if (loading.count() > 0) {

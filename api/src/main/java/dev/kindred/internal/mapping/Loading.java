@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 final class Loading {
   final boolean strict;
 
+  /** Where the result of {@link Prefetch#of} is kept. */
+  int prefetched;
+
   private Key key;
   private List<Mismatch> mismatches = List.of();
   private int count;

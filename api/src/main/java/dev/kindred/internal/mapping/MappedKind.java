@@ -11,6 +11,7 @@ import dev.kindred.MappingException;
 import dev.kindred.Query;
 import dev.kindred.Schema;
 import dev.kindred.Sort;
+import dev.kindred.StoreException;
 import dev.kindred.UnavailableException;
 import dev.kindred.internal.core.Scope;
 import dev.kindred.internal.mapping.Forms.Gap;
@@ -43,6 +44,7 @@ import org.jspecify.annotations.Nullable;
  * kind. Once a gap is known to be closed, it costs no further request.
  */
 final class MappedKind {
+  private static final System.Logger LOG = System.getLogger("dev.kindred.query");
   private static final int FORMAT = 1;
   private static final int MAX_PATHS = 1_000;
 
@@ -94,7 +96,7 @@ final class MappedKind {
 
   /** Refuses one branch of a query if it could miss an object that a get shows as matching. */
   void admit(Query branch, Scope scope) {
-    if (!forms.hasFormer && dense.isEmpty()) {
+    if ((!forms.hasFormer && dense.isEmpty()) || branch.matchesNothing()) {
       return;
     }
     for (Filter filter : branch.filters()) {
@@ -162,7 +164,17 @@ final class MappedKind {
       Survey survey = Survey.of(mapper, scope);
       Set<String> paths = allPaths(scope);
       if (survey.complete()) {
-        close(paths.stream().filter(path -> !survey.differs(path)), scope);
+        List<String> gaps = gaps(paths.stream().filter(path -> !survey.differs(path)));
+        try {
+          record(gaps, scope);
+        } catch (StoreException readOnly) {
+          // A process that may not write has seen enough all the same.
+          LOG.log(
+              System.Logger.Level.DEBUG,
+              "Could not record that {0} needs no resave",
+              mapper.kind());
+        }
+        closed.addAll(gaps);
       }
       found =
           new Findings(
@@ -175,11 +187,16 @@ final class MappedKind {
 
   /** Records that every entity of the kind is stored as the class saves it. */
   void closeAll(Scope scope) {
-    close(allPaths(scope).stream(), scope);
+    List<String> gaps = gaps(allPaths(scope).stream());
+    record(gaps, scope);
+    closed.addAll(gaps);
   }
 
-  private void close(Stream<String> paths, Scope scope) {
-    List<String> gaps = paths.flatMap(path -> forms.all(path).stream()).map(Gap::text).toList();
+  private List<String> gaps(Stream<String> paths) {
+    return paths.flatMap(path -> forms.all(path).stream()).map(Gap::text).toList();
+  }
+
+  private void record(List<String> gaps, Scope scope) {
     new SystemRecords(scope.backend())
         .update(
             key(),
@@ -191,7 +208,6 @@ final class MappedKind {
               return SystemRecords.builder(key(), FORMAT).setUnindexed("closed", all).build();
             },
             scope.call());
-    closed.addAll(gaps);
   }
 
   private Key key() {
@@ -228,8 +244,10 @@ final class MappedKind {
     try {
       // A new kind is found clear now, while a survey can still see all of it.
       Scope brief = scope.timeout() == null ? scope.withTimeout(LOOK_AHEAD) : scope;
-      if (findings == null) {
-        var unused = paths(declared.stream()).stream().allMatch(path -> isClear(path, brief));
+      for (String path : paths(declared.stream())) {
+        if (findings == null) {
+          isClear(path, brief);
+        }
       }
     } catch (UnavailableException ignored) {
       // The first query tries again.

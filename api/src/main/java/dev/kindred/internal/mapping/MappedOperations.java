@@ -136,7 +136,7 @@ abstract class MappedOperations<T> implements RepositoryOperations<T> {
   /** Notes what is under a key now, where reading it again would take a round trip. */
   final void saw(Key key, Seen.State state) {
     if (remembers) {
-      scope.classes().seen.put(key, state);
+      scope.classes().seen.put(scope.admit(key), state);
     }
   }
 

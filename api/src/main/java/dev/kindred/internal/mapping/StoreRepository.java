@@ -49,7 +49,7 @@ public final class StoreRepository<T> extends MappedOperations<T> implements Rep
   private final Engine store;
 
   public StoreRepository(Engine store, ClassMapper<T> mapper) {
-    super(store, store.scope(), mapper);
+    super(store, store.scope(), mapper.forTenant(store.scope().tenant()));
     this.store = store;
   }
 
@@ -124,7 +124,8 @@ public final class StoreRepository<T> extends MappedOperations<T> implements Rep
     }
     scope.forWriting(); // here, as the write may run on another thread
     Supplier<Engine> stages = store.stages();
-    return new GuessedPut(stages, draft, kind()).apply(scope.classes().seen.get(draft.key()))
+    return new GuessedPut(stages, draft, kind())
+            .apply(scope.classes().seen.get(scope.admit(draft.key())))
         ? draft.key()
         : merge(stages.get(), draft);
   }
@@ -269,7 +270,7 @@ public final class StoreRepository<T> extends MappedOperations<T> implements Rep
    * it.
    */
   private @Nullable Entity at(Key key, Version version, Engine view) {
-    Seen.State state = scope.classes().seen.get(key);
+    Seen.State state = scope.classes().seen.get(scope.admit(key));
     if (state == null || state.entity() == null || !state.version().equals(version)) {
       state = Seen.State.of(view.getVersioned(key).orElse(null));
     }

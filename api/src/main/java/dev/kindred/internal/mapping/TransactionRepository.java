@@ -21,7 +21,7 @@ public final class TransactionRepository<T> extends MappedOperations<T> {
   private final Transaction transaction;
 
   public TransactionRepository(Transaction transaction, Scope scope, ClassMapper<T> mapper) {
-    super(transaction, scope, mapper);
+    super(transaction, scope, mapper.forTenant(transaction.namespace().orElse(null)));
     this.transaction = transaction;
   }
 
@@ -75,7 +75,7 @@ public final class TransactionRepository<T> extends MappedOperations<T> {
 
   private Draft<T> draftUnder(Key key, T changed) {
     Draft<T> draft = draft(changed, Draft.Verb.PUT);
-    if (!draft.key().equals(key)) {
+    if (!draft.key().equals(mapper.check(key))) {
       throw new InvalidInputException(
           "The update of " + key + " changed its key to " + draft.key() + ". Use put and delete.");
     }
