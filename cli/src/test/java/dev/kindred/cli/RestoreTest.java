@@ -195,6 +195,9 @@ class RestoreTest extends CliTestBase {
                 new ForwardingBackend(backend) {
                   @Override
                   public List<Outcome> write(List<Mutation> mutations, Catalog catalog, Call call) {
+                    if (SystemKeys.isSystem(mutations.get(0).key()) && mutations.size() == 1) {
+                      return super.write(mutations, catalog, call);
+                    }
                     super.write(mutations.subList(0, 2), catalog, call);
                     throw new StoreException("Killed");
                   }

@@ -12,6 +12,7 @@ import dev.kindred.Query;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.CursorSeal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -120,7 +121,9 @@ class TransferTest extends CliTestBase {
   @Test
   void aCutOffOrChangedBackupIsRefused() {
     String whole = cli.out("backup", "-");
-    assertThat(whole.lines()).as("the header, the task, the entity and the end").hasSize(4);
+    assertThat(whole.lines())
+        .as("the header, the cursor secret, the task, the entity and the end")
+        .hasSize(5);
     Cli target = cli.other("target.db");
     for (int length :
         List.of(
@@ -149,6 +152,10 @@ class TransferTest extends CliTestBase {
     Cli target = cli.other("target.db");
     target.out("restore", sample.toString());
     assertHoldsAll(target);
+    try (Store store = Store.open(cli.url(), Schema.of())) {
+      Query secrets = Query.of(CursorSeal.KIND).inNamespace(SystemKeys.NAMESPACE);
+      store.system().list(secrets).forEach(random -> store.system().delete(random.key()));
+    }
     String timeAndChecksum =
         "\"started\":\"[^\"]+\"|\"crc32\":\\d+|,\"whole\":true,\"snapshot\":true";
     assertThat(cli.out("backup", "-").replaceAll(timeAndChecksum, ""))

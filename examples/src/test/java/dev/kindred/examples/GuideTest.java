@@ -91,10 +91,40 @@ class GuideTest {
 
     // doc:start guide-union
     Query orders = Query.of("Order").orderByDesc("total");
-    List<Entity> largest =
-        store.list(Query.union(orders.eq("status", "open"), orders.eq("status", "held")).limit(3));
+    List<Entity> largest = store.list(orders.unionOver("status", List.of("open", "held")).limit(3));
     // doc:end
     assertThat(largest).extracting(order -> order.getLong("total")).containsExactly(50L, 49L, 48L);
+  }
+
+  @Test
+  void listScreens() {
+    // doc:start guide-list-indexes
+    Schema schema =
+        Index.on("Ticket")
+            .equalTo("state", "assignee", "labels")
+            .desc("opened")
+            .asc("priority")
+            .anyCombination();
+    // doc:end
+    try (Store store = Store.open("mem:", schema)) {
+      for (int n = 1; n <= 3; n++) {
+        store.put(
+            Entity.builder(Key.of("Ticket", n))
+                .set("state", "open")
+                .set("labels", List.of("bug"))
+                .set("opened", n)
+                .build());
+      }
+      // doc:start guide-list-query
+      Query newest =
+          Query.of("Ticket").eq("state", "open").eq("labels", "bug").orderByDesc("opened");
+      Page<Entity> oldest = store.page(newest.reversed(), 20);
+      // doc:end
+      assertThat(oldest.items())
+          .extracting(ticket -> ticket.key().id())
+          .containsExactly(1L, 2L, 3L);
+      assertThat(schema.indexes()).hasSize(8);
+    }
   }
 
   @Test

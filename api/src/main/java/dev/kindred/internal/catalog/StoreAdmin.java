@@ -43,6 +43,7 @@ public final class StoreAdmin implements Admin {
   @Override
   public void applySchema(BulkOptions options) {
     SchemaApplier.apply(new Changes(scope, options));
+    scope.secrets().forSealing(scope.steps()); // so that a process which may only read finds one
   }
 
   @Override
@@ -70,6 +71,7 @@ public final class StoreAdmin implements Admin {
   @Override
   public void upgrade(BulkOptions options) {
     Maintenance.upgrade(new Changes(scope, options));
+    scope.secrets().forSealing(scope.steps()); // so that a process which may only read finds one
   }
 
   @Override

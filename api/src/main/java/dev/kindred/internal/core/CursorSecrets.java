@@ -24,6 +24,7 @@ import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -116,10 +117,14 @@ public final class CursorSecrets {
    */
   private Entity findOrMake(Call call) {
     Scan scan = Range.ofKeys(KindName.of(key(0))).scan();
-    List<Row> rows = Reads.retrying(call, () -> backend.scan(scan, call)).rows();
-    rows.forEach(row -> remember(row.entity()));
-    if (!rows.isEmpty()) {
-      return rows.get(0).entity();
+    List<Entity> usable =
+        Reads.retrying(call, () -> backend.scan(scan, call)).rows().stream()
+            .map(Row::entity)
+            .filter(record -> Objects.equals(record.get("format"), FORMAT))
+            .toList();
+    usable.forEach(this::remember);
+    if (!usable.isEmpty()) {
+      return usable.get(0);
     }
     byte[] secret = new byte[SECRET_BYTES];
     new SecureRandom().nextBytes(secret);

@@ -300,7 +300,7 @@ class JobsTest {
     DryRun failing = jobs.dryRun(Job.rewrite("bad", ITEMS, item -> item(1)));
     assertThat(failing.result().failed()).isEqualTo(199);
     assertThat(ids(store)).hasSize(200);
-    assertThat(store.system().admin().kinds("_kindred")).containsExactly("Catalog");
+    assertThat(store.system().admin().kinds("_kindred")).containsExactly("Catalog", "CursorSecret");
   }
 
   @Test
