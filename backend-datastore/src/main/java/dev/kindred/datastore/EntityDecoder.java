@@ -1,5 +1,7 @@
 package dev.kindred.datastore;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.datastore.v1.EntityResult;
 import com.google.datastore.v1.LookupResponse;
 import com.google.datastore.v1.Value;
@@ -11,13 +13,12 @@ import dev.kindred.Key;
 import dev.kindred.Limits;
 import dev.kindred.Versioned;
 import dev.kindred.spi.support.EntityLayout;
+import dev.kindred.spi.support.Text;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Turns Datastore's messages into entities, whichever client wrote them. Not thread-safe. */
@@ -67,17 +68,20 @@ final class EntityDecoder {
 
   private Entity properties(@Nullable Key key, com.google.datastore.v1.Entity encoded) {
     Map<String, Value> properties = encoded.getPropertiesMap();
-    Set<String> unindexed = new HashSet<>();
-    properties.forEach(
-        (name, value) -> {
-          if (isUnindexed(value)) {
-            unindexed.add(name);
-          }
-        });
-    EntityLayout layout = EntityLayout.of(properties.keySet(), unindexed);
-    @Nullable Object[] values = new Object[layout.size()];
-    Arrays.setAll(values, i -> value(encoded.getPropertiesOrThrow(layout.name(i))));
-    return layout.entity(key, values);
+    String[] names = properties.keySet().toArray(new String[0]);
+    Arrays.sort(names);
+    boolean[] marks = new boolean[names.length];
+    @Nullable Object[] values = new Object[names.length];
+    for (int i = 0; i < names.length; i++) {
+      // The server has checked all else about a name.
+      if (Text.isReserved(names[i])) {
+        throw Text.reserved("property name", names[i]);
+      }
+      Value property = requireNonNull(properties.get(names[i]));
+      marks[i] = isUnindexed(property);
+      values[i] = value(property);
+    }
+    return EntityLayout.EMPTY.changed(names, marks).entity(key, values);
   }
 
   /** A list with mixed flags is indexable, unless it then could not be written back. */
