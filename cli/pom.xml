@@ -68,6 +68,11 @@
       <groupId>dev.kindred</groupId>
       <artifactId>kindred-patterns</artifactId>
     </dependency>
+    <!-- For writing the kinds whose search tokens the store keeps. -->
+    <dependency>
+      <groupId>org.apache.lucene</groupId>
+      <artifactId>lucene-analysis-common</artifactId>
+    </dependency>
     <dependency>
       <groupId>dev.kindred</groupId>
       <artifactId>kindred-cache</artifactId>

@@ -14,4 +14,5 @@ module dev.kindred {
   exports dev.kindred.spi.support;
 
   uses dev.kindred.spi.BackendProvider;
+  uses dev.kindred.spi.support.SearchRule.Tokenizer;
 }

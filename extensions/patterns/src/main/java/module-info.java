@@ -1,4 +1,4 @@
-/** Task queues, counters, unique lookups and search. */
+/** Task queues, change feeds, counters, unique lookups and search. */
 module dev.kindred.patterns {
   requires transitive dev.kindred;
   requires com.cronutils;
@@ -8,4 +8,7 @@ module dev.kindred.patterns {
   requires static org.jspecify;
 
   exports dev.kindred.patterns;
+
+  provides dev.kindred.spi.support.SearchRule.Tokenizer with
+      dev.kindred.patterns.internal.DefaultTokenizer;
 }

@@ -1,6 +1,7 @@
 package dev.kindred;
 
 import dev.kindred.spi.support.FeedRecords;
+import dev.kindred.spi.support.SearchRule;
 import dev.kindred.spi.support.Text;
 import java.util.List;
 import java.util.Locale;
@@ -15,7 +16,10 @@ public record KindRule(Type type, String kind, String name) implements Declarati
   /** What a rule asks for. */
   public enum Type {
     /** Its name is that of the feed. */
-    FEED;
+    FEED,
+
+    /** Its name is a {@link CompositeName} of the property for tokens, and then those with text. */
+    SEARCH;
 
     /** The name in the catalog and in a schema file. */
     @Override
@@ -28,6 +32,8 @@ public record KindRule(Type type, String kind, String name) implements Declarati
     Key.incomplete(kind);
     if (type == Type.FEED) {
       FeedRecords.check(name, kind);
+    } else if (type == Type.SEARCH) {
+      SearchRule.parse(kind, name);
     }
   }
 
@@ -36,6 +42,7 @@ public record KindRule(Type type, String kind, String name) implements Declarati
    */
   public List<Index> indexes() {
     return switch (type) {
+      case SEARCH -> List.of();
       case FEED -> List.of(new FeedRecords(name, kind).index());
     };
   }
@@ -44,6 +51,7 @@ public record KindRule(Type type, String kind, String name) implements Declarati
   @Override
   public String toString() {
     return switch (type) {
+      case SEARCH -> SearchRule.parse(kind, name).toString();
       case FEED -> "Schema.feed(" + Text.quote(name) + ", " + Text.quote(kind) + ")";
     };
   }

@@ -114,14 +114,7 @@ final class SchemaCommands {
 
   private void print(String mark, Schema schema) {
     schema.explicitIndexes().forEach(index -> terminal.print(mark + IndexSpec.describe(index)));
-    schema
-        .rules()
-        .forEach(
-            rule ->
-                terminal.print(
-                    mark
-                        + Printer.harmless(
-                            rule.type() + " " + rule.name() + " of " + rule.kind())));
+    schema.rules().forEach(rule -> terminal.print(mark + Printer.harmless(rule.toString())));
     schema
         .guardedKinds()
         .forEach(kind -> terminal.print(mark + "guarded " + Printer.harmless(kind)));

@@ -3,12 +3,16 @@ package dev.kindred.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kindred.Entity;
+import dev.kindred.Schema;
+import dev.kindred.SchemaFiles;
 import dev.kindred.Store;
+import dev.kindred.patterns.KeywordSearch;
 import dev.kindred.patterns.NewTask;
 import dev.kindred.patterns.RetryPolicy;
 import dev.kindred.patterns.TaskQueue;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -55,7 +59,7 @@ class QueuesAndFeedsTest {
     String yaml = "version: 1\nindexes:\nfeeds:\n- name: sync\n  kinds: [Item, Order]\n";
     cli.out("put", "Order:1", "{}");
     assertThat(cli.run("schema", "diff", cli.file("schema.yaml", yaml)).out())
-        .contains("+ feed sync of Item");
+        .contains("+ Schema.feed(\"sync\", \"Item\")");
     cli.out("schema", "apply", cli.file("schema.yaml", yaml));
     assertThat(cli.out("schema", "show")).isEqualTo(yaml);
     assertThat(cli.out("schema", "show", "--format", "index-yaml"))
@@ -75,5 +79,16 @@ class QueuesAndFeedsTest {
     cli.run("feed", "drop", "snyc", "--yes").failed(Exit.NOT_FOUND, "snyc");
     cli.out("feed", "drop", "sync", "--yes");
     assertThat(cli.run("feed", "list").succeeded().err()).contains("no feed");
+  }
+
+  @Test
+  void commandsKeepTheTokensOfADeclaredSearch() {
+    Cli cli = new Cli(folder);
+    Schema schema = KeywordSearch.on("Post", "words").over("title", "text");
+    cli.out("schema", "apply", cli.file("schema.yaml", SchemaFiles.toYaml(schema)));
+    assertThat(cli.out("schema", "show"))
+        .endsWith("searches:\n- kind: Post\n  property: words\n  over: [title, text]\n");
+    cli.out("put", "Post:1", "{\"title\": \"Night views\"}");
+    assertThat(cli.column("Post", "words")).containsExactly(List.of("night", "views"));
   }
 }

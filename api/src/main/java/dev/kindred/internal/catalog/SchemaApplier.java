@@ -58,6 +58,9 @@ final class SchemaApplier {
         dropping.forEach(index -> SchemaDrop.remove(changes, index));
       } else if (Changes.hasUnreadyKinds(seen, schema)) {
         changes.settle(seen);
+        if (!new SearchFill(changes).run(seen, schema)) {
+          continue;
+        }
         changes.updateQuietly(
             now ->
                 now.revision() == seen.revision()

@@ -3,7 +3,9 @@ package dev.kindred.internal.schemafile;
 import dev.kindred.Declaration;
 import dev.kindred.Index;
 import dev.kindred.InvalidInputException;
+import dev.kindred.KindRule;
 import dev.kindred.Schema;
+import dev.kindred.spi.support.SearchRule;
 import java.io.InputStream;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
@@ -54,7 +56,16 @@ public final class YamlSchemaReader {
 
   private Schema schema(Node root) {
     Map<String, Node> fields =
-        fields(root, "indexes", "version", "builtIn", "guarded", "shared", "feeds", "application");
+        fields(
+            root,
+            "indexes",
+            "version",
+            "builtIn",
+            "guarded",
+            "shared",
+            "feeds",
+            "searches",
+            "application");
     String version = optional(fields, "version", YamlSchemaWriter.VERSION, text -> text);
     if (!version.equals(YamlSchemaWriter.VERSION)) {
       throw error(root, "Version " + Fields.shown(version) + " needs a newer Kindred");
@@ -76,16 +87,26 @@ public final class YamlSchemaReader {
     items(fields.get("guarded")).forEach(kind -> declarations.add(scalar(kind, Schema::guarded)));
     items(fields.get("shared")).forEach(kind -> declarations.add(scalar(kind, Schema::shared)));
     items(fields.get("feeds")).forEach(feed -> declarations.add(feed(feed)));
+    items(fields.get("searches")).forEach(search -> declarations.add(search(search)));
     return Fields.at(file, 0, () -> Schema.of(declarations));
   }
 
   private Schema feed(Node node) {
     Map<String, Node> fields = fields(node, "name", "kinds");
-    String[] kinds =
-        items(required(node, fields, "kinds")).stream()
-            .map(kind -> scalar(kind, text -> text))
-            .toArray(String[]::new);
+    String[] kinds = names(required(node, fields, "kinds")).toArray(String[]::new);
     return scalar(required(node, fields, "name"), name -> Schema.feed(name, kinds));
+  }
+
+  private KindRule search(Node node) {
+    Map<String, Node> fields = fields(node, "kind", "property", "over");
+    String property = scalar(required(node, fields, "property"), text -> text);
+    List<String> over = names(required(node, fields, "over"));
+    return scalar(
+        required(node, fields, "kind"), kind -> new SearchRule(kind, property, over).toRule());
+  }
+
+  private List<String> names(Node list) {
+    return items(list).stream().map(name -> scalar(name, text -> text)).toList();
   }
 
   private Index index(Node node) {

@@ -4,6 +4,7 @@ import dev.kindred.Index;
 import dev.kindred.KindRule;
 import dev.kindred.Schema;
 import dev.kindred.ValueType;
+import dev.kindred.spi.support.SearchRule;
 import dev.kindred.spi.support.Text;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -33,7 +34,26 @@ public final class YamlSchemaWriter {
         + plain(schema.explicitIndexes())
         + kinds("guarded", schema.guardedKinds())
         + kinds("shared", schema.sharedKinds())
-        + feeds(schema);
+        + feeds(schema)
+        + searches(schema);
+  }
+
+  private static String searches(Schema schema) {
+    StringJoiner out = new StringJoiner("", "searches:\n", "").setEmptyValue("");
+    for (KindRule rule : schema.rules()) {
+      if (rule.type() == KindRule.Type.SEARCH) {
+        SearchRule search = SearchRule.parse(rule.kind(), rule.name());
+        out.add(
+            "- kind: "
+                + scalar(rule.kind())
+                + "\n  property: "
+                + scalar(search.property())
+                + search.over().stream()
+                    .map(YamlSchemaWriter::scalar)
+                    .collect(Collectors.joining(", ", "\n  over: [", "]\n")));
+      }
+    }
+    return out.toString();
   }
 
   private static String feeds(Schema schema) {

@@ -129,6 +129,7 @@ final class Change {
   private Mutation mutationOf(Write write, Catalog catalog) {
     Entity entity = write.entity();
     if (entity != null) {
+      entity = SearchTokens.addedTo(entity, catalog);
       Map<String, ValueType> own =
           SystemKeys.isSystem(write.key()) ? Map.of() : scope.schema().types(write.key().kind());
       Map<String, ValueType> stored = catalog.types(KindName.of(write.key()));

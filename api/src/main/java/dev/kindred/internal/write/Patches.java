@@ -94,6 +94,7 @@ public final class Patches {
         scope.schema().indexes().stream().filter(index -> index.kind().equals(patch.key().kind()));
     if (touched.isEmpty()
         || CommitPlan.hasRiders(patch.key(), catalog)
+        || SearchTokens.areKept(patch.key(), catalog)
         || scope.lease().unappliedRule(patch.key()) != null
         || Stream.concat(declared, catalog.indexes(KindName.of(patch.key())).stream())
             .flatMap(index -> index.properties().stream())

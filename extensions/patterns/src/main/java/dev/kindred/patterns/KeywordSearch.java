@@ -2,10 +2,13 @@ package dev.kindred.patterns;
 
 import dev.kindred.Entity;
 import dev.kindred.Index;
+import dev.kindred.InvalidInputException;
 import dev.kindred.InvalidQueryException;
 import dev.kindred.LimitExceededException;
 import dev.kindred.Limits;
 import dev.kindred.Query;
+import dev.kindred.Schema;
+import dev.kindred.spi.support.SearchRule;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -23,8 +26,8 @@ import org.apache.lucene.analysis.tokenattributes.CharTermAttribute;
  * Keyword search over one kind: a list property holds each entity's distinct tokens, and queries
  * are ordinary {@link Query} objects on it. There is no ranking and no phrase match. Thread-safe.
  *
- * <p>It does not touch the store. Tokens are written atomically with their entity, and a search is
- * as consistent as any query.
+ * <p>With {@link #over} in the schema, every writer makes the tokens. They are written atomically
+ * with their entity, and a search is as consistent as any query.
  *
  * <p>It needs {@code org.apache.lucene:lucene-analysis-common} on the class path.
  */
@@ -34,6 +37,8 @@ public final class KeywordSearch {
 
   /** Distinct tokens of one query. */
   public static final int MAX_QUERY_TOKENS = 64;
+
+  private static final Analyzer WORDS = new WordAnalyzer();
 
   private final String kind;
   private final String property;
@@ -53,7 +58,7 @@ public final class KeywordSearch {
    * their pairs in CJK text.
    */
   public static KeywordSearch on(String kind, String property) {
-    return on(kind, property, new WordAnalyzer());
+    return on(kind, property, WORDS);
   }
 
   /** Search by the tokens of the caller's analyzer. Changing it means rewriting every entity. */
@@ -61,7 +66,24 @@ public final class KeywordSearch {
     return new KeywordSearch(kind, property, analyzer);
   }
 
-  /** The index that the schema must include. */
+  /**
+   * What to add to the schema: the {@link #index}, and a rule by which every write of the kind, by
+   * any process, stores the tokens of these properties. {@link Store#applySchema()} gives them to
+   * the entities stored before.
+   *
+   * @param textProperties each holds a string, a list of them or null, or is absent
+   * @throws InvalidInputException with an analyzer of the caller's, which other processes would
+   *     lack
+   */
+  public Schema over(String... textProperties) {
+    if (!folds) {
+      throw new InvalidInputException(
+          "The store can keep only the tokens of the default analyzer. With your own, add index() to the schema, and call withTokens on every write.");
+    }
+    return Schema.of(index(), new SearchRule(kind, property, List.of(textProperties)).toRule());
+  }
+
+  /** The index alone, for an application that stores the tokens itself. */
   public Index index() {
     return Index.on(kind).asc(property);
   }

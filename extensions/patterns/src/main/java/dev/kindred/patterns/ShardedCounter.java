@@ -96,13 +96,15 @@ public final class ShardedCounter {
       width = store.get(size).map(ShardedCounter::size).orElse(1);
     }
     int shards = width;
-    if (tx.attempt() > 1 && shards < INITIAL_SHARDS) {
+    boolean widens = tx.attempt() > 1 && shards < INITIAL_SHARDS;
+    if (widens) {
+      // To 4 shards on the second attempt, 16 on the third, and then 32.
       shards = Math.max(shards, Math.min(INITIAL_SHARDS, 1 << Math.min(2 * (tx.attempt() - 1), 6)));
       width = shards;
     }
     Key shard = shard(Math.floorMod(turn.getAndIncrement(), shards));
     Entity before = tx.get(shard).orElse(null);
-    if (before == null) {
+    if (before == null || widens) {
       cover(tx, shards);
     }
     tx.put(

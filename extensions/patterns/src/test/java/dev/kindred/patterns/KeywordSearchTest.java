@@ -4,14 +4,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.kindred.Entity;
+import dev.kindred.Id;
+import dev.kindred.IndexNotReadyException;
+import dev.kindred.InvalidInputException;
 import dev.kindred.InvalidQueryException;
 import dev.kindred.Key;
 import dev.kindred.LimitExceededException;
 import dev.kindred.Page;
+import dev.kindred.Patch;
 import dev.kindred.Query;
+import dev.kindred.Schema;
+import dev.kindred.Store;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.lucene.analysis.standard.StandardAnalyzer;
 import org.junit.jupiter.api.Test;
 
 class KeywordSearchTest extends OnMemory {
@@ -80,16 +87,60 @@ class KeywordSearchTest extends OnMemory {
   @Test
   void theDocumentedExampleFindsItsPost() {
     // doc:start search
-    KeywordSearch search = KeywordSearch.on("Post", "words"); // add search.index() to the schema
-    Entity post =
-        Entity.builder(Key.of("Post", 9)).setUnindexed("text", "Night views of Kobe").build();
-    store.put(search.withTokens(post, "text"));
+    KeywordSearch search = KeywordSearch.on("Post", "words");
+    try (Store store = Store.open("mem:", search.over("title", "text"))) {
+      store.applySchema();
+      store.put(Entity.builder(Key.of("Post", 9)).set("title", "Night views of Kobe").build());
 
-    Page<Entity> exact = store.page(search.allTerms("kobe night"), 20);
-    Page<Entity> asYouType = store.page(search.prefix("kobe ni"), 20);
+      assertThat(store.page(search.allTerms("kobe night"), 20).items()).hasSize(1);
+      assertThat(store.page(search.prefix("kobe ni"), 20).items()).hasSize(1);
+    }
     // doc:end
-    assertThat(exact.items()).extracting(Entity::key).containsExactly(post.key());
-    assertThat(asYouType.items()).isEqualTo(exact.items());
+  }
+
+  record Post(@Id long id, String text) {}
+
+  @Test
+  void aDeclaredSearchIsKeptByEveryWriterAndReachesWhatWasStoredBefore() {
+    store.put(Entity.builder(Key.of("Post", 20)).set("text", "Forgotten café").build());
+    store
+        .inNamespace("acme")
+        .put(Entity.builder(Key.of("Post", 1)).set("text", "Forgotten").build());
+    store.put(Entity.builder(Key.of("Post", 21)).set("text", 7).build());
+    Schema declared = SEARCH.over("text");
+    try (Store newer = Store.open(watched, declared)) {
+      assertThatThrownBy(newer::applySchema)
+          .isInstanceOf(IndexNotReadyException.class)
+          .hasMessageContaining("Post:21");
+      store.delete(Key.of("Post", 21));
+      newer.applySchema();
+    }
+    assertThat(ids(SEARCH.allTerms("forgotten cafe"))).containsExactly(20L);
+    assertThat(ids(SEARCH.allTerms("forgotten").inNamespace("acme"))).containsExactly(1L);
+
+    store.patch(Patch.of(Key.of("Post", 1)).setUnindexed("text", "Changed"));
+    store.repository(Post.class).put(new Post(2, "Changed"));
+    store.putAll(
+        List.of(Entity.builder(Key.of("Post", 3)).set("text", List.of("Changed")).build()));
+    store.transact(
+        tx ->
+            tx.put(
+                tx.get(Key.of("Post", 4)).orElseThrow().toBuilder()
+                    .set("text", "Changed")
+                    .build()));
+    assertThat(ids(SEARCH.allTerms("changed"))).containsExactly(1L, 2L, 3L, 4L);
+    assertThat(ids(SEARCH.allTerms("quick"))).isEmpty();
+    assertThat(store.admin().storedSchema()).isEqualTo(declared);
+
+    try (Store wider = Store.open(watched, SEARCH.over("title"))) {
+      wider.applySchema();
+      wider.put(
+          Entity.builder(Key.of("Post", 30)).set("title", "Both").set("text", "rules").build());
+    }
+    assertThat(ids(SEARCH.allTerms("both rules"))).containsExactly(30L);
+    assertThatThrownBy(() -> SEARCH.over("words")).isInstanceOf(InvalidInputException.class);
+    assertThatThrownBy(() -> KeywordSearch.on("Post", "words", new StandardAnalyzer()).over("text"))
+        .hasMessageContaining("withTokens");
   }
 
   private void post(long id, List<String> tokens) {

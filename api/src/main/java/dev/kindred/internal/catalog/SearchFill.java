@@ -1,0 +1,99 @@
+package dev.kindred.internal.catalog;
+
+import dev.kindred.BulkResult;
+import dev.kindred.ConflictException;
+import dev.kindred.Entity;
+import dev.kindred.IndexNotReadyException;
+import dev.kindred.InvalidInputException;
+import dev.kindred.KindRule;
+import dev.kindred.Schema;
+import dev.kindred.StoreException;
+import dev.kindred.UnavailableException;
+import dev.kindred.Versioned;
+import dev.kindred.Write;
+import dev.kindred.WriteResult;
+import dev.kindred.internal.core.Rules;
+import dev.kindred.internal.write.Batch;
+import dev.kindred.internal.write.SearchTokens;
+import dev.kindred.spi.Catalog;
+import dev.kindred.spi.KindName;
+import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.bulk.RangeSource;
+import dev.kindred.spi.bulk.Tally;
+import dev.kindred.spi.support.Text;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** Gives search tokens to the entities that were stored before their rule. */
+record SearchFill(Changes changes) {
+  /**
+   * Fills the kinds of the schema's unfinished search rules. False if another process is at one of
+   * them.
+   */
+  boolean run(Catalog catalog, Schema schema) {
+    return schema.rules().stream()
+        .filter(
+            rule ->
+                rule.type() == KindRule.Type.SEARCH
+                    && Rules.of(catalog).get(rule) == Catalog.State.BUILDING)
+        .allMatch(rule -> fill(rule, catalog));
+  }
+
+  private boolean fill(KindRule rule, Catalog catalog) {
+    AtomicBoolean done = new AtomicBoolean();
+    // A checkpoint holds for one catalog only, as the rule may have been dropped in between.
+    changes.exclusively(
+        "search:" + Text.digest(rule.toString().getBytes(StandardCharsets.UTF_8)),
+        "revision " + catalog.revision(),
+        runner -> {
+          List<KindName> kinds =
+              changes.kinds(
+                  kind ->
+                      kind.kind().equals(rule.kind())
+                          && !kind.namespace().equals(SystemKeys.NAMESPACE));
+          BulkResult result =
+              runner.step(
+                  "tokens of " + rule.kind(),
+                  RangeSource.of(changes.backend, kinds, false, changes.calls),
+                  (rows, tally) -> rewrite(rows, catalog, tally));
+          if (result.failed() > 0) {
+            throw new IndexNotReadyException(
+                "The build of "
+                    + rule
+                    + " is "
+                    + result
+                    + ". Change or delete those entities and call applySchema() again.");
+          } else if (!result.finished()) {
+            throw changes.stopped();
+          }
+          runner.finish();
+          done.set(true);
+        });
+    return done.get();
+  }
+
+  /** A conflict is with a writer that has made the tokens itself. */
+  private void rewrite(List<Versioned<Entity>> rows, Catalog catalog, Tally tally) {
+    List<Write> stale = new ArrayList<>();
+    for (Versioned<Entity> row : rows) {
+      try {
+        // Planned here, so that an entity which passes a limit fails alone.
+        if (!catalog.put(SearchTokens.addedTo(row.value(), catalog)).entity().equals(row.value())) {
+          stale.add(Write.put(row.value()).ifUnchanged(row.version()));
+        }
+      } catch (InvalidInputException e) {
+        tally.fail(row.value().key(), e);
+      }
+    }
+    for (WriteResult result : Batch.write(changes.scope, stale)) {
+      StoreException error = result.error();
+      if (error instanceof UnavailableException) {
+        throw error;
+      } else if (error != null && !(error instanceof ConflictException)) {
+        tally.fail(result.key(), error);
+      }
+    }
+  }
+}
