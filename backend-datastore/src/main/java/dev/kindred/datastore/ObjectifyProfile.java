@@ -1,5 +1,13 @@
 package dev.kindred.datastore;
 
+import static dev.kindred.datastore.ObjectifyClasses.contents;
+import static dev.kindred.datastore.ObjectifyClasses.fields;
+import static dev.kindred.datastore.ObjectifyClasses.hasIndexCondition;
+import static dev.kindred.datastore.ObjectifyClasses.isConditional;
+import static dev.kindred.datastore.ObjectifyClasses.isIndexedSubclass;
+import static dev.kindred.datastore.ObjectifyClasses.isMarked;
+import static dev.kindred.datastore.ObjectifyClasses.lineage;
+
 import com.google.common.reflect.TypeToken;
 import com.googlecode.objectify.ObjectifyFactory;
 import com.googlecode.objectify.annotation.AlsoLoad;
@@ -19,7 +27,6 @@ import com.googlecode.objectify.annotation.Stringify;
 import com.googlecode.objectify.annotation.Subclass;
 import com.googlecode.objectify.annotation.Translate;
 import com.googlecode.objectify.annotation.Unindex;
-import com.googlecode.objectify.condition.Always;
 import com.googlecode.objectify.impl.FieldProperty;
 import dev.kindred.Converter;
 import dev.kindred.Entity;
@@ -32,7 +39,6 @@ import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
-import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -316,7 +322,7 @@ public final class ObjectifyProfile extends MappingProfile {
     }
     List<String> indexedTypes =
         lineage(type).stream()
-            .filter(ObjectifyProfile::isIndexedSubclass)
+            .filter(ObjectifyClasses::isIndexedSubclass)
             .map(owner -> subtypeName(owner).orElseThrow())
             .toList();
     String name = type.isAnnotationPresent(Subclass.class) ? subtypeName(type).orElseThrow() : null;
@@ -365,27 +371,6 @@ public final class ObjectifyProfile extends MappingProfile {
     }
   }
 
-  private static boolean isIndexedSubclass(Class<?> type) {
-    Subclass subclass = type.getAnnotation(Subclass.class);
-    return subclass != null && subclass.index();
-  }
-
-  private static boolean isConditional(Field field) {
-    IgnoreSave ignoreSave = field.getAnnotation(IgnoreSave.class);
-    return hasIndexCondition(field) || (ignoreSave != null && isConditional(ignoreSave.value()));
-  }
-
-  private static boolean hasIndexCondition(Field field) {
-    Index index = field.getAnnotation(Index.class);
-    Unindex unindex = field.getAnnotation(Unindex.class);
-    return (index != null && isConditional(index.value()))
-        || (unindex != null && isConditional(unindex.value()));
-  }
-
-  private static boolean isConditional(Class<?>[] conditions) {
-    return conditions.length > 0 && !List.of(conditions).contains(Always.class);
-  }
-
   /** Whether values of a type can hold a class or a field that says whether it is indexed. */
   private boolean nestsMark(Type type, Set<Type> seen) {
     Class<?> raw = TypeToken.of(type).getRawType();
@@ -403,33 +388,5 @@ public final class ObjectifyProfile extends MappingProfile {
                     || fields(owner).stream()
                         .anyMatch(
                             field -> isMarked(field) || nestsMark(field.getGenericType(), seen)));
-  }
-
-  private static boolean isMarked(AnnotatedElement element) {
-    return element.isAnnotationPresent(Index.class) || element.isAnnotationPresent(Unindex.class);
-  }
-
-  /** The component of an array, or the arguments of a generic type. */
-  private static Stream<Type> contents(Type type) {
-    TypeToken<?> component = TypeToken.of(type).getComponentType();
-    return type instanceof ParameterizedType generic
-        ? Stream.of(generic.getActualTypeArguments())
-        : Stream.ofNullable(component == null ? null : component.getType());
-  }
-
-  private static List<Field> fields(Class<?> type) {
-    return lineage(type).stream()
-        .flatMap(owner -> Stream.of(owner.getDeclaredFields()))
-        .filter(field -> !Modifier.isStatic(field.getModifiers()))
-        .toList();
-  }
-
-  /** A class and its superclasses, from the top down. */
-  private static List<Class<?>> lineage(Class<?> type) {
-    List<Class<?>> lineage = new ArrayList<>();
-    for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
-      lineage.add(0, owner);
-    }
-    return lineage;
   }
 }

@@ -8,6 +8,7 @@ import dev.kindred.Index
 import dev.kindred.Key
 import dev.kindred.Mapper
 import dev.kindred.MappingException
+import dev.kindred.Patch
 import dev.kindred.Revision
 import dev.kindred.Schema
 import dev.kindred.Store
@@ -69,6 +70,9 @@ class KotlinTest {
       assertThat(issues.list(urgent.orderByDesc(Issue::title))).containsExactly(second, first)
       assertThat(issues.list(issues.query().eq(city, "Oslo"))).containsExactly(first)
       assertThat(issues.findById(second.id!!).get().state).isSameAs(Open)
+      assertThat(issues.patch(Patch.of(issues.key(second.id)).set(Issue::owner, null))).isTrue()
+      assertThatThrownBy { issues.patch(Patch.of(issues.key(second.id)).remove(Issue::title)) }
+        .isInstanceOf(FieldMismatchException::class.java)
       assertThatThrownBy { issues.query().eq({ issue: Issue -> issue.title }, "A") }
         .isInstanceOf(MappingException::class.java)
     }

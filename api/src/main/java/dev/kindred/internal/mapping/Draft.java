@@ -40,7 +40,6 @@ final class Draft<T> {
 
   Draft(ClassMapper<T> mapper, T object, Verb verb, Clock clock) {
     this.mapper = mapper;
-
     this.verb = verb;
     this.object = object;
     this.shape = mapper.shapeOf(object);

@@ -39,7 +39,7 @@ final class MappedPatch {
       switch (step.verb()) {
         case SET -> set(slot, value(slot, step.value()));
         case ADD -> add(slot, (Number) requireNonNull(step.value()));
-        case REMOVE -> withTwin(slot).forEach(each -> converted = converted.remove(each.name));
+        case REMOVE -> remove(slot);
         case ONLY_IF -> require(slot, step.value());
       }
     }
@@ -116,6 +116,12 @@ final class MappedPatch {
                           ? converted.setUnindexed(each.name, stored)
                           : converted.set(each.name, stored);
             });
+  }
+
+  private void remove(Slot slot) {
+    withTwin(slot).forEach(each -> converted = converted.remove(each.name));
+    // A Kotlin field that cannot be null may have no default to fall back on.
+    direct &= slot.zero != null || !shape.refusesNull(slot);
   }
 
   private void add(Slot slot, Number amount) {
