@@ -1,6 +1,7 @@
 package dev.kindred.patterns;
 
 import dev.kindred.Entity;
+import dev.kindred.IndexNotReadyException;
 import dev.kindred.InvalidInputException;
 import dev.kindred.KindRule;
 import dev.kindred.Query;

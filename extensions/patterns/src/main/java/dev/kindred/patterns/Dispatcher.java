@@ -200,7 +200,12 @@ final class Dispatcher<T> {
       times.polled(shards, !items.isEmpty(), !answered);
       leaseNanos = items.isEmpty() ? leaseNanos : (3 * leaseNanos + System.nanoTime() - start) / 4;
     }
-    items.forEach(item -> threads.execute(() -> run(item)));
+    for (T item : items) {
+      // Without a thread, the item comes back when its lease ends.
+      if (!logged("start a thread", () -> threads.execute(() -> run(item)))) {
+        end(item);
+      }
+    }
     return true;
   }
 

@@ -8,6 +8,7 @@ import dev.kindred.LimitExceededException;
 import dev.kindred.Limits;
 import dev.kindred.Query;
 import dev.kindred.Schema;
+import dev.kindred.Store;
 import dev.kindred.spi.support.SearchRule;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.function.Function;
 
 /**
- * Binds queues, counters, unique lookups and searches as singletons, each under {@code @Named} with
- * its name. Another module must bind the {@link Store}.
+ * Binds queues, feeds, counters, unique lookups and searches as singletons, each under
+ * {@code @Named} with its name. Another module must bind the {@link Store}.
  */
 public final class PatternsModule extends AbstractModule {
   private final List<Runnable> bindings = new ArrayList<>();
@@ -24,6 +24,11 @@ public final class PatternsModule extends AbstractModule {
   /** Binds a {@link TaskQueue} with its own policy. */
   public PatternsModule queue(String name, RetryPolicy policy) {
     return named(TaskQueue.class, name, store -> TaskQueue.of(store, name, policy));
+  }
+
+  /** Binds a {@link ChangeFeed}. */
+  public PatternsModule feed(String name) {
+    return named(ChangeFeed.class, name, store -> ChangeFeed.of(store, name));
   }
 
   /** Binds a {@link ShardedCounter}. */

@@ -32,6 +32,10 @@ class PatternsModuleTest {
     @Inject
     @Named("posts")
     KeywordSearch posts;
+
+    @Inject
+    @Named("sync")
+    ChangeFeed sync;
   }
 
   @Test
@@ -41,9 +45,12 @@ class PatternsModuleTest {
     // doc:start patterns-guice
     Injector injector =
         Guice.createInjector(
-            new InMemoryModule(Schema.of(TaskQueue.SCHEMA, email, search.index())),
+            new InMemoryModule(
+                Schema.of(
+                    TaskQueue.SCHEMA, email, search.over("text"), Schema.feed("sync", "Post"))),
             new PatternsModule()
                 .queue("mail")
+                .feed("sync")
                 .counter("orders")
                 .unique("email", email)
                 .search("posts", search));
@@ -57,6 +64,7 @@ class PatternsModuleTest {
           });
       assertThat(List.of(shop.mail.size(), shop.orders.get())).containsExactly(1L, 2L);
       assertThat(shop.email.find("nobody")).isEmpty();
+      assertThat(shop.sync.status().backlog()).isZero();
       assertThat(shop.posts).isSameAs(search);
     }
   }
