@@ -40,6 +40,12 @@ final class WorkerCapacity {
   private WorkerCapacity() {}
 
   static void run(Results results) throws InterruptedException {
+    tasksPerSecond(); // warms the code up
+    results.higherIsBetter(
+        "tasks of 50 ms, 16 workers", "their capacity", tasksPerSecond(), CAPACITY, "tasks/s", 0.8);
+  }
+
+  private static double tasksPerSecond() throws InterruptedException {
     try (Backend memory = Backend.open("mem:")) {
       List<Store> processes =
           Stream.generate(() -> Store.open(new Distant(memory), TaskQueue.SCHEMA))
@@ -69,8 +75,7 @@ final class WorkerCapacity {
       if (!done) {
         throw new IllegalStateException(handled.getCount() + " tasks did not run");
       }
-      results.higherIsBetter(
-          "tasks of 50 ms, 16 workers", "their capacity", perSecond, CAPACITY, "tasks/s", 0.8);
+      return perSecond;
     }
   }
 
