@@ -34,6 +34,7 @@ public final class Index implements Declaration {
   private final boolean eventual;
   private final boolean reversible;
   private final boolean unique;
+  private final @Nullable List<String> carried;
   private final Map<String, ValueType> types;
   private final List<String> properties;
   private final @Nullable FieldNames fields;
@@ -49,6 +50,7 @@ public final class Index implements Declaration {
     boolean eventual;
     boolean reversible;
     boolean unique;
+    @Nullable List<String> carried;
     final Map<String, ValueType> types = new TreeMap<>();
   }
 
@@ -62,12 +64,18 @@ public final class Index implements Declaration {
     this.eventual = draft.eventual;
     this.reversible = draft.reversible;
     this.unique = draft.unique;
+    this.carried = draft.carried;
     this.types = Collections.unmodifiableMap(draft.types);
     this.properties =
         Stream.concat(equalities.stream(), sorts.stream().map(Sort::property)).toList();
     if (unique && (eventual || ancestor || !sorts.isEmpty())) {
       throw new InvalidInputException(
           this + " is unique, so it can have only an equality part, and cannot be eventual");
+    }
+    if (carried != null && (eventual || unique)) {
+      throw new InvalidInputException(
+          this
+              + " cannot carry properties: an eventual index holds whole entities already, and a unique one lists one");
     }
     if (eventual && ancestor) {
       throw new InvalidInputException(
@@ -86,6 +94,7 @@ public final class Index implements Declaration {
     draft.eventual = eventual;
     draft.reversible = reversible;
     draft.unique = unique;
+    draft.carried = carried;
     draft.types.putAll(types);
     change.accept(draft);
     return new Index(kind, draft);
@@ -154,11 +163,15 @@ public final class Index implements Declaration {
   }
 
   private String nameOf(Getter<?, ?> field) {
+    return fieldNames().indexedPath(field);
+  }
+
+  private FieldNames fieldNames() {
     if (fields == null) {
       throw new InvalidInputException(
           "Only an index that starts from Index.on(Class) can name a field by its getter");
     }
-    return fields.indexedPath(field);
+    return fields;
   }
 
   @Nullable Class<?> declaringClass() {
@@ -217,6 +230,35 @@ public final class Index implements Declaration {
   /** Lets queries lag behind writes, which is cheaper on DynamoDB. No property may hold a list. */
   public Index eventual() {
     return with(draft -> draft.eventual = true);
+  }
+
+  /**
+   * Makes the entries carry the index's own properties and these. On DynamoDB a count, a keys-only
+   * query, and a projection or sum of carried properties then read no entities, and a write that
+   * changes an entry is a transaction. Results are the same on every backend.
+   *
+   * <p>Applying it shuts out processes of the first release. With other properties it is another
+   * index.
+   */
+  public Index carrying(String... properties) {
+    List.of(properties).forEach(EntityLayout::checkName);
+    return with(
+        draft ->
+            draft.carried =
+                Stream.concat(carried().stream(), Stream.of(properties))
+                    .distinct()
+                    .sorted()
+                    .toList());
+  }
+
+  /** As {@link #carrying(String...)}, on an index of a class. */
+  @SafeVarargs
+  public final <T> Index carrying(Getter<T, ?> field, Getter<T, ?>... more) {
+    Index index = carrying(fieldNames().path(field));
+    for (Getter<T, ?> next : more) {
+      index = index.carrying(fieldNames().path(next));
+    }
+    return index;
   }
 
   /**
@@ -339,6 +381,15 @@ public final class Index implements Declaration {
     return unique;
   }
 
+  public boolean isCarrying() {
+    return carried != null;
+  }
+
+  /** The properties named in {@link #carrying}, in order of their names. */
+  public List<String> carried() {
+    return carried == null ? List.of() : carried;
+  }
+
   public boolean isReversible() {
     return reversible;
   }
@@ -365,6 +416,10 @@ public final class Index implements Declaration {
       sorts.forEach(
           sort ->
               definition.append(sort.descending() ? '>' : '<').append(Text.quote(sort.property())));
+      if (carried != null) {
+        definition.append('+');
+        carried.forEach(name -> definition.append(Text.quote(name)));
+      }
       known =
           HexFormat.of()
               .toHexDigits(
@@ -409,6 +464,11 @@ public final class Index implements Declaration {
     return out
         + (shards > 1 ? ".shards(" + shards + ")" : "")
         + (eventual ? ".eventual()" : "")
+        + (carried == null
+            ? ""
+            : carried.stream()
+                .map(Text::quote)
+                .collect(Collectors.joining(", ", ".carrying(", ")")))
         + (unique ? ".unique()" : "")
         + (reversible ? ".reversible()" : "");
   }

@@ -15,6 +15,9 @@ import java.util.Locale;
 public record KindRule(Type type, String kind, String name) implements Declaration {
   /** What a rule asks for. */
   public enum Type {
+    /** Its name is the number of shards. */
+    SHARDS,
+
     /** Its name is that of the feed. */
     FEED,
 
@@ -30,6 +33,9 @@ public record KindRule(Type type, String kind, String name) implements Declarati
 
   public KindRule {
     Key.incomplete(kind);
+    if (type == Type.SHARDS && !name.matches("[1-9]|[1-5][0-9]|6[0-4]")) {
+      throw new InvalidInputException("Kind " + kind + " can have 1 to 64 shards, not " + name);
+    }
     if (type == Type.FEED) {
       FeedRecords.check(name, kind);
     } else if (type == Type.SEARCH) {
@@ -43,6 +49,7 @@ public record KindRule(Type type, String kind, String name) implements Declarati
   public List<Index> indexes() {
     return switch (type) {
       case SEARCH -> List.of();
+      case SHARDS -> List.of();
       case FEED -> List.of(new FeedRecords(name, kind).index());
     };
   }
@@ -52,6 +59,7 @@ public record KindRule(Type type, String kind, String name) implements Declarati
   public String toString() {
     return switch (type) {
       case SEARCH -> SearchRule.parse(kind, name).toString();
+      case SHARDS -> "Schema.sharded(" + Text.quote(kind) + ", " + name + ")";
       case FEED -> "Schema.feed(" + Text.quote(name) + ", " + Text.quote(kind) + ")";
     };
   }

@@ -59,7 +59,12 @@ public final class Schema implements Declaration {
       }
       index.types().forEach((property, type) -> declareType(index.kind(), property, type));
     }
+    Set<String> sharded = new HashSet<>();
     for (KindRule rule : rules) {
+      if (rule.type() == KindRule.Type.SHARDS && !sharded.add(rule.kind())) {
+        throw new InvalidInputException(
+            "Kind " + rule.kind() + " is declared with two numbers of shards");
+      }
       if (sharedKinds.contains(rule.kind())) {
         throw new InvalidInputException(
             "Kind "
@@ -143,6 +148,15 @@ public final class Schema implements Declaration {
       throw new InvalidInputException("The feed " + name + " needs at least one kind");
     }
     return of(Stream.of(kinds).map(kind -> new KindRule(KindRule.Type.FEED, kind, name)).toList());
+  }
+
+  /**
+   * Spreads a kind over 1 to 64 partition keys on DynamoDB, in place of 8. More shards take more
+   * writes of ever-rising keys, and make a query in key order dearer. The count is fixed once it is
+   * applied or the kind is first written. Other backends split a kind by themselves.
+   */
+  public static Schema sharded(String kind, int shards) {
+    return of(new KindRule(KindRule.Type.SHARDS, kind, Integer.toString(shards)));
   }
 
   private static Set<String> checked(String... kinds) {

@@ -64,6 +64,18 @@ class SchemaFilesTest {
   }
 
   @Test
+  void carriedPropertiesAndShardsAreKeptButAreNoPartOfIndexYaml() {
+    Index plain = Index.on("A").equalTo("s").asc("t");
+    Schema schema =
+        Schema.of(plain, plain.carrying(), plain.carrying("no", "a, b"), Schema.sharded("A", 32));
+    assertThat(schema.indexes()).hasSize(3);
+    assertThat(SchemaFiles.parseYaml(SchemaFiles.toYaml(schema))).isEqualTo(schema);
+    assertThat(SchemaFiles.toIndexYaml(schema))
+        .isEqualTo(SchemaFiles.toIndexYaml(Schema.of(plain)));
+    assertThatThrownBy(() -> plain.carrying().eventual()).hasMessageContaining("cannot carry");
+  }
+
+  @Test
   void indexYamlHoldsWhatDatastoreLacks() {
     Schema schema =
         Schema.of(

@@ -102,6 +102,9 @@ final class CatalogFormat {
 
   private static Entity write(Catalog.Entry entry, Entity.Builder fields) {
     Index index = entry.index();
+    if (index.isCarrying()) {
+      fields.set("carried", index.carried());
+    }
     return fields
         .set("kind", index.kind())
         .set("ancestor", index.hasAncestor())
@@ -185,6 +188,10 @@ final class CatalogFormat {
     index = stored.getBoolean("ancestor") ? index.ancestor() : index;
     index = stored.getBoolean("eventual") ? index.eventual() : index;
     index = Objects.equals(stored.get("unique"), true) ? index.unique() : index;
+    index =
+        stored.has("carried")
+            ? index.carrying(stored.getList("carried", String.class).toArray(String[]::new))
+            : index;
     index = stored.getBoolean("reversible") ? index.reversible() : index;
     return new Catalog.Entry(
         index, Catalog.State.valueOf(stored.getString("state")), (int) stored.getLong("slot"));

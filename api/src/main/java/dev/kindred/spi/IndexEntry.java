@@ -1,8 +1,10 @@
 package dev.kindred.spi;
 
+import dev.kindred.Entity;
 import dev.kindred.Index;
 import dev.kindred.Key;
 import java.util.Arrays;
+import java.util.List;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +22,13 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record IndexEntry(Index index, byte[] partition, byte[] position, boolean sole) {
+  /**
+   * The entries that {@link Catalog#put} gives an entity in one index, or the error that it raises.
+   */
+  public static List<IndexEntry> of(Index index, Entity entity) {
+    return new KindIndexes(List.of(index)).put(entity).entries();
+  }
+
   /** Which of the index's shards holds the entries of a key. The same in every release. */
   public static int shard(Index index, Key key) {
     if (index.shardCount() == 1) {

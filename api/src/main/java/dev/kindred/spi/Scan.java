@@ -2,6 +2,7 @@ package dev.kindred.spi;
 
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +43,7 @@ public final class Scan {
   private int bytes = BYTES;
   private boolean backward;
   private boolean keysOnly;
+  private @Nullable List<String> properties;
   private @Nullable Shortcut shortcut;
 
   Scan(Range range) {
@@ -55,6 +57,7 @@ public final class Scan {
     copy.bytes = bytes;
     copy.backward = backward;
     copy.keysOnly = keysOnly;
+    copy.properties = properties;
     copy.shortcut = shortcut;
 
     change.accept(copy);
@@ -120,12 +123,26 @@ public final class Scan {
   }
 
   /**
+   * A hint, like {@link #keysOnly}: rows that are sole may come with only these properties or
+   * paths, and any version.
+   */
+  public Scan onlyProperties(List<String> properties) {
+    return with(copy -> copy.properties = properties);
+  }
+
+  /** The properties that are wanted; null for all. */
+  public @Nullable List<String> properties() {
+    return properties;
+  }
+
+  /**
    * This scan for whole entities, each one of them. A layer that drops or adds rows asks for this.
    */
   public Scan withoutHints() {
     return with(
         copy -> {
           copy.keysOnly = false;
+          copy.properties = null;
           copy.shortcut = null;
         });
   }

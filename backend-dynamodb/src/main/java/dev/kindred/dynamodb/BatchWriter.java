@@ -65,7 +65,7 @@ final class BatchWriter {
     List<Draft> plain = new ArrayList<>();
     List<Draft> conditional = new ArrayList<>();
     try {
-      registry.admit(mutations, call);
+      registry.admit(mutations, catalog, call);
       Map<Key, Item> priors = drafter.priors(mutations, false, catalog, call);
       for (Mutation mutation : mutations) {
         Draft draft =

@@ -58,6 +58,7 @@ final class Cleanup implements AutoCloseable {
     Map<String, Listing> kept = Listing.allOf(draft.item());
     Map<String, Listing> rows = Listing.allOf(old);
     rows.values().removeIf(listing -> listing.sameRow(kept.get(listing.entry())));
+    draft.carried().deletes().forEach(row -> rows.remove(RowKey.of(row).entry()));
     if (!rows.isEmpty()) {
       dropped.add(new Dropped(draft.mutation().key(), old, rows));
     }

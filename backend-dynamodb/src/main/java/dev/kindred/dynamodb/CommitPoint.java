@@ -47,7 +47,7 @@ final class CommitPoint {
   }
 
   Result send(List<Draft> drafts, Call call) {
-    return drafts.size() == 1 && !drafts.get(0).needsToken()
+    return drafts.size() == 1 && !drafts.get(0).needsTransaction()
         ? single(drafts.get(0), call)
         : transaction(drafts, call);
   }
@@ -132,7 +132,7 @@ final class CommitPoint {
     Call call = whole.endingBy(System.nanoTime() + TOKEN_NANOS);
     TransactWriteItemsRequest.Builder request =
         TransactWriteItemsRequest.builder()
-            .transactItems(drafts.stream().map(table::action).toList())
+            .transactItems(table.actions(drafts))
             .clientRequestToken(UUID.randomUUID().toString());
     Outcome inDoubt = null;
     Backoff backoff = new Backoff(call);
@@ -173,6 +173,12 @@ final class CommitPoint {
     long units = 0;
     for (Draft draft : drafts) {
       Item old = Objects.requireNonNullElse(draft.prior(), Item.NONE);
+      units += 2L * draft.carried().deletes().size();
+      units +=
+          2
+              * draft.carried().puts().stream()
+                  .mapToLong(row -> Capacity.writes(Item.NONE, row))
+                  .sum();
       units +=
           2 * Capacity.writes(old, draft.item())
               + (applied && !draft.isCheck() ? Capacity.gsiWrites(old, draft.item()) : 0);

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,7 +58,7 @@ final class Committer {
           if (checked != null) {
             return checked;
           }
-          registry.admit(mutations, call);
+          registry.admit(mutations, catalog, call);
           return commit(mutations, drafter.priors(mutations, true, catalog, call), catalog, call);
         });
   }
@@ -102,7 +103,11 @@ final class Committer {
 
   /** Stores the rows and chunks of drafts, or takes them back and throws. */
   void stage(List<Draft> drafts, Cleanup cleanup, Call call) {
-    List<Item> staged = drafts.stream().flatMap(draft -> draft.staged().stream()).toList();
+    List<Item> staged =
+        drafts.stream()
+            .flatMap(
+                draft -> Stream.concat(draft.staged().stream(), draft.carried().bared().stream()))
+            .toList();
     try {
       if (!staged.isEmpty()) {
         table.putAll(staged, call);

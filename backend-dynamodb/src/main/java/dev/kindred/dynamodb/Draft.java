@@ -19,6 +19,8 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.SdkBytes;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
@@ -33,7 +35,18 @@ import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
  *     Item#NONE}
  * @param staged the new rows and chunks
  */
-record Draft(Mutation mutation, Item address, @Nullable Item prior, Item item, List<Item> staged) {
+record Draft(
+    Mutation mutation,
+    Item address,
+    @Nullable Item prior,
+    Item item,
+    List<Item> staged,
+    Carrier.Changes carried) {
+
+  private Draft(
+      Mutation mutation, Item address, @Nullable Item prior, Item item, List<Item> staged) {
+    this(mutation, address, prior, item, staged, Carrier.Changes.NONE);
+  }
 
   /** Drafts a mutation under a fresh version, with its entity in chunks or in the item itself. */
   static Draft of(
@@ -115,7 +128,7 @@ record Draft(Mutation mutation, Item address, @Nullable Item prior, Item item, L
   }
 
   /** Until then, a listing may be left from an index of the same id whose rows were dropped. */
-  private static boolean isReady(Index index, Catalog catalog) {
+  static boolean isReady(Index index, Catalog catalog) {
     return catalog.entry(index).filter(entry -> entry.state() == Catalog.State.READY).isPresent();
   }
 
@@ -132,6 +145,18 @@ record Draft(Mutation mutation, Item address, @Nullable Item prior, Item item, L
                   createB(SdkBytes.fromByteArrayUnsafe(Arrays.copyOfRange(bytes, from, to)))));
       from = to;
     }
+  }
+
+  /** This draft with changes to carrying rows. Those that its transaction stores are not staged. */
+  Draft carrying(Carrier.Changes changes) {
+    Set<Item> inCommit = changes.puts().stream().map(Item::address).collect(Collectors.toSet());
+    return new Draft(
+        mutation,
+        address,
+        prior,
+        item,
+        staged.stream().filter(each -> !inCommit.contains(each.address())).toList(),
+        changes);
   }
 
   boolean isCheck() {
@@ -171,11 +196,11 @@ record Draft(Mutation mutation, Item address, @Nullable Item prior, Item item, L
   }
 
   /**
-   * Whether only a transaction's token could tell what became of this. A delete leaves nothing that
-   * says who made it, which matters if it has to report a conflict.
+   * Whether it takes a transaction even alone. A delete leaves nothing that says who made it, so
+   * one that may have to report a conflict needs a transaction's token.
    */
-  boolean needsToken() {
-    return !item.isLive() && replacedVersion(mutation, null) != null;
+  boolean needsTransaction() {
+    return carried.actions() > 0 || (!item.isLive() && replacedVersion(mutation, null) != null);
   }
 
   /** Whether what was read of the key already rules the mutation out. */

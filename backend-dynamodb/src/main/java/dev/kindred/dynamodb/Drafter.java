@@ -10,6 +10,7 @@ import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.Mutation;
+import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.Access;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -27,25 +28,33 @@ final class Drafter {
   /** DynamoDB's limit of 4 MB, less room for the keys and conditions of a hundred actions. */
   private static final int TRANSACTION_BYTES = 3_700_000;
 
+  private static final int TRANSACTION_ACTIONS = 100;
+
   /** With more rows than this, a read that tells which of them can stay is worth its round trip. */
   private static final int FEW_ROWS = 12;
 
   private final Table table;
   private final Shards shards;
   private final EntityReader reader;
+  private final HomeRegion home;
   private final LargeKinds largeKinds;
+  private final Carrier carrier;
   private final Supplier<String> nonces;
 
   Drafter(
       Table table,
       Shards shards,
       EntityReader reader,
+      HomeRegion home,
       LargeKinds largeKinds,
+      Carrier carrier,
       Supplier<String> nonces) {
     this.table = table;
     this.shards = shards;
     this.reader = reader;
+    this.home = home;
     this.largeKinds = largeKinds;
+    this.carrier = carrier;
     this.nonces = nonces;
   }
 
@@ -66,7 +75,9 @@ final class Drafter {
       } else if (mutation.writes()
           && !Version.ABSENT.equals(expected)
           && hasStrongIndex(mutation.key(), catalog)
-          && ((atomic && mutations.size() > 1) || mutation.entries().size() > FEW_ROWS)) {
+          && ((atomic && mutations.size() > 1)
+              || mutation.entries().size() > FEW_ROWS
+              || !Carrier.indexes(mutation.key(), catalog).isEmpty())) {
         unread.add(mutation.key());
       }
     }
@@ -82,14 +93,16 @@ final class Drafter {
     for (Mutation mutation : mutations) {
       Item prior = priors.get(mutation.key());
       Draft draft = mutation.bytes() > ITEM_BYTES ? null : inline(mutation, prior, catalog);
-      drafts.add(
+      draft =
           draft != null && Capacity.size(draft.item()) <= ITEM_BYTES
               ? draft
-              : chunked(mutation, prior, catalog, call));
+              : chunked(mutation, prior, catalog, call);
+      if (draft.item().isLive() && mutation.key().equals(SystemKeys.CATALOG)) {
+        home.stamp(draft.item());
+      }
+      drafts.add(draft);
     }
-    while (drafts.size() > 1
-        && drafts.stream().mapToLong(draft -> Capacity.size(draft.item())).sum()
-            > TRANSACTION_BYTES) {
+    while (drafts.size() > 1 && bytes(drafts) > TRANSACTION_BYTES) {
       Draft largest =
           drafts.stream()
               .filter(draft -> draft.item().isLive() && !draft.item().has(Item.CHUNKED))
@@ -104,7 +117,12 @@ final class Drafter {
                   ? chunked(draft.mutation(), draft.prior(), catalog, call)
                   : draft);
     }
-    return drafts;
+    return carrier.plan(
+        drafts, TRANSACTION_ACTIONS - drafts.size(), TRANSACTION_BYTES - bytes(drafts), catalog);
+  }
+
+  private static long bytes(List<Draft> drafts) {
+    return drafts.stream().mapToLong(draft -> Capacity.size(draft.item())).sum();
   }
 
   private Draft inline(Mutation mutation, @Nullable Item prior, Catalog catalog) {

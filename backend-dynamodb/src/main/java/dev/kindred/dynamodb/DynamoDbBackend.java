@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.kindred.Index;
 import dev.kindred.Key;
 import dev.kindred.Schema;
+import dev.kindred.StoreException;
+import dev.kindred.StoreOptions;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
@@ -18,8 +20,10 @@ import dev.kindred.spi.ScanResult;
 import dev.kindred.spi.StoreUrl;
 import dev.kindred.spi.Traits;
 import dev.kindred.spi.support.Workers;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
@@ -47,6 +51,7 @@ public final class DynamoDbBackend implements Backend {
   private final Workers workers;
   private final Background background;
   private final Table table;
+  private final HomeRegion home;
   private final EntityReader reader;
   private final KindRegistry registry;
   private final Patcher patcher;
@@ -73,23 +78,33 @@ public final class DynamoDbBackend implements Backend {
     this.table = new Table(client, !owned, name, workers);
     Shards shards = new Shards(table);
     TableScan scan = new TableScan(table, workers);
-    this.reader = new EntityReader(table, shards, workers);
+    this.home = new HomeRegion(table, client);
+    this.reader = new EntityReader(table, shards, home, workers);
     this.registry = new KindRegistry(table, scan, reader, shards, workers);
     this.patcher = new Patcher(table, shards, nonces);
     LargeKinds largeKinds = new LargeKinds(table);
-    Drafter drafter = new Drafter(table, shards, reader, largeKinds, nonces);
+    Drafter drafter =
+        new Drafter(table, shards, reader, home, largeKinds, new Carrier(false), nonces);
     CommitPoint commitPoint = new CommitPoint(table);
-    this.committer =
-        new Committer(
-            table,
-            reader,
-            registry,
-            drafter,
-            commitPoint,
-            (catalog, call) -> new Cleanup(table, reader, background, catalog, call));
+    Function<Drafter, Committer> committers =
+        drafting ->
+            new Committer(
+                table,
+                reader,
+                registry,
+                drafting,
+                commitPoint,
+                (catalog, call) -> new Cleanup(table, reader, background, catalog, call));
+    this.committer = committers.apply(drafter);
     this.batchWriter =
         new BatchWriter(table, registry, drafter, committer, commitPoint, largeKinds, workers);
-    this.reindexer = new Reindexer(table, reader, committer, workers);
+    this.reindexer =
+        new Reindexer(
+            table,
+            reader,
+            committers.apply(
+                new Drafter(table, shards, reader, home, largeKinds, new Carrier(true), nonces)),
+            workers);
     this.scanner = new RangeScanner(table, shards, reader, workers);
     this.sweeper = new Sweeper(table, scan, shards, registry, reader, workers);
   }
@@ -117,6 +132,15 @@ public final class DynamoDbBackend implements Backend {
     return new Workers("kindred-dynamodb", REQUEST_THREADS, 0);
   }
 
+  /**
+   * Fails a global table over to this client's region. Processes of the former home are refused
+   * their writes once they next read the catalog, so stop them first. Then call {@link
+   * dev.kindred.Admin#scrub}, as an entity may have been replicated without its index entries.
+   */
+  public void makeHome() {
+    home.moveHere(Call.within(StoreOptions.defaults().timeout()));
+  }
+
   @Override
   public Traits traits() {
     return TRAITS;
@@ -124,9 +148,10 @@ public final class DynamoDbBackend implements Backend {
 
   @Override
   public void prepare(Schema schema, Call call) {
-    if (TableSetup.prepare(table, schema, call)) {
+    if (TableSetup.prepare(table, schema, () -> reader.catalog(call) == null, call)) {
       registry.forget();
     }
+    registry.declare(schema, call);
   }
 
   @Override
@@ -136,14 +161,29 @@ public final class DynamoDbBackend implements Backend {
 
   @Override
   public Outcome commit(List<Mutation> mutations, Catalog catalog, Call call) {
-    return mutations.size() == 1 && mutations.get(0) instanceof Mutation.Update update
-        ? Committer.orFailure(() -> patcher.apply(update.patch(), call))
-        : committer.commit(mutations, catalog, call);
+    return Committer.orFailure(
+        () -> {
+          if (mutations.stream().anyMatch(Mutation::writes)) {
+            home.requireHere(call);
+          }
+          return mutations.size() == 1 && mutations.get(0) instanceof Mutation.Update update
+              ? patcher.apply(update.patch(), catalog, call)
+              : committer.commit(mutations, catalog, call);
+        });
   }
 
   @Override
   public List<Outcome> write(List<Mutation> mutations, Catalog catalog, Call call) {
-    return batchWriter.write(mutations, catalog, call);
+    return atHome(mutations, call, () -> batchWriter.write(mutations, catalog, call));
+  }
+
+  private List<Outcome> atHome(List<Mutation> mutations, Call call, Supplier<List<Outcome>> batch) {
+    try {
+      home.requireHere(call);
+    } catch (StoreException e) {
+      return Collections.nCopies(mutations.size(), Outcome.unwritten(e));
+    }
+    return batch.get();
   }
 
   @Override
@@ -158,16 +198,18 @@ public final class DynamoDbBackend implements Backend {
 
   @Override
   public List<Outcome> reindex(List<Mutation> mutations, Catalog catalog, Call call) {
-    return reindexer.reindex(mutations, catalog, call);
+    return atHome(mutations, call, () -> reindexer.reindex(mutations, catalog, call));
   }
 
   @Override
   public void dropIndex(Index index, Call call) {
+    home.requireHere(call);
     sweeper.dropIndex(index, call);
   }
 
   @Override
   public long sweep(Catalog catalog, Call call) {
+    home.requireHere(call);
     background.await(call.remaining());
     return sweeper.sweep(catalog, call);
   }

@@ -31,11 +31,13 @@ import software.amazon.awssdk.services.dynamodb.model.TransactionCanceledExcepti
 final class EntityReader {
   private final Table table;
   private final Shards shards;
+  private final HomeRegion home;
   private final Workers workers;
 
-  EntityReader(Table table, Shards shards, Workers workers) {
+  EntityReader(Table table, Shards shards, HomeRegion home, Workers workers) {
     this.table = table;
     this.shards = shards;
+    this.home = home;
     this.workers = workers;
   }
 
@@ -72,7 +74,9 @@ final class EntityReader {
     for (int i = 0; i < keys.size(); i++) {
       Key key = keys.get(i);
       byKey.put(key, items.get(i));
-      if (uncounted.contains(key.kind())) {
+      if (key.equals(SystemKeys.CATALOG)) {
+        home.see(items.get(i));
+      } else if (uncounted.contains(key.kind())) {
         if (!shards.address(key).equals(addresses.get(i))) {
           elsewhere.add(key);
         } else if (items.get(i).isLive()) {

@@ -58,6 +58,9 @@ record Item(Map<String, AttributeValue> attributes) {
   /** On an entity so near a limit that a patch must read it first. */
   static final String NEAR_LIMIT = "_big";
 
+  /** The values that a row carries: see {@link Carrier}. */
+  static final String CARRIED = "_c";
+
   /** The bytes of a chunk. */
   static final String DATA = "_data";
 

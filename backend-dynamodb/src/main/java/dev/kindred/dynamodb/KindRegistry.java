@@ -3,6 +3,9 @@ package dev.kindred.dynamodb;
 import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.createS;
 
 import dev.kindred.DeadlineExceededException;
+import dev.kindred.InvalidInputException;
+import dev.kindred.KindRule;
+import dev.kindred.Schema;
 import dev.kindred.StoreException;
 import dev.kindred.Version;
 import dev.kindred.spi.Call;
@@ -47,7 +50,7 @@ final class KindRegistry {
    * What comes before a write: the shard count of each kind is made certain, and each kind that may
    * get its first entity is registered. It takes a round trip only the first time.
    */
-  void admit(List<Mutation> mutations, Call call) {
+  void admit(List<Mutation> mutations, Catalog catalog, Call call) {
     Set<KindName> fresh = new HashSet<>();
     for (Mutation mutation : mutations) {
       Version expected = mutation.expected();
@@ -58,7 +61,11 @@ final class KindRegistry {
         fresh.add(kind);
       }
     }
-    store(fresh, shards.unknown(mutations.stream().map(Mutation::key).map(KindName::of)), call);
+    store(
+        fresh,
+        shards.unknown(mutations.stream().map(Mutation::key).map(KindName::of)),
+        catalog,
+        call);
   }
 
   /** Registers the kinds of the entities among the items, but for those already in the set. */
@@ -69,6 +76,7 @@ final class KindRegistry {
     done.addAll(fresh);
   }
 
+  /** Entities that are there before their kind's count is stored have the usual one. */
   private void addAll(Set<KindName> kinds, Call call) {
     store(
         kinds,
@@ -77,12 +85,14 @@ final class KindRegistry {
             .map(KindName::kind)
             .distinct()
             .toList(),
+        Catalog.EMPTY,
         call);
   }
 
-  private void store(Set<KindName> kinds, List<String> uncounted, Call call) {
+  private void store(Set<KindName> kinds, List<String> uncounted, Catalog catalog, Call call) {
     List<Runnable> requests = new ArrayList<>();
-    uncounted.forEach(kind -> requests.add(() -> shards.fix(kind, Addresses.SHARDS, call)));
+    uncounted.forEach(
+        kind -> requests.add(() -> shards.fix(kind, Shards.declared(kind, catalog), call)));
     if (!kinds.isEmpty()) {
       requests.add(() -> table.putAll(kinds.stream().map(KindRegistry::item).toList(), call));
     }
@@ -91,6 +101,38 @@ final class KindRegistry {
       registered.clear();
     }
     registered.addAll(kinds);
+  }
+
+  /** Stores the schema's shard counts, unless a kind already has another. */
+  void declare(Schema schema, Call call) {
+    List<KindRule> rules =
+        schema.rules().stream().filter(rule -> rule.type() == KindRule.Type.SHARDS).toList();
+    if (rules.isEmpty()) {
+      return;
+    }
+    Catalog catalog = reader.catalog(call);
+    if (catalog != null && catalog.era() != Catalog.Era.CURRENT) {
+      throw new InvalidInputException(
+          rules.get(0)
+              + " needs a store that processes of the first release cannot write. Call admin().upgrade() first.");
+    }
+    Set<String> written = kinds(call).stream().map(KindName::kind).collect(Collectors.toSet());
+    for (KindRule rule : rules) {
+      int declared = Integer.parseInt(rule.name());
+      int stored =
+          shards.fix(
+              rule.kind(), written.contains(rule.kind()) ? Addresses.SHARDS : declared, call);
+      if (stored != declared) {
+        throw new InvalidInputException(
+            "Kind "
+                + rule.kind()
+                + " has "
+                + stored
+                + " shards for good, so "
+                + rule
+                + " cannot apply. Remove it, or declare it for a kind that has never been written.");
+      }
+    }
   }
 
   private static Item item(KindName kind) {

@@ -9,6 +9,7 @@ import dev.kindred.Limits;
 import dev.kindred.Patch;
 import dev.kindred.StoreException;
 import dev.kindred.spi.Call;
+import dev.kindred.spi.Catalog;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.Outcome;
 import java.util.ArrayList;
@@ -16,6 +17,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.dynamodb.model.ConditionalCheckFailedException;
@@ -65,15 +67,21 @@ final class Patcher {
         .sum();
   }
 
-  Outcome apply(Patch patch, Call call) {
-    if (patch.values().size()
-                + patch.additions().size()
-                + patch.removals().size()
-                + patch.conditions().size()
-            > MOST_PROPERTIES
-        || exceeds(new Item(PropertyCodec.encode(patch.values())), 10)) {
-      return Outcome.declined();
-    }
+  Outcome apply(Patch patch, Catalog catalog, Call call) {
+    List<String> changed =
+        Stream.of(patch.values().names(), patch.additions().names(), patch.removals())
+            .flatMap(List::stream)
+            .toList();
+    boolean unfit =
+        changed.size() + patch.conditions().size() > MOST_PROPERTIES
+            || exceeds(new Item(PropertyCodec.encode(patch.values())), 10)
+            || Carrier.indexes(patch.key(), catalog).stream()
+                .anyMatch(
+                    index -> changed.stream().anyMatch(name -> Carrier.isCarried(name, index)));
+    return unfit ? Outcome.declined() : send(patch, call);
+  }
+
+  private Outcome send(Patch patch, Call call) {
     String version = nonces.get();
     Item address = shards.address(patch.key());
     Expression expression = condition(patch, version);
@@ -181,7 +189,7 @@ final class Patcher {
   private Outcome failed(Patch patch, String version, Item address, Item stored, Call call) {
     if (!stored.isLive()) {
       shards.read(List.of(KindName.of(patch.key())), call);
-      return shards.address(patch.key()).equals(address) ? Outcome.conflict() : apply(patch, call);
+      return shards.address(patch.key()).equals(address) ? Outcome.conflict() : send(patch, call);
     } else if (stored.shows(version)) {
       return Outcome.applied();
     }

@@ -16,8 +16,10 @@ import dev.kindred.spi.support.Workers;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -92,7 +94,7 @@ final class RangeScanner {
       }
     }
     Map<Key, Item> owners = new HashMap<>();
-    int fitting = source.hasRows() ? readOwners(hits, owners, scan, call) : hits.size();
+    int fitting = source.hasRows() ? readOwners(hits, owners, source, call) : hits.size();
     boolean more =
         fitting < hits.size() || partitions.stream().anyMatch(PartitionReader::mayHaveMore);
     return new ScanResult(
@@ -105,22 +107,31 @@ final class RangeScanner {
    * A row does not tell the size of its entity, so the first items decide how many are asked for
    * next.
    */
-  private int readOwners(List<Source.Hit> hits, Map<Key, Item> owners, Scan scan, Call call) {
+  private int readOwners(List<Source.Hit> hits, Map<Key, Item> owners, Source source, Call call) {
+    Scan scan = source.scan();
     long bytes = 0;
     long largest = 0;
     int taken = 0;
     for (; taken < hits.size() && !scan.isFull(taken, bytes); taken++) {
       Key key = hits.get(taken).key();
-      if (!owners.containsKey(key)) {
+      if (source.suffices(hits.get(taken))) {
+        bytes += Capacity.size(hits.get(taken).item());
+        continue;
+      } else if (!owners.containsKey(key)) {
         int end = taken + 1;
         while (end < hits.size()
-            && (taken == 0
-                ? end < FIRST_OWNERS
+            && (owners.isEmpty()
+                ? end - taken < FIRST_OWNERS
                 : !scan.isFull(0, bytes + largest * (end - taken)))) {
           end++;
         }
         owners.putAll(
-            reader.items(hits.subList(taken, end).stream().map(Source.Hit::key).toList(), call));
+            reader.items(
+                hits.subList(taken, end).stream()
+                    .filter(hit -> !source.suffices(hit))
+                    .map(Source.Hit::key)
+                    .toList(),
+                call));
       }
       long size = bytes(requireNonNull(owners.get(key)), scan);
       largest = Math.max(largest, size);
@@ -161,7 +172,15 @@ final class RangeScanner {
     List<Match> matches = new ArrayList<>();
     Map<Key, Map<String, Listing>> listings = new HashMap<>();
     Map<Key, Item> toLoad = new HashMap<>();
+    Set<Key> carried = new HashSet<>();
     for (Source.Hit hit : hits) {
+      if (source.suffices(hit)) {
+        // A query is no snapshot, and may meet both rows of an entity that is moving.
+        if (carried.add(hit.key())) {
+          matches.add(new Match(hit, Item.NONE, true));
+        }
+        continue;
+      }
       Item entity = owners.getOrDefault(hit.key(), hit.item());
       boolean sole = true;
       if (source.hasRows()) {
@@ -184,6 +203,16 @@ final class RangeScanner {
     List<Row> rows = new ArrayList<>(matches.size());
     for (Match match : matches) {
       Key key = match.hit.key();
+      if (source.suffices(match.hit)) {
+        Item row = match.hit.item();
+        rows.add(
+            new Row(
+                Carrier.values(row, key),
+                Version.of(RowKey.tokenOf(row)),
+                match.hit.position(),
+                true));
+        continue;
+      }
       Version seen = match.entity.version();
       // The item of a bare key may be a projection, which must not reach a commit as a hint.
       Versioned<Entity> entity =

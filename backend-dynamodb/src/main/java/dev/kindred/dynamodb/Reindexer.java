@@ -1,6 +1,7 @@
 package dev.kindred.dynamodb;
 
 import static java.util.Objects.requireNonNull;
+import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.createSs;
 
 import dev.kindred.Key;
 import dev.kindred.StoreException;
@@ -13,11 +14,9 @@ import dev.kindred.spi.support.Workers;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 
 /** Rewrites the entities whose rows or GSI keys are not exactly those of their mutations. */
@@ -41,10 +40,10 @@ final class Reindexer {
       mutations.forEach(
           mutation ->
               listed.addAll(listedRows(mutation, requireNonNull(items.get(mutation.key())))));
-      Set<String> present = new HashSet<>();
+      Map<String, Item> present = new HashMap<>();
       for (Item row : table.getAll(listed, call)) {
         if (row.has(Item.KEY)) {
-          present.add(RowKey.of(row).entry());
+          present.put(RowKey.of(row).entry(), row);
         }
       }
       return workers
@@ -80,7 +79,7 @@ final class Reindexer {
   }
 
   private Outcome reindex(
-      Mutation mutation, Item item, Set<String> present, Catalog catalog, Call call) {
+      Mutation mutation, Item item, Map<String, Item> present, Catalog catalog, Call call) {
     if (!item.isLive() || !mutation.allows(item.version())) {
       return Outcome.conflict();
     }
@@ -88,24 +87,37 @@ final class Reindexer {
     Listing.allOf(item).forEach((entry, listing) -> stored.put(entry, listing.sole()));
     Map<String, Boolean> wanted = new HashMap<>();
     Map<String, AttributeValue> places = new HashMap<>();
+    boolean complete = true;
     for (IndexEntry entry : mutation.entries()) {
       if (entry.index().isEventual()) {
         Gsi.of(entry.index(), catalog).place(entry, mutation.key(), places);
       } else {
-        wanted.put(RowKey.of(entry, mutation.key()).entry(), entry.sole());
+        String hash = RowKey.of(entry, mutation.key()).entry();
+        wanted.put(hash, entry.sole());
+        Item row = present.get(hash);
+        complete &= row == null || Carrier.isComplete(row, entry, mutation, item);
       }
     }
-    if (stored.equals(wanted)
-        && present.containsAll(wanted.keySet())
-        && Gsi.ALL.stream().allMatch(gsi -> gsi.samePlace(item, new Item(places)))
-        && Objects.equals(mutation.stores(), reader.exactly(mutation.key(), item, call))) {
+    boolean right =
+        stored.equals(wanted)
+            && present.keySet().containsAll(wanted.keySet())
+            && Gsi.ALL.stream().allMatch(gsi -> gsi.samePlace(item, new Item(places)))
+            && Objects.equals(mutation.stores(), reader.exactly(mutation.key(), item, call));
+    if (right && complete) {
       return Outcome.unchanged();
     }
-    boolean rowsLost =
-        wanted.keySet().stream()
-            .anyMatch(entry -> stored.containsKey(entry) && !present.contains(entry));
-    // A write that finds no listings makes every row afresh.
-    Item prior = rowsLost ? item.without(Item.ROWS) : item;
-    return committer.commit(List.of(mutation), Map.of(mutation.key(), prior), catalog, call);
+    // The write keeps the rows that its prior item lists, so that must not list a lost one.
+    List<String> kept =
+        Listing.allOf(item).values().stream()
+            .filter(
+                listing ->
+                    present.containsKey(listing.entry()) || !wanted.containsKey(listing.entry()))
+            .map(Listing::text)
+            .toList();
+    Item prior = kept.isEmpty() ? item.without(Item.ROWS) : item.with(Item.ROWS, createSs(kept));
+    Outcome outcome =
+        committer.commit(List.of(mutation), Map.of(mutation.key(), prior), catalog, call);
+    // A bare row is a right entry, and live writes make those for as long as a build lasts.
+    return right && outcome.status() == Outcome.Status.APPLIED ? Outcome.unchanged() : outcome;
   }
 }

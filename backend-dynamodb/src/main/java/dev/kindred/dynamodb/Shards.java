@@ -3,7 +3,9 @@ package dev.kindred.dynamodb;
 import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.createN;
 
 import dev.kindred.Key;
+import dev.kindred.KindRule;
 import dev.kindred.spi.Call;
+import dev.kindred.spi.Catalog;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.SystemKeys;
 import java.util.List;
@@ -68,6 +70,19 @@ final class Shards {
     if (!isOwn(kind)) {
       known.putIfAbsent(kind.kind(), Addresses.SHARDS);
     }
+  }
+
+  /** The count for a kind that has none yet. Until an upgrade, such a kind may have entities. */
+  static int declared(String kind, Catalog catalog) {
+    return catalog.features().stream()
+        .filter(
+            feature ->
+                catalog.era() == Catalog.Era.CURRENT
+                    && feature.name().equals(KindRule.Type.SHARDS.toString())
+                    && feature.kinds().contains(kind))
+        .map(feature -> Integer.parseInt(feature.settings().getString("name")))
+        .findFirst()
+        .orElse(Addresses.SHARDS);
   }
 
   /** Stores a count unless the kind has one, and returns the one that it then has. */

@@ -1,5 +1,7 @@
 package dev.kindred.dynamodb;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.kindred.Index;
 import dev.kindred.Key;
 import dev.kindred.spi.OrderedBytes;
@@ -72,6 +74,16 @@ record Source(Scan scan, @Nullable Gsi gsi, List<String> partitions, String lowe
 
   boolean hasRows() {
     return gsi == null && scan.range().index() != null;
+  }
+
+  /** Whether the hit is a row that carries all that the scan wants, and so needs no entity. */
+  boolean suffices(Hit hit) {
+    List<String> wanted = scan.properties();
+    return hasRows()
+        && hit.item.has(Item.CARRIED)
+        && (scan.isKeysOnly()
+            || (wanted != null
+                && Carrier.paths(requireNonNull(scan.range().index())).containsAll(wanted)));
   }
 
   /** Whether the items are entities' own, and only their {@link #projection()} is needed. */

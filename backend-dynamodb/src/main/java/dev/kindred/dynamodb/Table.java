@@ -349,8 +349,27 @@ final class Table {
         new Item(db.deleteItem(delete.overrideConfiguration(settings).build()).attributes());
   }
 
-  /** A draft as part of a transaction. */
-  TransactWriteItem action(Draft draft) {
+  /** The actions of a transaction: one for each draft, in their order, then those on their rows. */
+  List<TransactWriteItem> actions(List<Draft> drafts) {
+    List<TransactWriteItem> actions = new ArrayList<>(drafts.stream().map(this::action).toList());
+    for (Draft draft : drafts) {
+      for (Item row : draft.carried().puts()) {
+        actions.add(
+            TransactWriteItem.builder()
+                .put(put -> put.tableName(name).item(row.attributes()))
+                .build());
+      }
+      for (Item row : draft.carried().deletes()) {
+        actions.add(
+            TransactWriteItem.builder()
+                .delete(delete -> delete.tableName(name).key(row.attributes()))
+                .build());
+      }
+    }
+    return actions;
+  }
+
+  private TransactWriteItem action(Draft draft) {
     Expression condition = draft.condition(true);
     if (draft.isCheck()) {
       ConditionCheck.Builder check =

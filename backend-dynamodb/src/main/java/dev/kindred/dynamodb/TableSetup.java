@@ -8,6 +8,7 @@ import dev.kindred.spi.Call;
 import dev.kindred.spi.support.Backoff;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.dynamodb.model.AttributeDefinition;
@@ -19,6 +20,7 @@ import software.amazon.awssdk.services.dynamodb.model.GlobalSecondaryIndexDescri
 import software.amazon.awssdk.services.dynamodb.model.IndexStatus;
 import software.amazon.awssdk.services.dynamodb.model.KeySchemaElement;
 import software.amazon.awssdk.services.dynamodb.model.KeyType;
+import software.amazon.awssdk.services.dynamodb.model.MultiRegionConsistency;
 import software.amazon.awssdk.services.dynamodb.model.ProjectionType;
 import software.amazon.awssdk.services.dynamodb.model.ResourceInUseException;
 import software.amazon.awssdk.services.dynamodb.model.ResourceNotFoundException;
@@ -31,7 +33,7 @@ final class TableSetup {
   private TableSetup() {}
 
   /** Returns whether the table was missing. */
-  static boolean prepare(Table table, Schema schema, Call call) {
+  static boolean prepare(Table table, Schema schema, BooleanSupplier isNew, Call call) {
     Backoff backoff = new Backoff(call);
     boolean eventual = schema.indexes().stream().anyMatch(Index::isEventual);
     boolean created = false;
@@ -44,6 +46,7 @@ final class TableSetup {
       }
       if (found != null && !isChanging(found, eventual)) {
         check(found, eventual);
+        checkForNewStore(found, isNew);
         return created;
       } else if (!backoff.pause()) {
         throw new UnavailableException(
@@ -68,7 +71,7 @@ final class TableSetup {
                     status -> status == IndexStatus.CREATING || status == IndexStatus.DELETING));
   }
 
-  private static @Nullable TableDescription describe(Table table, Call call) {
+  static @Nullable TableDescription describe(Table table, Call call) {
     return unless(
         ResourceNotFoundException.class,
         table,
@@ -156,6 +159,24 @@ final class TableSetup {
                 + gsi.sort()
                 + " and all attributes projected.");
       }
+    }
+  }
+
+  /** A store that already lives on such a table has kept within its limits, and may go on. */
+  private static void checkForNewStore(TableDescription table, BooleanSupplier isNew) {
+    String flaw =
+        !table.localSecondaryIndexes().isEmpty()
+            ? "has a local secondary index, which limits each partition key to 10 GB"
+            : table.multiRegionConsistency() == MultiRegionConsistency.STRONG
+                ? "is strongly consistent across regions, which rules out transactions"
+                : null;
+    if (flaw != null && isNew.getAsBoolean()) {
+      throw new StoreException(
+          "DynamoDB table "
+              + table.tableName()
+              + " "
+              + flaw
+              + ". Name a table that does not exist yet.");
     }
   }
 

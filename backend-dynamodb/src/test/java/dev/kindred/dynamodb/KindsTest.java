@@ -4,9 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.kindred.BulkOptions;
 import dev.kindred.DeadlineExceededException;
 import dev.kindred.Entity;
 import dev.kindred.Key;
+import dev.kindred.Patch;
+import dev.kindred.Query;
+import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.StoreException;
 import dev.kindred.spi.Backend;
@@ -19,6 +23,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
 /** The registry of kinds, and the scans of the whole table that it spares. */
@@ -133,5 +138,80 @@ class KindsTest extends ProxiedTable {
       assertThat(scans.size() <= whole / 2 + 2).isEqualTo(!catalogChanges);
       assertThat(stored("p#")).isEmpty();
     }
+  }
+
+  private static final Schema SHARDED = Schema.sharded("Event", 32);
+
+  @Test
+  void everyProcessFindsTheEntitiesOfAKindWithDeclaredShards() {
+    try (Store early = Store.open(storage.open(), SCHEMA);
+        Backend declaring = storage.open()) {
+      assertThat(early.get(Key.of("Event", 1))).isEmpty();
+      declaring.prepare(SHARDED, call());
+      store.putAll(entities("Event", 100));
+      assertThat(early.get(Key.of("Event", 1))).isPresent();
+    }
+    assertThat(
+            stored("e#").stream()
+                .map(item -> item.text(Item.PARTITION))
+                .filter(name -> name.endsWith("Event"))
+                .distinct())
+        .hasSizeBetween(20, 32);
+    List<Consumer<Store>> firstCalls =
+        List.of(
+            fresh -> assertThat(fresh.getAll(keys(entities("Event", 100)))).hasSize(100),
+            fresh -> assertThat(fresh.list(Query.of("Event"))).isEqualTo(entities("Event", 100)),
+            fresh ->
+                assertThat(fresh.count(Query.of("Event").ancestor(Key.of("Event", 7)))).isOne(),
+            fresh -> assertThat(fresh.patch(Patch.of(Key.of("Event", 7)).add("rank", 1))).isTrue(),
+            fresh ->
+                assertThatThrownBy(() -> fresh.insert(entity("Event", 8)))
+                    .isInstanceOf(StoreException.class),
+            fresh -> fresh.delete(Key.of("Event", 9)));
+    for (Consumer<Store> call : firstCalls) {
+      try (Store fresh = Store.open(storage.open(), SCHEMA)) {
+        call.accept(fresh);
+      }
+    }
+    assertThat(store.count(Query.of("Event"))).isEqualTo(99);
+  }
+
+  @Test
+  void theFirstWriteOfANewStoreTakesTheDeclaredShards() {
+    try (TableStorage empty = new TableStorage(DYNALITE);
+        Backend own = empty.open()) {
+      own.prepare(Schema.of(), call());
+      try (Store fresh = Store.open(empty.open(), SHARDED)) {
+        fresh.put(entity("Event", 1));
+        fresh.applySchema();
+        assertThat(fresh.admin().storedSchema()).isEqualTo(SHARDED);
+      }
+      assertThatThrownBy(() -> own.prepare(Schema.sharded("Event", 8), call()))
+          .hasMessageContaining("has 32 shards for good");
+    }
+  }
+
+  @Test
+  void shardsCannotBeDeclaredOverEntities() {
+    assertThatThrownBy(() -> backend.prepare(Schema.sharded("Strong", 16), call()))
+        .hasMessageContaining("has 8 shards for good");
+    try (Store released = asReleased()) {
+      Schema old = Schema.sharded(OLD.kind(), 16);
+      assertThatThrownBy(() -> backend.prepare(old, call()))
+          .hasMessageContaining("admin().upgrade()");
+      released.admin().upgrade();
+      assertThatThrownBy(() -> backend.prepare(old, call()))
+          .hasMessageContaining("has 8 shards for good");
+    }
+    assertThatThrownBy(() -> Schema.sharded("Event", 65)).hasMessageContaining("1 to 64");
+    assertThatThrownBy(() -> Schema.of(SHARDED, Schema.sharded("Event", 2)))
+        .hasMessageContaining("two numbers");
+  }
+
+  @Test
+  void aScrubsSweepCanBeCancelled() {
+    store.putAll(entities("Plain", 8).stream().map(each -> sized(each, 300_000)).toList());
+    BulkOptions slow = BulkOptions.defaults().cancelWhen(() -> proxy.count("Scan") > 1);
+    assertThatThrownBy(() -> store.admin().scrub(slow)).hasMessageContaining("cancelled");
   }
 }

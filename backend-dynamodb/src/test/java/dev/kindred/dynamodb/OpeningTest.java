@@ -5,14 +5,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.inject.Guice;
 import com.google.inject.Injector;
+import dev.kindred.BulkOptions;
 import dev.kindred.Entity;
 import dev.kindred.Index;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
+import dev.kindred.Patch;
 import dev.kindred.Query;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.StoreException;
+import dev.kindred.StoreOptions;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
@@ -34,6 +37,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.LongStream;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -50,7 +54,8 @@ class OpeningTest {
   private final TableStorage storage = new TableStorage(DYNALITE);
   private final String url = storage.url(DYNALITE.hostAndPort());
   private final DynamoDbClient client = TableStorage.client(DYNALITE.endpoint()).build();
-  private final Entity order = Entity.builder(Key.of("Order", 7)).set("status", "open").build();
+  private final Entity order =
+      Entity.builder(Key.of("Order", 7)).set("status", "open").set("customer", "ann").build();
 
   @AfterEach
   void dropTable() {
@@ -64,8 +69,8 @@ class OpeningTest {
     // doc:start dynamodb-open
     Schema schema =
         Schema.of(
-            Index.on("Order").equalTo("status"), // strong
-            Index.on("Event").equalTo("type").desc("at").eventual()); // on a GSI
+            Index.on("Order").equalTo("customer"), // strong
+            Index.on("Event").equalTo("device").desc("at").eventual()); // on a GSI
 
     try (Store store = Store.open(url, schema)) { // dynamodb://TABLE?region=R
       store.applySchema(); // creates the table
@@ -79,10 +84,33 @@ class OpeningTest {
     Store byUrl = Guice.createInjector(new DynamoDbModule(url, schema)).getInstance(Store.class);
     for (Store each : List.of(direct, injector.getInstance(Store.class), byUrl)) {
       try (each) {
-        assertThat(each.list(Query.of("Order").eq("status", "open"))).containsExactly(order);
+        assertThat(each.list(Query.of("Order").eq("customer", "ann"))).containsExactly(order);
       }
     }
     assertThat(client.listTables().tableNames()).contains(table);
+  }
+
+  @Test
+  void aListScreenReadsACarryingIndexOfAShardedKind() {
+    // doc:start dynamodb-carrying
+    Schema schema =
+        Schema.of(
+            Index.on("Ticket").equalTo("project").desc("at").carrying("title"),
+            Schema.sharded("Ticket", 32));
+    Query list =
+        Query.of("Ticket").eq("project", "kindred").orderByDesc("at").project("title", "at");
+    // doc:end
+    try (Store store = Store.open(url, schema)) {
+      store.applySchema();
+      store.put(
+          Entity.builder(Key.of("Ticket", 1))
+              .set("project", "kindred")
+              .set("at", 1)
+              .set("title", "a")
+              .build());
+      assertThat(store.list(list)).extracting(row -> row.get("title")).containsExactly("a");
+      assertThat(store.admin().storedSchema()).isEqualTo(schema);
+    }
   }
 
   @Test
@@ -355,6 +383,67 @@ class OpeningTest {
       Set<Thread> started = new HashSet<>(Thread.getAllStackTraces().keySet());
       started.removeAll(before);
       assertThat(started).hasSizeBetween(16, 100);
+    }
+  }
+
+  private static Fault describing(String fields) {
+    return (request, server) -> {
+      Reply reply = server.send(request.body());
+      return reply.withBody(reply.text().replace("\"TableStatus\"", fields + ",\"TableStatus\""));
+    };
+  }
+
+  @Test
+  void aGlobalTableIsWrittenInOneRegionUntilItIsFailedOver() {
+    FaultProxy proxy = storage.proxy();
+    String global = storage.url(proxy.hostAndPort());
+    StoreOptions unleased =
+        StoreOptions.defaults().catalogLease(Duration.ofMillis(1), Duration.ofMinutes(1));
+    DynamoDbBackend replica = DynamoDbBackend.open(StoreUrl.parse(global + "&region=eu-west-1"));
+    try (Store first = Store.open(Backend.open(global), Schema.of(), unleased);
+        Store second = Store.open(replica, Schema.of(), unleased)) {
+      first.applySchema();
+      first.put(order);
+      try (Store restored = Store.open(global + "&region=eu-north-1", Schema.of())) {
+        restored.put(order); // A table without replicas may be written wherever it is.
+      }
+      proxy
+          .on("DescribeTable")
+          .always(
+              describing(
+                  "\"Replicas\":[{\"RegionName\":\"us-east-1\"},{\"RegionName\":\"eu-west-1\"}]"));
+      assertThat(second.transactAndGet(tx -> tx.get(order.key())).orElseThrow()).isEqualTo(order);
+      for (ThrowingCallable write :
+          List.<ThrowingCallable>of(
+              () -> second.put(order),
+              () -> second.patch(Patch.of(order.key()).add("views", 1)),
+              () -> second.admin().scrub(BulkOptions.defaults()))) {
+        assertThatThrownBy(write).hasMessageContainingAll("written in us-east-1", "makeHome()");
+      }
+      assertThatThrownBy(() -> second.deleteAll(List.of(order.key(), Key.of("Order", 8))))
+          .isInstanceOf(StoreException.class);
+      assertThat(first.get(order.key())).contains(order);
+      replica.makeHome();
+      second.put(order);
+      assertThatThrownBy(() -> first.put(order)).hasMessageContaining("written in eu-west-1");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "\"MultiRegionConsistency\":\"STRONG\"|transactions",
+        "\"LocalSecondaryIndexes\":[{}]|10 GB"
+      })
+  void aNewStoreIsRefusedATableThatWouldFailItLater(String fields, String reason) {
+    createTable("_pk", "_sk");
+    FaultProxy proxy = storage.proxy();
+    proxy.on("DescribeTable").always(describing(fields));
+    try (Store store = Store.open(storage.url(proxy.hostAndPort()), Schema.of())) {
+      assertThatThrownBy(store::applySchema).hasMessageContaining(reason);
+      store.put(order);
+      store.applySchema();
     }
   }
 }

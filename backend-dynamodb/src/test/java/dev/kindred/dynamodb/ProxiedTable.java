@@ -34,7 +34,9 @@ abstract class ProxiedTable {
 
   static final Index STRONG = Index.on("Strong").equalTo("status").asc("rank");
   static final Index EVENTUAL = Index.on("Eventual").equalTo("status").asc("rank").eventual();
-  static final Schema SCHEMA = Schema.of(STRONG, EVENTUAL);
+  static final Schema SCHEMA =
+      Schema.of(
+          STRONG, EVENTUAL, Index.on("Ticket").equalTo("status").asc("rank").carrying("title"));
 
   final TableStorage storage = new TableStorage(DYNALITE);
   final FaultProxy proxy = storage.proxy();

@@ -37,10 +37,15 @@ import java.util.function.BiConsumer;
 /** One run of seeded writers, a reader and a sweep on the real backend, with its checks. */
 final class Simulation {
   private static final Index BY_TAG = Index.on("Indexed").equalTo("tags").asc("rank");
+  private static final Index CARRYING =
+      Index.on("Carried").equalTo("tags").asc("rank").carrying("write");
   private static final Catalog CATALOG =
       Catalog.EMPTY.withEntries(
           List.of(
               new Catalog.Entry(BY_TAG, Catalog.State.READY, -1),
+              new Catalog.Entry(CARRYING, Catalog.State.READY, -1),
+              new Catalog.Entry(
+                  Index.on("Carried").equalTo("write").eventual(), Catalog.State.READY, 0),
               new Catalog.Entry(
                   Index.on("Indexed").equalTo("write").eventual(), Catalog.State.READY, 0),
               new Catalog.Entry(
@@ -49,7 +54,9 @@ final class Simulation {
   private static final Blob LARGE = Blob.of(new byte[Drafter.ITEM_BYTES]);
 
   /** Never deleted, and always with the tag "a" and the rank 0, so every query must find it. */
-  private static final Key STEADY = Key.of("Indexed", "steady");
+  private final Key steady;
+
+  private final Index index;
 
   private final FakeTable table = new FakeTable();
   private final Random random;
@@ -62,18 +69,20 @@ final class Simulation {
   Simulation(long seed, Map<Integer, Scheduler.Fate> fates) {
     this.random = new Random(new SplittableRandom(seed).nextLong());
     this.scheduler = new Scheduler(random.nextLong(), fates, this::assertNothingIsMissing);
+    this.index = seed % 4 == 1 ? CARRYING : BY_TAG;
+    this.steady = Key.of(index.kind(), "steady");
     boolean plain = seed % 3 == 0;
     this.keys =
         plain
             ? List.of(Key.of("Plain", 1), Key.of("Plain", 2))
-            : List.of(Key.of("Indexed", 1), STEADY);
+            : List.of(Key.of(index.kind(), 1), steady);
     this.largeInTen = plain ? 5 : (int) (seed % 3) * 2 - 2;
   }
 
   /** Returns the number of requests that the actors sent. */
   int run(Executor threads) {
     Backend after = process();
-    commit(after, List.of(put(STEADY, random)));
+    commit(after, List.of(put(steady, random)));
     if (random.nextBoolean()) {
       commit(after, List.of(put(keys.get(0), random)));
     }
@@ -162,11 +171,11 @@ final class Simulation {
   }
 
   private Mutation change(Key key, Random own) {
-    return own.nextInt(3) == 0 && !key.equals(STEADY) ? Mutation.delete(key) : put(key, own);
+    return own.nextInt(3) == 0 && !key.equals(steady) ? Mutation.delete(key) : put(key, own);
   }
 
   private Mutation put(Key key, Random own) {
-    boolean steady = key.equals(STEADY);
+    boolean stays = key.equals(steady);
     Mutation put =
         CATALOG.put(
             Entity.builder(key)
@@ -174,9 +183,9 @@ final class Simulation {
                 .set(
                     "tags",
                     TAGS.stream()
-                        .filter(tag -> own.nextBoolean() || (steady && tag.equals("a")))
+                        .filter(tag -> own.nextBoolean() || (stays && tag.equals("a")))
                         .toList())
-                .set("rank", steady ? 0 : own.nextInt(2))
+                .set("rank", stays ? 0 : own.nextInt(2))
                 .setUnindexed("body", own.nextInt(10) < largeInTen ? LARGE : null)
                 .build());
     puts.put(put, Outcome.Status.UNKNOWN);
@@ -190,13 +199,14 @@ final class Simulation {
 
   private void read(Backend backend) {
     Reads.get(backend, keys.get(0), call());
-    assertThat(query(backend, "a")).contains(STEADY);
+    assertThat(query(backend, "a")).contains(steady);
   }
 
   /** The keys with a tag. Each row must be of an entity that matches at that very position. */
-  private static List<Key> query(Backend backend, String tag) {
+  private List<Key> query(Backend backend, String tag) {
     Scan scan =
-        Range.of(new KindName("", "Indexed"), BY_TAG, null, List.of(tag), Range.Bounds.NONE).scan();
+        Range.of(new KindName("", index.kind()), index, null, List.of(tag), Range.Bounds.NONE)
+            .scan();
     List<Key> found = new ArrayList<>();
     byte[] after = null;
     do {
@@ -247,6 +257,7 @@ final class Simulation {
         throw new AssertionError("The kind of a live entity is not registered");
       }
     }
+    table.all().stream().filter(item -> item.has(Item.CARRIED)).forEach(this::assertIsTrue);
     if (!stored().containsAll(owned())) {
       throw new AssertionError(
           "A live entity lacks a row or chunk: it names "
@@ -254,6 +265,14 @@ final class Simulation {
               + ", and the table has "
               + stored());
     }
+  }
+
+  /** A row that carries values is believed, so it must be true at every instant. */
+  private void assertIsTrue(Item row) {
+    Item entity = table.get(Addresses.entity(row.owner(), Addresses.SHARDS).attributes());
+    assertThat(Listing.allOf(entity))
+        .containsValue(new Listing(RowKey.of(row).entry(), RowKey.tokenOf(row), true));
+    assertThat(entity.attributes()).containsAllEntriesOf(row.require(Item.CARRIED).m());
   }
 
   private void assertNoGarbage() {
@@ -264,7 +283,7 @@ final class Simulation {
   }
 
   private void assertQueriesAreExact(Backend backend) {
-    Set<Key> all = new HashSet<>(List.of(STEADY, keys.get(0), keys.get(1)));
+    Set<Key> all = new HashSet<>(List.of(steady, keys.get(0), keys.get(1)));
     List<Entity> live =
         Reads.lookup(backend, List.copyOf(all), Consistency.STRONG, call()).values().stream()
             .map(Versioned::value)
@@ -276,7 +295,7 @@ final class Simulation {
               live.stream()
                   .filter(
                       entity ->
-                          entity.key().kind().equals("Indexed")
+                          entity.key().kind().equals(index.kind())
                               && entity.getList("tags").contains(tag))
                   .map(Entity::key)
                   .toList());

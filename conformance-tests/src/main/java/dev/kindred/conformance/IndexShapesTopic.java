@@ -7,6 +7,7 @@ import dev.kindred.Index;
 import dev.kindred.Key;
 import dev.kindred.Limits;
 import dev.kindred.Page;
+import dev.kindred.Patch;
 import dev.kindred.Query;
 import dev.kindred.Schema;
 import java.util.List;
@@ -22,7 +23,12 @@ final class IndexShapesTopic extends Topic {
         Index.on(KIND).equalTo("pair", "pair").asc("rank"),
         Index.on(KIND).ancestor().equalTo("color"),
         Index.on(KIND).asc("day").desc(Query.KEY).reversible(),
-        Index.on(KIND).equalTo("left", "right"));
+        Index.on(KIND).equalTo("left", "right"),
+        Index.on("Carried")
+            .equalTo("labels")
+            .asc("rank")
+            .carrying("title", "owner.name", "cents")
+            .reversible());
   }
 
   @Rule
@@ -96,6 +102,67 @@ final class IndexShapesTopic extends Topic {
       Query query = query(KIND).eq("left", entity.get("left")).eq("right", entity.get("right"));
       assertThat(store().list(query)).containsExactly(entity);
       assertThat(store().count(query)).isEqualTo(1);
+    }
+  }
+
+  @Rule
+  void aCarryingIndexGivesWhatTheEntitiesHoldAfterEveryKindOfWrite() {
+    Entity owner = Entity.embedded().set("name", "ann").set("age", 30).build();
+    List<Entity> all =
+        numbered(
+            4,
+            n ->
+                entity(
+                    key("Carried", n),
+                    "labels",
+                    List.of("a", "b"),
+                    "rank",
+                    n,
+                    "title",
+                    "t" + n,
+                    "cents",
+                    n,
+                    "owner",
+                    owner,
+                    "body",
+                    "b"));
+    store().putAll(all);
+    Entity first = all.get(0);
+    List<Runnable> writes =
+        List.of(
+            () -> {},
+            () ->
+                store().put(first.toBuilder().setUnindexed("title", "new").remove("owner").build()),
+            () -> store().patch(Patch.of(first.key()).add("cents", 5).remove("title")),
+            () -> store().put(first.toBuilder().set("rank", List.of(0, 9)).set("cents", 7).build()),
+            () -> store().put(first.toBuilder().set("rank", 9).set("labels", "a").build()),
+            () ->
+                store()
+                    .transact(
+                        tx ->
+                            all.forEach(
+                                each -> tx.put(each.toBuilder().set("title", null).build()))),
+            () -> store().put(first.toBuilder().set("labels", "b").build()),
+            () -> store().deleteAll(keys(all.subList(1, 3))));
+    Query query = query("Carried").eq("labels", "a").orderBy("rank");
+    for (Runnable write : writes) {
+      write.run();
+      List<Entity> whole = store().list(query);
+      List<Entity> parts = Pages.items(store(), query.project("title", "owner.name", "rank"), 3);
+      assertThat(keys(parts))
+          .isEqualTo(keys(whole))
+          .isEqualTo(keys(store().list(query.keysOnly())));
+      for (int i = 0; i < whole.size(); i++) {
+        Entity entity = whole.get(i);
+        assertThat(parts.get(i).has("title")).isEqualTo(entity.has("title"));
+        assertThat(parts.get(i).get("title")).isEqualTo(entity.get("title"));
+        assertThat(parts.get(i).get("rank")).isEqualTo(entity.get("rank"));
+        assertThat(parts.get(i).get("owner.name")).isEqualTo(entity.has("owner") ? "ann" : null);
+      }
+      assertThat(store().list(query.project("body"))).allMatch(part -> part.has("body"));
+      assertThat(store().count(query)).isEqualTo(whole.size());
+      assertThat(store().sum(query, "cents"))
+          .isEqualTo(whole.stream().mapToLong(entity -> entity.getLong("cents")).sum());
     }
   }
 }

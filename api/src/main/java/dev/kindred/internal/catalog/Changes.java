@@ -21,6 +21,7 @@ import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.bulk.Checkpoints;
 import dev.kindred.spi.bulk.RangeRunner;
 import dev.kindred.spi.support.Pauses;
+import dev.kindred.spi.support.RateLimiter;
 import dev.kindred.spi.support.Reads;
 import dev.kindred.spi.support.SystemRecords;
 import java.time.Duration;
@@ -50,7 +51,7 @@ final class Changes {
   private final Usage usage;
 
   /** The latest revision that every writer is known to use. All have seen the first. */
-  private long settled = 1;
+  private volatile long settled = 1;
 
   Changes(Scope scope, BulkOptions options) {
     this.usage = scope.usage() == null ? new Usage() : scope.usage();
@@ -80,12 +81,16 @@ final class Changes {
 
   /** Returns when no process reads or commits under a catalog older than this one. */
   void settle(Catalog catalog) {
-    if (!catalog.fenced() && catalog.revision() > settled) {
+    if (!isSettled(catalog)) {
       Duration wait = catalog.lease().plus(catalog.commitTimeout());
       // A hundredth more, as the clocks of other machines may run slower.
       pause("waiting for every process to see the change", wait.plus(wait.dividedBy(100)));
       settled = catalog.revision();
     }
+  }
+
+  boolean isSettled(Catalog catalog) {
+    return catalog.fenced() || catalog.revision() <= settled;
   }
 
   /** Runs a task under a name, or waits a moment if another process holds it or takes it over. */
@@ -135,14 +140,22 @@ final class Changes {
   }
 
   /**
-   * Runs a backend call whose time grows with the data. It may take as long as the view's own
-   * timeout allows, but only while the store still answers.
+   * Runs a backend call whose time grows with the data, at the options' rate. It may take as long
+   * as the view's own timeout allows, but only while the store still answers.
    */
   <T> T watched(Function<Call, T> work) {
+    RateLimiter limiter = new RateLimiter(backend.traits().rate(options), usage);
     Call call =
-        scope.timeout() == null
-            ? Call.within(UNBOUNDED, usage, scope.threads().helpers())
-            : calls.get();
+        (scope.timeout() == null
+                ? Call.within(UNBOUNDED, usage, scope.threads().helpers())
+                : calls.get())
+            .pacedBy(
+                units -> {
+                  limiter.acquire(units, options::isCancelled);
+                  if (options.isCancelled()) {
+                    throw stopped();
+                  }
+                });
     Supplier<T> retried = () -> Reads.retrying(calls.get(), () -> work.apply(call));
     return backend.traits().roundTrips() && scope.timeout() == null
         ? new Watchdog(scope).run(retried)

@@ -10,6 +10,7 @@ import dev.kindred.Versioned;
 import dev.kindred.internal.core.CatalogLease;
 import dev.kindred.internal.write.UniqueValues;
 import dev.kindred.spi.Call;
+import dev.kindred.spi.Catalog;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
@@ -44,6 +45,11 @@ record Reindexer(Changes changes, RangeSource source) implements RangeWork {
     Map<Key, Integer> conflicts = new HashMap<>();
     for (List<Versioned<Entity>> left = rows; !left.isEmpty(); ) {
       CatalogLease.Held held = changes.scope.lease().current(call);
+      if (isTooEarly(held.catalog())) {
+        changes.settle(held.catalog());
+        bringUp(left, tally);
+        return;
+      }
       List<Key> again = new ArrayList<>();
       Outcome undecided = null;
       int rewritten = 0;
@@ -74,6 +80,14 @@ record Reindexer(Changes changes, RangeSource source) implements RangeWork {
       }
       left = source.reread(again);
     }
+  }
+
+  /** An entry may carry values only once every writer keeps them true. */
+  private boolean isTooEarly(Catalog catalog) {
+    return !changes.isSettled(catalog)
+        && catalog.entries().stream()
+            .anyMatch(
+                entry -> entry.index().isCarrying() && entry.state() == Catalog.State.BUILDING);
   }
 
   /** Gives the entities their claims, and those that have them their entries. */

@@ -61,7 +61,12 @@ public final class Declarations {
         Schema.of(Rules.of(catalog).keySet()),
         Schema.guarded(guarded.keySet().toArray(String[]::new)),
         Schema.shared(shared.toArray(String[]::new)));
-    return Rules.add(catalog, schema.rules(), guardState)
+    // Processes of the first release would not keep such an index up.
+    boolean shutsOut =
+        catalog.era() == Catalog.Era.RELEASED
+            && schema.indexes().stream().anyMatch(Index::isCarrying);
+    return Rules.add(
+            shutsOut ? catalog.withEra(Catalog.Era.UPGRADING) : catalog, schema.rules(), guardState)
         .withEntries(List.copyOf(entries.values()))
         .withGuarded(guarded)
         .withShared(shared);

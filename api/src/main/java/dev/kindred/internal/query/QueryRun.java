@@ -96,17 +96,18 @@ public final class QueryRun {
 
   public Sum sum(String property) {
     Projection only = new Projection(List.of(property));
+    Reading summed = reading.only(List.of(property));
     Sum sum = new Sum();
     Consumer<Entity> add =
         entity -> sum.add((entity.has(property) ? entity : only.select(entity)).get(property));
     if (readsOneRangeToItsEnd() && query.offset() == 0 && !property.contains(".")) {
-      Results results = new Results(reading, null, Long.MAX_VALUE);
+      Results results = new Results(summed, null, Long.MAX_VALUE);
       results.takeNumbers(property, sum::add);
       while (results.advance()) {
         add.accept(results.row().entity());
       }
     } else {
-      reading.stream(results -> plan.isDistinct() ? results.entity() : results.row().entity())
+      summed.stream(results -> plan.isDistinct() ? results.entity() : results.row().entity())
           .forEach(add);
     }
     return sum;
@@ -118,8 +119,8 @@ public final class QueryRun {
 
   /** A distinct query takes its values from the positions, so it needs no entities either. */
   private Reading projected() {
-    return plan.isDistinct() || query.projection().filter(List::isEmpty).isPresent()
+    return plan.isDistinct()
         ? reading.onlyKeys()
-        : reading;
+        : query.projection().map(reading::only).orElse(reading);
   }
 }

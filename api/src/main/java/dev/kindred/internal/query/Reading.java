@@ -2,6 +2,7 @@ package dev.kindred.internal.query;
 
 import dev.kindred.spi.Range;
 import dev.kindred.spi.Scan;
+import java.util.List;
 import java.util.Spliterator;
 import java.util.Spliterators;
 import java.util.concurrent.Executor;
@@ -16,29 +17,38 @@ import org.jspecify.annotations.Nullable;
  *
  * @param helpers the threads that read a union's branches side by side; null if a scan takes no
  *     round trip
+ * @param properties those that are wanted; null for whole entities
  */
 record Reading(
-    Plan plan, RowSource source, @Nullable Executor helpers, boolean backward, Detail detail) {
-  enum Detail {
-    ENTITIES,
-    KEYS
-  }
-
+    Plan plan,
+    RowSource source,
+    @Nullable Executor helpers,
+    boolean backward,
+    @Nullable List<String> properties) {
   /** An offset worth a request of its own, which reads only keys. */
   private static final int LONG_OFFSET = 100;
 
   /** Whole entities, in the query's order. */
   static Reading of(Plan plan, RowSource source, @Nullable Executor helpers) {
-    return new Reading(plan, source, helpers, plan.query().isReversed(), Detail.ENTITIES);
+    return new Reading(plan, source, helpers, plan.query().isReversed(), null);
   }
 
   /** Without the entities' values, unless a test above the backend needs them. */
   Reading onlyKeys() {
-    return plan.isOneRange() ? new Reading(plan, source, helpers, backward, Detail.KEYS) : this;
+    return only(List.of());
+  }
+
+  /** Likewise with only some properties. */
+  Reading only(List<String> wanted) {
+    return plan.isOneRange() ? new Reading(plan, source, helpers, backward, wanted) : this;
+  }
+
+  private boolean isKeysOnly() {
+    return properties != null && properties.isEmpty();
   }
 
   Reading turned() {
-    return new Reading(plan, source, helpers, !backward, detail);
+    return new Reading(plan, source, helpers, !backward, properties);
   }
 
   /** Compares positions of the plan in the order of reading. */
@@ -50,7 +60,9 @@ record Reading(
   Scan scan(Range range) {
     Scan scan = range.scan().within(Scan.BYTES / plan.branches().size());
     scan = backward ? scan.backward() : scan;
-    scan = detail == Detail.KEYS ? scan.keysOnly() : scan;
+    if (properties != null) {
+      scan = isKeysOnly() ? scan.keysOnly() : scan.onlyProperties(properties);
+    }
     int distinct = plan.ordering().distinct();
     return distinct > 0 && plan.isOneRange() ? scan.offering(new Scan.Distinct(distinct)) : scan;
   }
@@ -58,7 +70,7 @@ record Reading(
   /** The results past the query's offset, of which the caller expects to take so many. */
   Results pastOffset(long wanted) {
     long offset = plan.query().offset();
-    boolean apart = offset >= LONG_OFFSET && detail == Detail.ENTITIES && plan.isOneRange();
+    boolean apart = offset >= LONG_OFFSET && !isKeysOnly() && plan.isOneRange();
     Results results =
         apart
             ? new Results(onlyKeys(), null, offset)

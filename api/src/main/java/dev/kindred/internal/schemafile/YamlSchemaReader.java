@@ -64,6 +64,7 @@ public final class YamlSchemaReader {
             "guarded",
             "shared",
             "feeds",
+            "sharded",
             "searches",
             "application");
     String version = optional(fields, "version", YamlSchemaWriter.VERSION, text -> text);
@@ -88,6 +89,12 @@ public final class YamlSchemaReader {
     items(fields.get("shared")).forEach(kind -> declarations.add(scalar(kind, Schema::shared)));
     items(fields.get("feeds")).forEach(feed -> declarations.add(feed(feed)));
     items(fields.get("searches")).forEach(search -> declarations.add(search(search)));
+    for (Node node : items(fields.get("sharded"))) {
+      Map<String, Node> sharded = fields(node, "kind", "shards");
+      int shards = scalar(required(node, sharded, "shards"), Fields::number);
+      declarations.add(
+          scalar(required(node, sharded, "kind"), kind -> Schema.sharded(kind, shards)));
+    }
     return Fields.at(file, 0, () -> Schema.of(declarations));
   }
 
@@ -112,7 +119,15 @@ public final class YamlSchemaReader {
   private Index index(Node node) {
     Map<String, Node> fields =
         fields(
-            node, "kind", "ancestor", "properties", "shards", "eventual", "reversible", "unique");
+            node,
+            "kind",
+            "ancestor",
+            "properties",
+            "shards",
+            "eventual",
+            "reversible",
+            "unique",
+            "carrying");
     Index index = scalar(required(node, fields, "kind"), Index::on);
     List<Node> properties = items(required(node, fields, "properties"));
     if (properties.isEmpty()) {
@@ -120,6 +135,12 @@ public final class YamlSchemaReader {
     }
     for (Node property : properties) {
       index = property(index, property);
+    }
+    if (fields.containsKey("carrying")) {
+      index = index.carrying();
+      for (Node name : items(fields.get("carrying"))) {
+        index = scalar(name, index::carrying);
+      }
     }
     Index plain = index;
     return Fields.at(

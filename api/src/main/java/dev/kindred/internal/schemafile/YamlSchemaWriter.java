@@ -34,6 +34,7 @@ public final class YamlSchemaWriter {
         + plain(schema.explicitIndexes())
         + kinds("guarded", schema.guardedKinds())
         + kinds("shared", schema.sharedKinds())
+        + sharded(schema)
         + feeds(schema)
         + searches(schema);
   }
@@ -53,6 +54,16 @@ public final class YamlSchemaWriter {
                     .collect(Collectors.joining(", ", "\n  over: [", "]\n")));
       }
     }
+    return out.toString();
+  }
+
+  private static String sharded(Schema schema) {
+    StringJoiner out = new StringJoiner("", "sharded:\n", "").setEmptyValue("");
+    schema.rules().stream()
+        .filter(rule -> rule.type() == KindRule.Type.SHARDS)
+        .forEach(
+            rule ->
+                out.add("- kind: " + scalar(rule.kind()) + "\n  shards: " + rule.name() + "\n"));
     return out.toString();
   }
 
@@ -84,6 +95,12 @@ public final class YamlSchemaWriter {
           .append(index.isEventual() ? "  eventual: yes\n" : "")
           .append(index.isUnique() ? "  unique: yes\n" : "")
           .append(index.isReversible() ? "  reversible: yes\n" : "")
+          .append(
+              index.isCarrying()
+                  ? index.carried().stream()
+                      .map(YamlSchemaWriter::scalar)
+                      .collect(Collectors.joining(", ", "  carrying: [", "]\n"))
+                  : "")
           .append("  properties:\n");
       index.equalities().forEach(name -> out.append(property(index, name, "    equality: yes\n")));
       index
