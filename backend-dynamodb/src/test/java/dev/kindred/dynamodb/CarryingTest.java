@@ -50,7 +50,7 @@ class CarryingTest extends ProxiedTable {
         store ->
             assertThat(store.page(open("Ticket").project("body"), 20).items())
                 .allMatch(row -> row.has("body")),
-        23,
+        22,
         0,
         "Query",
         "BatchGetItem");
