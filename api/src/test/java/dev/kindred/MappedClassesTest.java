@@ -64,18 +64,6 @@ class MappedClassesTest {
     }
   }
 
-  static final class Swapped {
-    @Id final long id;
-    final String first;
-    final String last;
-
-    Swapped(long id, String last, String first) {
-      this.id = id;
-      this.first = first;
-      this.last = last;
-    }
-  }
-
   @Test
   void aConstructorIsBoundByNamesOrElseByTypesAndOrder() {
     assertThat(load(Named.class, "first", "A", "last", "B"))
@@ -84,9 +72,6 @@ class MappedClassesTest {
     assertThat(load(InOrder.class, "first", "A"))
         .extracting("id", "first", "last")
         .containsExactly(1L, "A", "A");
-    assertThatThrownBy(() -> load(Swapped.class, "first", "A", "last", "B"))
-        .isInstanceOf(MappingException.class)
-        .hasMessageContaining("-parameters");
   }
 
   enum Priority {

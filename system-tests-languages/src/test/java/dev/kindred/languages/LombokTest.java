@@ -108,6 +108,24 @@ class LombokTest {
     assertThatThrownBy(() -> Mapper.of(Ambiguous.class)).hasMessageContaining("-parameters");
   }
 
+  static final class Swapped {
+    @Id final long id;
+    final String first;
+    final String last;
+
+    Swapped(long id, String last, String first) {
+      this.id = id;
+      this.first = first;
+      this.last = last;
+    }
+  }
+
+  @Test
+  void aHandWrittenConstructorInAnotherOrderIsCaught() {
+    assertThatThrownBy(() -> assertComesBack(Swapped.class, new Swapped(1, "Lee", "Ann")))
+        .hasMessageContaining("order of the fields");
+  }
+
   private static <T> void assertComesBack(Class<T> type, T object) {
     Mapper<T> mapper = Mapper.of(type).strict();
     assertThat(mapper.fromEntity(mapper.toEntity(object))).isEqualTo(object);
