@@ -154,13 +154,16 @@ class OutagesTest {
       careful.applySchema();
       losses.set(2);
       assertThatThrownBy(() -> careful.put(ITEM)).isInstanceOf(CommitUnknownException.class);
-      assertThatThrownBy(() -> resending.insert(ITEM)).isInstanceOf(CommitUnknownException.class);
+      assertThatThrownBy(() -> careful.insert(ITEM)).isInstanceOf(CommitUnknownException.class);
       losses.set(2);
       resending.put(ITEM);
       assertThat(careful.get(ITEM.key())).isPresent();
       losses.set(2);
       resending.deleteAll(List.of(ITEM.key()));
       assertThat(careful.get(ITEM.key())).isEmpty();
+
+      losses.set(1);
+      assertThat(careful.get(resending.insert(ITEM))).isPresent();
 
       losses.set(Integer.MAX_VALUE);
       assertThat(

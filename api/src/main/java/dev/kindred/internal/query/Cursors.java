@@ -40,14 +40,17 @@ record Cursors(Plan plan, Scope scope, Supplier<Call> steps) {
   private Supplier<Cursor> lazily(boolean backward, byte[] position, long ordinal) {
     CursorSeal seal = scope.secrets().forSealing(steps);
     return () ->
-        Cursor.parse(new CursorToken(fingerprint(), backward, ordinal, position).encode(seal));
+        Cursor.parse(
+            new CursorToken(fingerprint(plan.branches()), backward, ordinal, position)
+                .encode(seal));
   }
 
   /** Decodes a cursor, and refuses it unless it holds a well-formed position of this query. */
   CursorToken open(Cursor cursor) {
     CursorToken token =
         CursorToken.decode(cursor.toString(), id -> scope.secrets().forOpening(id, steps));
-    if (token.fingerprint() != fingerprint()) {
+    if (token.fingerprint() != fingerprint(plan.branches())
+        && !(CursorToken.isPlain(cursor.toString()) && isOfOneBranch(token))) {
       throw new InvalidInputException(
           "The cursor belongs to another query: its filters or order differ from those of "
               + plan.query());
@@ -56,6 +59,15 @@ record Cursors(Plan plan, Scope scope, Supplier<Call> steps) {
       throw CursorToken.malformed("it holds no position of this query");
     }
     return token;
+  }
+
+  /**
+   * What was one query in the first release may be a union now, as a search with accents is. Its
+   * positions hold for the union.
+   */
+  private boolean isOfOneBranch(CursorToken token) {
+    return plan.branches().stream()
+        .anyMatch(branch -> fingerprint(List.of(branch)) == token.fingerprint());
   }
 
   private boolean isPosition(byte[] position) {
@@ -77,10 +89,10 @@ record Cursors(Plan plan, Scope scope, Supplier<Call> steps) {
   }
 
   /** Part of the cursor format. Hashes are summed where the order of writing has no meaning. */
-  private long fingerprint() {
+  private long fingerprint(List<Branch> all) {
     OrderedBytes out = new OrderedBytes();
     long branches = 0;
-    for (Branch branch : plan.branches()) {
+    for (Branch branch : all) {
       long filters = 0;
       for (Filter filter : branch.conditions.filters) {
         filters +=

@@ -207,7 +207,7 @@ public final class Batch {
         }
         case NOT_APPLIED -> unprocessed = outcome;
         case CONFLICT -> {
-          if (item.change.generatesId()) {
+          if (item.change.generatesId() && !item.inDoubt) {
             taken.add(item.change);
           } else {
             item.finish(item.change.conflict());

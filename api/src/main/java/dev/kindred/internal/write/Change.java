@@ -86,9 +86,12 @@ final class Change {
     return write.expected() != null && !write.expected().isAbsent();
   }
 
-  /** Whether it is blind, and the application accepts that it may apply twice. */
+  /**
+   * Whether the application accepts that it may apply twice. An insert counts, as a repository puts
+   * a new key that way.
+   */
   boolean mayRepeat() {
-    return write.expected() == null && scope.options().resendsBlindWrites();
+    return !replacesAVersion() && scope.options().resendsBlindWrites();
   }
 
   /** Replaces a generated id that may be taken. */

@@ -88,6 +88,11 @@ public record CursorToken(long fingerprint, boolean backward, long ordinal, byte
     return ByteBuffer.wrap(bytes, 0, end);
   }
 
+  /** Whether a token is in format 1, the only one that the first release made. */
+  public static boolean isPlain(String token) {
+    return check(token).get() == PLAIN;
+  }
+
   public static InvalidInputException malformed(String reason) {
     return new InvalidInputException("Malformed cursor: " + reason);
   }

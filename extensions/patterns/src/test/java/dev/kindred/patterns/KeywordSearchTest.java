@@ -3,6 +3,7 @@ package dev.kindred.patterns;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.kindred.Cursor;
 import dev.kindred.Entity;
 import dev.kindred.Id;
 import dev.kindred.IndexNotReadyException;
@@ -16,6 +17,7 @@ import dev.kindred.Query;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.lucene.analysis.standard.StandardAnalyzer;
@@ -194,5 +196,26 @@ class KeywordSearchTest extends OnMemory {
         IntStream.range(0, 900).mapToObj(i -> "é" + i).collect(Collectors.joining(" "));
     post(104, SEARCH.tokens(accented));
     assertThat(ids(SEARCH.allTerms("é899"))).containsExactly(104L);
+  }
+
+  @Test
+  void theFirstReleasesCursorsOfSearchesWithAccentsResume() {
+    KeywordSearch search = KeywordSearch.on("Shop", "words");
+    try (Store shops = Store.open("mem:", Schema.of(search.index()))) {
+      for (int id = 1; id <= 3; id++) {
+        shops.put(
+            Entity.builder(Key.of("Shop", id)).set("words", List.of("café", "crème")).build());
+      }
+      Map.of(
+              search.allTerms("café"),
+              "AQAG3cs0bEv5JAAAAAAAAAABVGlwcQABgAAAAAAAAAHWu1Be",
+              search.prefix("café cr"),
+              "AQD84BwPjtIFUwAAAAAAAAABVGlwcQABgAAAAAAAAAGOsbLT")
+          .forEach(
+              (query, cursor) ->
+                  assertThat(shops.page(query, 5, Cursor.parse(cursor)).items())
+                      .extracting(shop -> shop.key().id())
+                      .containsExactly(2L, 3L));
+    }
   }
 }
