@@ -139,9 +139,7 @@ final class BranchRows {
   /** A server may read all the rows that it is asked for, and only then cut them by their bytes. */
   private int mostAfterLargeEntities() {
     long bytes = rows.size() < limit ? rows.stream().mapToLong(Row::bytes).sum() : 0;
-    return bytes * reading.plan().branches().size() > Scan.BYTES / 2
-        ? rows.size() + 1
-        : Integer.MAX_VALUE;
+    return bytes > reading.bytes() / 2 ? rows.size() + 1 : Integer.MAX_VALUE;
   }
 
   private static boolean isPast(Scan scan, byte[] position) {

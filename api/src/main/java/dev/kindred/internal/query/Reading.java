@@ -56,9 +56,17 @@ record Reading(
     return backward ? plan.order().compare(b, a) : plan.order().compare(a, b);
   }
 
-  /** The scan of one of the plan's ranges. The branches of a union share one bound in bytes. */
+  /**
+   * The bound on one scan. The branches of a union share theirs, down to a size that is worth a
+   * request.
+   */
+  int bytes() {
+    return Math.max(Scan.BYTES / plan.branches().size(), Scan.BYTES / 16);
+  }
+
+  /** The scan of one of the plan's ranges. */
   Scan scan(Range range) {
-    Scan scan = range.scan().within(Scan.BYTES / plan.branches().size());
+    Scan scan = range.scan().within(bytes());
     scan = backward ? scan.backward() : scan;
     if (properties != null) {
       scan = isKeysOnly() ? scan.keysOnly() : scan.onlyProperties(properties);

@@ -7,6 +7,8 @@ import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.util.Arrays;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import javax.crypto.Cipher;
 import javax.crypto.Mac;
 import javax.crypto.spec.IvParameterSpec;
@@ -30,15 +32,19 @@ public final class CursorSeal {
   private static final String HMAC = "HmacSHA256";
   private static final int BLOCK = 16;
 
+  // Idle ones. Neither is thread-safe, and both take longer to make than to use.
+  private final Queue<Mac> macs = new ConcurrentLinkedQueue<>();
+  private final Queue<Cipher> ciphers = new ConcurrentLinkedQueue<>();
+
   private final long id;
   private final SecretKeySpec tagKey;
   private final SecretKeySpec cipherKey;
 
   public CursorSeal(byte[] secret) {
-    SecretKeySpec root = new SecretKeySpec(secret, HMAC);
-    this.id = ByteBuffer.wrap(hmac(root, "id".getBytes(US_ASCII))).getLong();
-    this.tagKey = new SecretKeySpec(hmac(root, "tag".getBytes(US_ASCII)), HMAC);
-    this.cipherKey = new SecretKeySpec(hmac(root, "cipher".getBytes(US_ASCII)), "AES");
+    Mac root = mac(new SecretKeySpec(secret, HMAC));
+    this.id = ByteBuffer.wrap(root.doFinal("id".getBytes(US_ASCII))).getLong();
+    this.tagKey = new SecretKeySpec(root.doFinal("tag".getBytes(US_ASCII)), HMAC);
+    this.cipherKey = new SecretKeySpec(root.doFinal("cipher".getBytes(US_ASCII)), "AES");
   }
 
   /** Names the secret, and tells nothing about it. */
@@ -67,24 +73,31 @@ public final class CursorSeal {
   }
 
   private byte[] tag(byte[] padded) {
-    return Arrays.copyOf(hmac(tagKey, padded), BLOCK);
+    Mac mac = macs.poll();
+    mac = mac != null ? mac : mac(tagKey);
+    byte[] tag = Arrays.copyOf(mac.doFinal(padded), BLOCK);
+    macs.add(mac);
+    return tag;
   }
 
   private byte[] crypt(byte[] tag, byte[] bytes) {
     try {
-      Cipher cipher = Cipher.getInstance("AES/CTR/NoPadding");
+      Cipher cipher = ciphers.poll();
+      cipher = cipher != null ? cipher : Cipher.getInstance("AES/CTR/NoPadding");
       cipher.init(Cipher.ENCRYPT_MODE, cipherKey, new IvParameterSpec(tag));
-      return cipher.doFinal(bytes);
+      byte[] result = cipher.doFinal(bytes);
+      ciphers.add(cipher);
+      return result;
     } catch (GeneralSecurityException e) {
       throw new StoreException("This JVM lacks AES, with which cursors are sealed", e);
     }
   }
 
-  private static byte[] hmac(SecretKeySpec key, byte[] bytes) {
+  private static Mac mac(SecretKeySpec key) {
     try {
       Mac mac = Mac.getInstance(HMAC);
       mac.init(key);
-      return mac.doFinal(bytes);
+      return mac;
     } catch (GeneralSecurityException e) {
       throw new StoreException("This JVM lacks HMAC-SHA256, with which cursors are sealed", e);
     }
