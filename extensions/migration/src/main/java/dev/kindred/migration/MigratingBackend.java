@@ -170,7 +170,9 @@ public final class MigratingBackend implements Backend {
   @Override
   public long sweep(Catalog catalog, Call call) {
     Plan plan = router.plan(call);
-    if (catalog.era() == Catalog.Era.UPGRADING && !plan.groups().isEmpty()) {
+    // An upgrade passes the catalog as it will be, so only the stored one tells of the upgrade.
+    if (!plan.groups().isEmpty()
+        && new Catalogs(stores, router).current(call).era() == Catalog.Era.UPGRADING) {
       new MoveFeatures(stores, () -> call).require(plan, this);
     }
     return inUse(router.all(call)).stream()
