@@ -26,6 +26,7 @@
     <module>backend-datastore</module>
     <module>backend-dynamodb</module>
     <module>backend-spanner</module>
+    <module>backend-postgresql</module>
     <module>extensions/jobs</module>
     <module>extensions/jobs-beam</module>
     <module>extensions/migration</module>

@@ -42,6 +42,11 @@
       </dependency>
       <dependency>
         <groupId>dev.kindred</groupId>
+        <artifactId>kindred-backend-postgresql</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.kindred</groupId>
         <artifactId>kindred-conformance-tests</artifactId>
         <version>${project.version}</version>
       </dependency>

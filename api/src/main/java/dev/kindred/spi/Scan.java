@@ -92,6 +92,11 @@ public final class Scan {
     return with(copy -> copy.bytes = Math.max(1, bytes));
   }
 
+  /** The bound in bytes, for a server that can apply it as {@link #isFull} does. */
+  public int bytes() {
+    return bytes;
+  }
+
   /**
    * Whether a backend that has so many rows, whose entities take so many bytes, must stop. The row
    * that crosses the bound is still returned, so an entity of any size can be read. The bytes are

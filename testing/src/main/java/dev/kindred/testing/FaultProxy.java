@@ -13,7 +13,7 @@ import java.util.function.Predicate;
  * client at {@link #endpoint}. Requests are handled concurrently. Thread-safe.
  */
 public abstract sealed class FaultProxy implements AutoCloseable
-    permits HttpFaultProxy, GrpcFaultProxy {
+    permits HttpFaultProxy, GrpcFaultProxy, PostgresqlFaultProxy {
   private final List<FaultRule> rules = new CopyOnWriteArrayList<>();
   private volatile RequestLog log = new RequestLog();
   private volatile Duration delay = Duration.ZERO;
@@ -32,6 +32,15 @@ public abstract sealed class FaultProxy implements AutoCloseable
    */
   public static FaultProxy grpc(URI server) {
     return GrpcFaultProxy.start(server, 0);
+  }
+
+  /**
+   * Starts a proxy for PostgreSQL sessions without TLS or a password. An operation is named after
+   * the function that it selects from, or else after its first word; an empty one is {@code ping}.
+   * The code of an error is an SQLSTATE, and a throttled request fails to serialize.
+   */
+  public static FaultProxy postgresql(URI server) {
+    return PostgresqlFaultProxy.start(server);
   }
 
   /** Returns the loopback port that the proxy listens on. */

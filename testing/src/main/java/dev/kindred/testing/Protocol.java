@@ -11,7 +11,8 @@ import java.util.stream.Collectors;
 enum Protocol {
   AWS_JSON,
   GOOGLE_HTTP,
-  GRPC;
+  GRPC,
+  POSTGRESQL;
 
   static final String GRPC_MESSAGE = "grpc-message";
 
@@ -44,17 +45,24 @@ enum Protocol {
   }
 
   String throttlingCode() {
-    return this == AWS_JSON ? "ProvisionedThroughputExceededException" : "RESOURCE_EXHAUSTED";
+    return switch (this) {
+      case AWS_JSON -> "ProvisionedThroughputExceededException";
+      case GOOGLE_HTTP, GRPC -> "RESOURCE_EXHAUSTED";
+      case POSTGRESQL -> "40001";
+    };
   }
 
   Reply success(byte[] body) {
-    return this == GRPC ? new Reply(0, Map.of(), List.of(body.clone())) : http(200, body.clone());
+    return this == GRPC || this == POSTGRESQL
+        ? new Reply(0, Map.of(), List.of(body.clone()))
+        : http(200, body.clone());
   }
 
   Reply error(String code, String message) {
     return switch (this) {
       case AWS_JSON -> awsError(code, message);
       case GOOGLE_HTTP -> googleError(GoogleCode.valueOf(code), message);
+      case POSTGRESQL -> success(PostgresqlFaultProxy.error(code, message));
       case GRPC ->
           new Reply(GoogleCode.valueOf(code).number, Map.of(GRPC_MESSAGE, message), List.of());
     };

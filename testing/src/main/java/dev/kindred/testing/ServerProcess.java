@@ -25,13 +25,16 @@ final class ServerProcess {
     Runtime.getRuntime().addShutdownHook(new Thread(() -> RUNNING.forEach(ServerProcess::stop)));
   }
 
+  private final Launcher launcher;
   private final Process process;
   private final Path directory;
 
-  private ServerProcess(List<String> command, Path directory) throws IOException {
+  private ServerProcess(Launcher launcher, int port, Path directory)
+      throws IOException, InterruptedException {
+    this.launcher = launcher;
     this.directory = directory;
     this.process =
-        new ProcessBuilder(command)
+        new ProcessBuilder(launcher.command(port, directory))
             .directory(directory.toFile())
             .redirectErrorStream(true)
             .redirectOutput(directory.resolve(LOG).toFile())
@@ -40,10 +43,14 @@ final class ServerProcess {
 
   /** Starts a server and waits until it accepts connections. */
   static ServerProcess start(Launcher launcher, int port) throws IOException, InterruptedException {
-    Path directory = Files.createTempDirectory("kindred-server");
+    return start(launcher, port, Files.createTempDirectory("kindred-server"));
+  }
+
+  private static ServerProcess start(Launcher launcher, int port, Path directory)
+      throws IOException, InterruptedException {
     ServerProcess server = null;
     try {
-      server = new ServerProcess(launcher.command(port, directory), directory);
+      server = new ServerProcess(launcher, port, directory);
       RUNNING.add(server);
       server.awaitPort(port);
       return server;
@@ -67,12 +74,33 @@ final class ServerProcess {
     return process.isAlive();
   }
 
+  /** Kills the server with no warning, and starts another on the files that it leaves. */
+  synchronized ServerProcess crash(int port) throws IOException, InterruptedException {
+    kill();
+    return start(launcher, port, directory);
+  }
+
+  /** The parent goes first, so that it replaces no child. */
+  private void kill() {
+    List<ProcessHandle> children = process.descendants().toList();
+    process.destroyForcibly();
+    children.forEach(ProcessHandle::destroyForcibly);
+    process.onExit().join();
+    RUNNING.remove(this);
+  }
+
   /** Kills the process: these servers keep nothing that a clean exit would save. */
   synchronized void stop() {
-    process.descendants().forEach(ProcessHandle::destroyForcibly);
-    process.destroyForcibly().onExit().join();
-    RUNNING.remove(this);
     try {
+      try {
+        if (process.isAlive()) {
+          launcher.quit(process);
+        }
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+      } finally {
+        kill();
+      }
       Machine.delete(directory);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -84,7 +112,10 @@ final class ServerProcess {
     while (true) {
       try (Socket probe = new Socket()) {
         probe.connect(new InetSocketAddress(LOOPBACK, port));
-        return;
+        if (launcher.isReady(directory)) {
+          return;
+        }
+        throw new IOException("It is still starting");
       } catch (IOException notYet) {
         if (!process.isAlive() || System.nanoTime() - started > START_LIMIT.toNanos()) {
           String output = new String(Files.readAllBytes(directory.resolve(LOG)), UTF_8);

@@ -125,6 +125,17 @@ public final class TestServer implements AutoCloseable, BeforeAllCallback, Befor
     }
   }
 
+  /**
+   * Kills the running server as {@code kill -9} does, and starts it again on the files that it
+   * left. Only PostgreSQL keeps any.
+   */
+  public synchronized void crashAndRestart() throws IOException, InterruptedException {
+    if (process == null || front != null) {
+      throw new IllegalStateException("Only a plain server that was started here can crash");
+    }
+    process = process.crash(port);
+  }
+
   /** Returns {@code http://host:port}, starting the server if it has never run. */
   public synchronized URI endpoint() {
     if (external != null) {

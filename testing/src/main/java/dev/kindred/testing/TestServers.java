@@ -92,6 +92,19 @@ public final class TestServers {
     return shared("Redis", LAUNCHERS.redis(), null);
   }
 
+  /**
+   * Debian's PostgreSQL, or else the one on PATH, without disk syncs. The user {@code postgres}
+   * needs no password, and has a database of that name. Under root it runs as {@code nobody}.
+   */
+  public static TestServer postgresql() {
+    return shared("PostgreSQL", new PostgresqlLauncher(MACHINE, null), null);
+  }
+
+  /** A new, unshared PostgreSQL that copies another when it starts, and then follows it. */
+  public static TestServer postgresqlStandby(TestServer primary) {
+    return new TestServer("a PostgreSQL standby", new PostgresqlLauncher(MACHINE, primary), null);
+  }
+
   // These lambdas, unlike method references, load Google's messages only once a strict server is
   // used.
   private static TestServer strictDatastore(String variant, Launcher launcher) {
