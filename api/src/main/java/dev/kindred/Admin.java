@@ -38,8 +38,8 @@ public interface Admin {
 
   /**
    * Removes indexes with their entries, guarded groups, shared kinds, and feeds with their
-   * undelivered changes, from the catalog. Queries that need them fail from then on. What the
-   * catalog does not hold is ignored.
+   * undelivered changes, from the catalog. Queries that need them fail from then on. Dropping an
+   * expiry first deletes what has expired. What the catalog does not hold is ignored.
    */
   default void drop(Declaration declaration) {
     drop(declaration, BulkOptions.defaults());
@@ -98,6 +98,15 @@ public interface Admin {
    * Store#clock()}, and counts them as {@code deleted}. Their idempotency keys then apply anew.
    */
   BulkResult deleteReceipts(Duration age, BulkOptions options);
+
+  /**
+   * Deletes the entities and receipts that have {@linkplain Schema#expiring expired}, in every
+   * namespace that this view reaches, and counts them as {@code deleted}. It reads the expiring
+   * kinds whole, and only frees space.
+   *
+   * @throws ConflictException if another process is at it
+   */
+  BulkResult deleteExpired(BulkOptions options);
 
   /** For extensions and tools: what they need beyond the verbs of the store. */
   Toolkit toolkit();

@@ -1,5 +1,6 @@
 package dev.kindred;
 
+import dev.kindred.spi.support.EntityLayout;
 import dev.kindred.spi.support.FeedRecords;
 import dev.kindred.spi.support.SearchRule;
 import dev.kindred.spi.support.Text;
@@ -17,6 +18,9 @@ public record KindRule(Type type, String kind, String name) implements Declarati
   public enum Type {
     /** Its name is the number of shards. */
     SHARDS,
+
+    /** Its name is that of the property which says when an entity ends. */
+    EXPIRY,
 
     /** Its name is that of the feed. */
     FEED,
@@ -40,6 +44,8 @@ public record KindRule(Type type, String kind, String name) implements Declarati
       FeedRecords.check(name, kind);
     } else if (type == Type.SEARCH) {
       SearchRule.parse(kind, name);
+    } else if (type == Type.EXPIRY) {
+      EntityLayout.checkName(name);
     }
   }
 
@@ -48,8 +54,7 @@ public record KindRule(Type type, String kind, String name) implements Declarati
    */
   public List<Index> indexes() {
     return switch (type) {
-      case SEARCH -> List.of();
-      case SHARDS -> List.of();
+      case SEARCH, SHARDS, EXPIRY -> List.of();
       case FEED -> List.of(new FeedRecords(name, kind).index());
     };
   }
@@ -60,6 +65,7 @@ public record KindRule(Type type, String kind, String name) implements Declarati
     return switch (type) {
       case SEARCH -> SearchRule.parse(kind, name).toString();
       case SHARDS -> "Schema.sharded(" + Text.quote(kind) + ", " + name + ")";
+      case EXPIRY -> "Schema.expiring(" + Text.quote(kind) + ", " + Text.quote(name) + ")";
       case FEED -> "Schema.feed(" + Text.quote(name) + ", " + Text.quote(kind) + ")";
     };
   }

@@ -1,6 +1,8 @@
 package dev.kindred;
 
+import dev.kindred.internal.mapping.FieldNames;
 import dev.kindred.spi.support.Text;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -60,10 +62,18 @@ public final class Schema implements Declaration {
       index.types().forEach((property, type) -> declareType(index.kind(), property, type));
     }
     Set<String> sharded = new HashSet<>();
+    Set<String> expiring = new HashSet<>();
     for (KindRule rule : rules) {
       if (rule.type() == KindRule.Type.SHARDS && !sharded.add(rule.kind())) {
         throw new InvalidInputException(
             "Kind " + rule.kind() + " is declared with two numbers of shards");
+      }
+      if (rule.type() == KindRule.Type.EXPIRY && !expiring.add(rule.kind())) {
+        throw new InvalidInputException(
+            "Kind "
+                + rule.kind()
+                + " can expire by only one property. Drop the other expiry before adding "
+                + rule);
       }
       if (sharedKinds.contains(rule.kind())) {
         throw new InvalidInputException(
@@ -157,6 +167,21 @@ public final class Schema implements Declaration {
    */
   public static Schema sharded(String kind, int shards) {
     return of(new KindRule(KindRule.Type.SHARDS, kind, Integer.toString(shards)));
+  }
+
+  /**
+   * Declares that an entity of the kind ends at the {@code Instant} in one of its properties. From
+   * then on, by {@link Store#clock()}, it is absent to every read and write, and it is deleted in
+   * the background. One with null there, or nothing, never expires.
+   */
+  public static Schema expiring(String kind, String property) {
+    return of(new KindRule(KindRule.Type.EXPIRY, kind, property));
+  }
+
+  /** As {@link #expiring(String, String)}, for a class that the default profile maps. */
+  public static <T> Schema expiring(Class<T> type, Getter<T, @Nullable Instant> field) {
+    MappingProfile profile = MappingProfile.defaults();
+    return expiring(profile.kind(type), new FieldNames(type, profile).path(field));
   }
 
   private static Set<String> checked(String... kinds) {

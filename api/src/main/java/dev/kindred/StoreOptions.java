@@ -17,6 +17,7 @@ public final class StoreOptions {
     Duration catalogLease = Duration.ofSeconds(10);
     Duration commitTimeout = Duration.ofSeconds(20);
     Clock clock = Clock.systemUTC();
+    Duration reclaimInterval = Duration.ofMinutes(1);
     MappingProfile mapping = MappingProfile.defaults();
     int concurrentGets = 16;
     List<String> cursorSecrets = List.of();
@@ -75,6 +76,14 @@ public final class StoreOptions {
   /** The clock behind {@link Store#clock()}. Deadlines and leases use monotonic time instead. */
   public StoreOptions clock(Clock clock) {
     return with(copy -> copy.clock = clock);
+  }
+
+  /**
+   * How often a process that has written {@linkplain Schema#expiring expiring} entities deletes
+   * some of those that have expired (default a minute). They are absent either way.
+   */
+  public StoreOptions reclaimInterval(Duration interval) {
+    return with(copy -> copy.reclaimInterval = positive("reclaim interval", interval));
   }
 
   /** The conventions and converters by which repositories map classes. */
@@ -156,6 +165,10 @@ public final class StoreOptions {
 
   public Clock clock() {
     return state.clock;
+  }
+
+  public Duration reclaimInterval() {
+    return state.reclaimInterval;
   }
 
   public MappingProfile mapping() {

@@ -1,25 +1,29 @@
 package dev.kindred;
 
 import dev.kindred.spi.support.Text;
+import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** How one transaction runs. Immutable. */
 public final class TransactionOptions {
   private static final TransactionOptions DEFAULTS =
-      new TransactionOptions(Integer.MAX_VALUE, null, null, false);
+      new TransactionOptions(Integer.MAX_VALUE, null, null, false, null);
 
   private final int maxAttempts;
   private final @Nullable String idempotencyKey;
 
   private final @Nullable String scope;
   private final boolean scopedToStore;
+  private final @Nullable Duration receiptLifetime;
 
   private TransactionOptions(
       int maxAttempts,
       @Nullable String idempotencyKey,
       @Nullable String scope,
-      boolean scopedToStore) {
+      boolean scopedToStore,
+      @Nullable Duration receiptLifetime) {
+    this.receiptLifetime = receiptLifetime;
     this.scope = scope;
     this.scopedToStore = scopedToStore;
     this.maxAttempts = maxAttempts;
@@ -36,7 +40,7 @@ public final class TransactionOptions {
     if (attempts < 1) {
       throw new InvalidInputException("A transaction needs at least 1 attempt, not " + attempts);
     }
-    return new TransactionOptions(attempts, idempotencyKey, scope, scopedToStore);
+    return new TransactionOptions(attempts, idempotencyKey, scope, scopedToStore, receiptLifetime);
   }
 
   /**
@@ -46,7 +50,7 @@ public final class TransactionOptions {
    */
   public TransactionOptions idempotencyKey(String key) {
     Text.checkName("idempotency key", key);
-    return new TransactionOptions(maxAttempts, key, scope, scopedToStore);
+    return new TransactionOptions(maxAttempts, key, scope, scopedToStore, receiptLifetime);
   }
 
   /**
@@ -56,7 +60,7 @@ public final class TransactionOptions {
    */
   public TransactionOptions scopedTo(String namespace) {
     return new TransactionOptions(
-        maxAttempts, idempotencyKey, Text.checkNamespace(namespace), false);
+        maxAttempts, idempotencyKey, Text.checkNamespace(namespace), false, receiptLifetime);
   }
 
   /**
@@ -64,7 +68,26 @@ public final class TransactionOptions {
    * namespace. No two tenants may then use the same text.
    */
   public TransactionOptions scopedToStore() {
-    return new TransactionOptions(maxAttempts, idempotencyKey, null, true);
+    return new TransactionOptions(maxAttempts, idempotencyKey, null, true, receiptLifetime);
+  }
+
+  /**
+   * Lets the receipt of the idempotency key expire so long after the commit, by {@link
+   * Store#clock()}. The key then applies anew, and the receipt is deleted in the background. By
+   * default it stays until {@link Admin#deleteReceipts} removes it.
+   *
+   * @param lifetime from a minute to a hundred years; longer than any caller may repeat the call
+   */
+  public TransactionOptions receiptLifetime(Duration lifetime) {
+    if (lifetime.toMinutes() < 1 || lifetime.toDays() > 36_525) {
+      throw new InvalidInputException(
+          "A receipt's lifetime must lie between a minute and a hundred years, not " + lifetime);
+    }
+    return new TransactionOptions(maxAttempts, idempotencyKey, scope, scopedToStore, lifetime);
+  }
+
+  public Optional<Duration> receiptLifetime() {
+    return Optional.ofNullable(receiptLifetime);
   }
 
   /** The namespace given to {@link #scopedTo}. */

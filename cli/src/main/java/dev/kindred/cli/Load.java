@@ -4,6 +4,7 @@ import dev.kindred.BulkOptions;
 import dev.kindred.Entity;
 import dev.kindred.Index;
 import dev.kindred.InvalidInputException;
+import dev.kindred.KindRule;
 import dev.kindred.Rate;
 import dev.kindred.Schema;
 import dev.kindred.Store;
@@ -19,7 +20,9 @@ import dev.kindred.cli.transfer.Staging;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.EntityJson;
 import dev.kindred.spi.KindName;
+import dev.kindred.spi.support.Expiry;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -62,6 +65,11 @@ final class Load implements Sink, AutoCloseable {
 
   @Override
   public void row(long line, Supplier<Entity> row) {
+    row(line, row, Set.of());
+  }
+
+  /** Takes a row, unless it has expired by the rules of the store that it came from. */
+  private void row(long line, Supplier<Entity> row, Set<KindRule> rules) {
     Entity entity;
     try {
       entity = row.get();
@@ -74,8 +82,12 @@ final class Load implements Sink, AutoCloseable {
       records.add(line, entity);
       return;
     }
-    staging.add(line, entity);
     kinds.add(KindName.of(entity.key()));
+    Expiry expiry = Expiry.of(KindName.of(entity.key()), rules);
+    if (expiry != null && expiry.hasExpired(entity, Instant.now())) {
+      return;
+    }
+    staging.add(line, entity);
     watched.forEach(
         (property, types) -> {
           if (entity.get(property) != null) {
@@ -121,7 +133,11 @@ final class Load implements Sink, AutoCloseable {
   Archive.Header readArchive(TextFile archive) {
     try {
       Archive.Header header =
-          Archive.read(archive, (line, text) -> row(line, () -> portable(EntityJson.read(text))));
+          Archive.read(
+              archive,
+              known ->
+                  (line, text) ->
+                      row(line, () -> portable(EntityJson.read(text)), known.schema().rules()));
       seal();
       return header;
     } catch (IOException e) {

@@ -57,6 +57,7 @@ public final class Main {
           "bulk-delete",
           "copy",
           "diff",
+          "reclaim",
           "upgrade",
           "migrate");
 
@@ -170,6 +171,7 @@ public final class Main {
       case "bulk-delete" -> new BulkDeleteCommand(this);
       case "copy" -> new CopyCommand(this);
       case "diff" -> new DiffCommand(this);
+      case "reclaim" -> new ReclaimCommand(this);
       case "upgrade" -> new UpgradeCommand(this);
       case "migrate" -> new MigrateCommands(this);
       default -> throw new IllegalArgumentException(name);

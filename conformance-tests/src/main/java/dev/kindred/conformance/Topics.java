@@ -30,6 +30,7 @@ final class Topics {
           GroupsTopic::new,
           UniqueTopic::new,
           FeedsTopic::new,
+          ExpiryTopic::new,
           MappingTopic::new,
           ObjectsTopic::new,
           FieldMismatchTopic::new,

@@ -302,6 +302,13 @@ final class WriteFlaws {
 
   private static List<Flaw> upkeep() {
     return List.of(
+        inEntity(
+            "keeps the end of an entity in whole seconds, as a native TTL does",
+            "Expiry",
+            entity ->
+                entity.get("until") instanceof Instant end
+                    ? entity.toBuilder().set("until", end.truncatedTo(ChronoUnit.SECONDS)).build()
+                    : entity),
         new Flaw(
             "reindexes without a condition",
             "Backend",

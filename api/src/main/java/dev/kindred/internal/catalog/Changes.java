@@ -5,6 +5,7 @@ import dev.kindred.BulkOptions;
 import dev.kindred.ConflictException;
 import dev.kindred.DeadlineExceededException;
 import dev.kindred.Index;
+import dev.kindred.KindRule;
 import dev.kindred.Progress;
 import dev.kindred.Schema;
 import dev.kindred.StoreException;
@@ -81,8 +82,11 @@ final class Changes {
 
   /** Returns when no process reads or commits under a catalog older than this one. */
   void settle(Catalog catalog) {
-    if (!isSettled(catalog)) {
-      Duration wait = catalog.lease().plus(catalog.commitTimeout());
+    // A fence turns away stale writes only, and an expiry binds reads too.
+    if (!isSettled(catalog)
+        || (catalog.revision() > settled && !changingExpiries(catalog).isEmpty())) {
+      Duration wait =
+          catalog.fenced() ? catalog.lease() : catalog.lease().plus(catalog.commitTimeout());
       // A hundredth more, as the clocks of other machines may run slower.
       pause("waiting for every process to see the change", wait.plus(wait.dividedBy(100)));
       settled = catalog.revision();
@@ -91,6 +95,15 @@ final class Changes {
 
   boolean isSettled(Catalog catalog) {
     return catalog.fenced() || catalog.revision() <= settled;
+  }
+
+  /** The expiries that are being added or dropped. */
+  static List<KindRule> changingExpiries(Catalog catalog) {
+    return Rules.of(catalog).entrySet().stream()
+        .filter(
+            rule -> rule.getKey().type() == KindRule.Type.EXPIRY && rule.getValue() != State.READY)
+        .map(Map.Entry::getKey)
+        .toList();
   }
 
   /** Runs a task under a name, or waits a moment if another process holds it or takes it over. */

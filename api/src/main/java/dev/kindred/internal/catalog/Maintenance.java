@@ -7,18 +7,22 @@ import dev.kindred.InvalidInputException;
 import dev.kindred.StoreException;
 import dev.kindred.Write;
 import dev.kindred.WriteResult;
+import dev.kindred.internal.core.Scope;
 import dev.kindred.internal.write.Batch;
+import dev.kindred.internal.write.Reclaimer;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.bulk.Checkpoints;
 import dev.kindred.spi.bulk.RangeRunner;
 import dev.kindred.spi.bulk.RangeSource;
+import dev.kindred.spi.bulk.Tally;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /** Bulk work that leaves the declarations as they are. */
 final class Maintenance {
@@ -65,17 +69,50 @@ final class Maintenance {
                                 > 0)
                     .map(row -> Write.delete(row.value().key()).ifUnchanged(row.version()))
                     .toList();
-            for (WriteResult result : Batch.write(changes.scope.asSystem(), old)) {
-              StoreException error = result.error();
-              if (error == null) {
-                tally.add("deleted", 1);
-              } else if (error instanceof CommitUnknownException) {
-                tally.fail(result.key(), error);
-              } else if (!(error instanceof ConflictException)) {
-                throw error;
-              }
-            }
+            delete(changes, old, tally);
           });
+    }
+  }
+
+  static BulkResult deleteExpired(Changes changes) {
+    String tenant = changes.scope.tenant();
+    String name = SystemKeys.tenantPrefix(tenant == null ? "" : tenant) + "expired";
+    try (RangeRunner runner = changes.lock(name, "")) {
+      return deleteExpired(
+          changes,
+          changes.scope.lease().read(changes.calls.get()).catalog(),
+          kind -> tenant == null || kind.namespace().equals(tenant),
+          runner);
+    }
+  }
+
+  /** Deletes what has expired in some of the catalog's expiring kinds. */
+  static BulkResult deleteExpired(
+      Changes changes, Catalog catalog, Predicate<KindName> wanted, RangeRunner runner) {
+    Scope stored = changes.scope.withExpired();
+    List<KindName> kinds =
+        changes.kinds(wanted.and(kind -> Reclaimer.expiry(kind, catalog) != null));
+    return runner.lastStep(
+        "delete expired",
+        RangeSource.of(stored.backend(), kinds, false, changes.calls),
+        (rows, tally) -> {
+          // The expiry may have been dropped since this began.
+          Catalog now = stored.lease().forReading(changes.calls.get());
+          delete(changes, Reclaimer.deletes(rows, now, stored.options().clock().instant()), tally);
+        });
+  }
+
+  /** Applies deletes under the versions read. What has changed since is left. */
+  private static void delete(Changes changes, List<Write> deletes, Tally tally) {
+    for (WriteResult result : Batch.write(changes.scope.asSystem().withExpired(), deletes)) {
+      StoreException error = result.error();
+      if (error == null) {
+        tally.add("deleted", 1);
+      } else if (error instanceof CommitUnknownException) {
+        tally.fail(result.key(), error);
+      } else if (!(error instanceof ConflictException)) {
+        throw error;
+      }
     }
   }
 

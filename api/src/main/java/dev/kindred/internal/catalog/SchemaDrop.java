@@ -1,6 +1,7 @@
 package dev.kindred.internal.catalog;
 
 import dev.kindred.Index;
+import dev.kindred.KindRule;
 import dev.kindred.Schema;
 import dev.kindred.internal.core.Rules;
 import dev.kindred.spi.Call;
@@ -14,6 +15,7 @@ import dev.kindred.spi.ScanResult;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.bulk.RangeRunner;
 import dev.kindred.spi.support.Claims;
+import dev.kindred.spi.support.Expiry;
 import dev.kindred.spi.support.FeedRecords;
 import dev.kindred.spi.support.Reads;
 import dev.kindred.spi.support.SystemRecords;
@@ -22,6 +24,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * Takes declarations out of the catalog. Reading stops first, then writing, and only then are the
@@ -41,7 +44,10 @@ final class SchemaDrop {
               now ->
                   withoutShared(
                       Changes.moveKinds(
-                          Changes.move(now, indexes, State.READY, State.BUILDING),
+                          Rules.stopExpiring(
+                              Changes.move(now, indexes, State.READY, State.BUILDING),
+                              schema.rules(),
+                              changes.scope.options().clock().instant()),
                           schema,
                           State.BUILDING),
                       schema));
@@ -54,9 +60,30 @@ final class SchemaDrop {
         dropping.forEach(index -> remove(changes, index));
       } else {
         changes.settle(unread);
-        changes.update(now -> now.revision() == unread.revision() ? unwritten(now, schema) : now);
+        if (deleteExpired(changes, unread, schema)) {
+          changes.update(now -> now.revision() == unread.revision() ? unwritten(now, schema) : now);
+        }
       }
     }
+  }
+
+  /** Keeps what has expired from coming back. False if another process is at it. */
+  private static boolean deleteExpired(Changes changes, Catalog catalog, Schema schema) {
+    List<KindRule> ending =
+        Changes.changingExpiries(catalog).stream().filter(schema.rules()::contains).toList();
+    AtomicBoolean done = new AtomicBoolean(ending.isEmpty());
+    if (!ending.isEmpty()) {
+      changes.exclusively(
+          "drop:expiry",
+          "revision " + catalog.revision(),
+          runner -> {
+            Maintenance.deleteExpired(
+                    changes, catalog, kind -> Expiry.of(kind, ending) != null, runner)
+                .requireComplete();
+            done.set(true);
+          });
+    }
+    return done.get();
   }
 
   private static Catalog withoutShared(Catalog catalog, Schema schema) {

@@ -69,6 +69,11 @@ public final class StoreAdmin implements Admin {
   }
 
   @Override
+  public BulkResult deleteExpired(BulkOptions options) {
+    return Maintenance.deleteExpired(new Changes(scope, options));
+  }
+
+  @Override
   public void upgrade(BulkOptions options) {
     Maintenance.upgrade(new Changes(scope, options));
     scope.secrets().forSealing(scope.steps()); // so that a process which may only read finds one

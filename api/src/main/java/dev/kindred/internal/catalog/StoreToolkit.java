@@ -87,6 +87,11 @@ record StoreToolkit(Scope scope) implements Toolkit {
   }
 
   @Override
+  public Toolkit withExpired() {
+    return new StoreToolkit(scope.withExpired());
+  }
+
+  @Override
   public Checkpoints checkpoints() {
     return new Checkpoints(scope.backend());
   }

@@ -17,6 +17,7 @@ import dev.kindred.spi.Catalog;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.Outcome;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.Expiry;
 import dev.kindred.spi.support.Reads;
 import dev.kindred.spi.support.SystemRecords;
 import java.time.Duration;
@@ -110,6 +111,23 @@ public final class CatalogLease {
     return known != null && System.nanoTime() - known.readAt < known.catalog.lease().toNanos()
         ? known.catalog
         : null;
+  }
+
+  /** The catalog that was read last, however long ago. */
+  public Catalog last() {
+    Held known = held.get();
+    return known == null ? Catalog.EMPTY : known.catalog;
+  }
+
+  /** The expiry that reads of a kind honour: the catalog's, or one that is only declared so far. */
+  @Nullable Expiry expiry(KindName kind, Catalog catalog) {
+    Expiry stored = Rules.expiry(kind, catalog);
+    return stored != null ? stored : Expiry.of(kind, unappliedRules);
+  }
+
+  /** False if {@link #expiry} is null for every kind. */
+  boolean mayExpire(Catalog catalog) {
+    return !catalog.features().isEmpty() || !unappliedRules.isEmpty();
   }
 
   /** The catalog against which to check a read that has just ended. */

@@ -13,6 +13,7 @@ import dev.kindred.Usage;
 import dev.kindred.Write;
 import dev.kindred.internal.mapping.ClassMapper;
 import dev.kindred.internal.mapping.MappedClasses;
+import dev.kindred.internal.write.Reclaimer;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Consistency;
@@ -31,6 +32,8 @@ public final class Scope {
   /** What all views of a store share. */
   private record Shared(
       Backend backend,
+      Backend stored,
+      Reclaimer reclaimer,
       Schema schema,
       StoreOptions options,
       CatalogLease lease,
@@ -47,6 +50,7 @@ public final class Scope {
     @Nullable String tenant;
     boolean system;
     boolean eventual;
+    boolean expired;
 
     /**
      * Whether its calls count as made in a transaction's body; null if that depends on their
@@ -71,8 +75,10 @@ public final class Scope {
     this.view = view;
   }
 
+  /** The first view. The backend leaves out expired entities, which {@code stored} still gives. */
   public static Scope open(
       Backend backend,
+      Backend stored,
       Schema schema,
       StoreOptions options,
       CatalogLease lease,
@@ -81,6 +87,8 @@ public final class Scope {
     return new Scope(
         new Shared(
             backend,
+            stored,
+            new Reclaimer(),
             schema,
             options,
             lease,
@@ -110,6 +118,16 @@ public final class Scope {
     return with(copy -> copy.system = true);
   }
 
+  /** This view of what is stored: an expired entity is there until it has been deleted. */
+  public Scope withExpired() {
+    return with(copy -> copy.expired = true);
+  }
+
+  /** The store as it was opened, for work that outlives a call. */
+  public Scope whole() {
+    return new Scope(shared, new View());
+  }
+
   public Scope eventual() {
     return with(copy -> copy.eventual = true);
   }
@@ -132,7 +150,15 @@ public final class Scope {
   }
 
   public Backend backend() {
-    return shared.backend;
+    return view.expired ? shared.stored : shared.backend;
+  }
+
+  public boolean seesExpired() {
+    return view.expired;
+  }
+
+  public Reclaimer reclaimer() {
+    return shared.reclaimer;
   }
 
   public Schema schema() {

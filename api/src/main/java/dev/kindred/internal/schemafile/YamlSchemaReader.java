@@ -63,6 +63,7 @@ public final class YamlSchemaReader {
             "builtIn",
             "guarded",
             "shared",
+            "expiring",
             "feeds",
             "sharded",
             "searches",
@@ -88,6 +89,7 @@ public final class YamlSchemaReader {
     items(fields.get("guarded")).forEach(kind -> declarations.add(scalar(kind, Schema::guarded)));
     items(fields.get("shared")).forEach(kind -> declarations.add(scalar(kind, Schema::shared)));
     items(fields.get("feeds")).forEach(feed -> declarations.add(feed(feed)));
+    items(fields.get("expiring")).forEach(expiry -> declarations.add(expiry(expiry)));
     items(fields.get("searches")).forEach(search -> declarations.add(search(search)));
     for (Node node : items(fields.get("sharded"))) {
       Map<String, Node> sharded = fields(node, "kind", "shards");
@@ -102,6 +104,12 @@ public final class YamlSchemaReader {
     Map<String, Node> fields = fields(node, "name", "kinds");
     String[] kinds = names(required(node, fields, "kinds")).toArray(String[]::new);
     return scalar(required(node, fields, "name"), name -> Schema.feed(name, kinds));
+  }
+
+  private Schema expiry(Node node) {
+    Map<String, Node> fields = fields(node, "kind", "property");
+    String property = scalar(required(node, fields, "property"), text -> text);
+    return scalar(required(node, fields, "kind"), kind -> Schema.expiring(kind, property));
   }
 
   private KindRule search(Node node) {

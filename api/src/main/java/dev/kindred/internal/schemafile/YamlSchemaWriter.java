@@ -12,6 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -35,36 +36,49 @@ public final class YamlSchemaWriter {
         + kinds("guarded", schema.guardedKinds())
         + kinds("shared", schema.sharedKinds())
         + sharded(schema)
+        + expiring(schema)
         + feeds(schema)
         + searches(schema);
   }
 
-  private static String searches(Schema schema) {
-    StringJoiner out = new StringJoiner("", "searches:\n", "").setEmptyValue("");
-    for (KindRule rule : schema.rules()) {
-      if (rule.type() == KindRule.Type.SEARCH) {
-        SearchRule search = SearchRule.parse(rule.kind(), rule.name());
-        out.add(
-            "- kind: "
-                + scalar(rule.kind())
-                + "\n  property: "
-                + scalar(search.property())
-                + search.over().stream()
-                    .map(YamlSchemaWriter::scalar)
-                    .collect(Collectors.joining(", ", "\n  over: [", "]\n")));
-      }
-    }
+  private static String expiring(Schema schema) {
+    return section(
+        schema,
+        KindRule.Type.EXPIRY,
+        "expiring",
+        rule -> "  property: " + scalar(rule.name()) + "\n");
+  }
+
+  /** An item for each rule of a type, with its kind and the lines that the function gives. */
+  private static String section(
+      Schema schema, KindRule.Type type, String field, Function<KindRule, String> lines) {
+    StringJoiner out = new StringJoiner("", field + ":\n", "").setEmptyValue("");
+    schema.rules().stream()
+        .filter(rule -> rule.type() == type)
+        .forEach(rule -> out.add("- kind: " + scalar(rule.kind()) + "\n" + lines.apply(rule)));
     return out.toString();
   }
 
+  private static String searches(Schema schema) {
+    return section(
+        schema,
+        KindRule.Type.SEARCH,
+        "searches",
+        rule -> {
+          SearchRule search = SearchRule.parse(rule.kind(), rule.name());
+          return "  property: " + scalar(search.property()) + "\n" + list("over", search.over());
+        });
+  }
+
+  private static String list(String field, List<String> names) {
+    return names.stream()
+        .map(YamlSchemaWriter::scalar)
+        .collect(Collectors.joining(", ", "  " + field + ": [", "]\n"));
+  }
+
   private static String sharded(Schema schema) {
-    StringJoiner out = new StringJoiner("", "sharded:\n", "").setEmptyValue("");
-    schema.rules().stream()
-        .filter(rule -> rule.type() == KindRule.Type.SHARDS)
-        .forEach(
-            rule ->
-                out.add("- kind: " + scalar(rule.kind()) + "\n  shards: " + rule.name() + "\n"));
-    return out.toString();
+    return section(
+        schema, KindRule.Type.SHARDS, "sharded", rule -> "  shards: " + rule.name() + "\n");
   }
 
   private static String feeds(Schema schema) {

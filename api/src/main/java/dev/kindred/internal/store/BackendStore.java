@@ -33,6 +33,7 @@ import dev.kindred.internal.core.RequiredFeatures;
 import dev.kindred.internal.core.Scope;
 import dev.kindred.internal.core.StalledReads;
 import dev.kindred.internal.core.StoreThreads;
+import dev.kindred.internal.core.WithoutExpired;
 import dev.kindred.internal.mapping.MappedClasses;
 import dev.kindred.internal.mapping.StoreRepository;
 import dev.kindred.internal.query.QueryRun;
@@ -78,13 +79,14 @@ public final class BackendStore implements Engine {
     MappedClasses classes = classes(backend, schema, options);
     StoreThreads threads = new StoreThreads(options);
     CatalogLease lease = new CatalogLease(backend, schema, options, threads);
-    Backend checked = new RequiredFeatures(backend, lease);
+    RequiredFeatures stored = new RequiredFeatures(backend, lease);
+    Backend checked = new WithoutExpired(stored, lease, options.clock());
     Backend shared =
         backend.traits().roundTrips()
             ? new SharedLookups(checked, options.concurrentGets(), threads)
             : checked;
     return new BackendStore(
-        Scope.open(shared, schema, options, lease, threads, classes),
+        Scope.open(shared, stored, schema, options, lease, threads, classes),
         new AsyncCalls(threads, options.timeout()),
         new Patches());
   }

@@ -140,10 +140,7 @@ public final class Batch {
               left = left.stream().filter(item -> !item.done).toList()) {
             CatalogLease.Held held = scope.lease().current(call);
             Catalog catalog = held.catalog();
-            List<Item> plain =
-                left.stream()
-                    .filter(item -> !CommitPlan.hasRiders(item.change.key(), catalog))
-                    .toList();
+            List<Item> plain = left.stream().filter(item -> item.change.isPlain(catalog)).toList();
             if (plain.isEmpty()) {
               commit(left, catalog, parallelism);
             } else {

@@ -12,6 +12,7 @@ import dev.kindred.KindRule;
 import dev.kindred.ValueType;
 import dev.kindred.Version;
 import dev.kindred.Write;
+import dev.kindred.internal.core.Rules;
 import dev.kindred.internal.core.Scope;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
@@ -19,6 +20,7 @@ import dev.kindred.spi.KindName;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.EntityCheck;
+import dev.kindred.spi.support.Expiry;
 import java.util.Map;
 
 /** A write on its way to the backend: its key completed, and its mutation planned. */
@@ -81,6 +83,14 @@ final class Change {
     return given.expected() != null && !generatesId();
   }
 
+  /**
+   * Whether it can go in a plain batch: nothing rides with it, and its condition holds as given.
+   */
+  boolean isPlain(Catalog catalog) {
+    return !CommitPlan.hasRiders(key(), catalog)
+        && !(isConditional() && ExpiredVersions.concern(mutation, scope, catalog));
+  }
+
   /** Whether it expects an existing version, so that a second send must fail. */
   boolean replacesAVersion() {
     return write.expected() != null && !write.expected().isAbsent();
@@ -141,6 +151,14 @@ final class Change {
       EntityCheck.checkTypes(entity, stored.equals(own) ? Map.of() : stored);
     }
     Mutation mutation = entity == null ? Mutation.delete(write.key()) : catalog.put(entity);
+    Expiry expiry = Rules.expiry(KindName.of(write.key()), catalog);
+    if (entity != null && expiry != null) {
+      expiry.check(entity);
+      // Such an entity would be absent at once, and must take no unique value meanwhile.
+      if (expiry.hasExpired(entity, scope.options().clock().instant())) {
+        mutation = Mutation.delete(write.key());
+      }
+    }
     return write.expected() == null ? mutation : mutation.expecting(write.expected());
   }
 }

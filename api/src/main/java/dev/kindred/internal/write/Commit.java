@@ -21,7 +21,6 @@ import dev.kindred.spi.support.Backoff;
 import dev.kindred.spi.support.Text;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Sends one atomic commit until it has an answer, resending only where that is safe. */
@@ -81,12 +80,13 @@ final class Commit {
     return checks.isEmpty() || send(scope, catalog -> checks, call) == Result.APPLIED;
   }
 
-  /** Tells the store's watchers of the library's records that were put. */
+  /** Tells the reclaimer of what was put, and the store's watchers of the library's records. */
   static void announce(Scope scope, List<Mutation> applied) {
-    for (Consumer<Entity> watcher : scope.watchers()) {
-      for (Mutation mutation : applied) {
-        if (mutation instanceof Mutation.Put put && SystemKeys.isSystem(put.key())) {
-          watcher.accept(put.entity());
+    for (Mutation mutation : applied) {
+      if (mutation instanceof Mutation.Put put) {
+        scope.reclaimer().stored(put.entity(), scope);
+        if (SystemKeys.isSystem(put.key())) {
+          scope.watchers().forEach(watcher -> watcher.accept(put.entity()));
         }
       }
     }
@@ -154,12 +154,19 @@ final class Commit {
   private Outcome planAndSend(CatalogLease.Held held) {
     List<Mutation> given = source.mutations(held.catalog());
     if (given.stream()
-        .noneMatch(each -> each.writes() && CommitPlan.hasRiders(each.key(), held.catalog()))) {
+        .noneMatch(
+            each ->
+                (each.writes() && CommitPlan.hasRiders(each.key(), held.catalog()))
+                    || ExpiredVersions.concern(each, scope, held.catalog()))) {
       return send(given, held);
     }
     CommitPlan plan = new CommitPlan(scope, held.catalog(), given, source::known, careful, call);
+    boolean guessed;
     try {
+      guessed = ExpiredVersions.restate(plan);
       plan.addRiders();
+    } catch (CommitPlan.Again e) {
+      return Outcome.notApplied(null);
     } catch (CommitPlan.Stale e) {
       return Outcome.conflict();
     } catch (DuplicateValueException e) {
@@ -167,8 +174,7 @@ final class Commit {
     }
     Outcome outcome = send(plan.mutations(), held);
     if (outcome.status() == Outcome.Status.CONFLICT
-        && plan.hasOwnConditions()
-        && holds(scope, checksOf(given), call)) {
+        && (guessed || (plan.hasOwnConditions() && holds(scope, checksOf(given), call)))) {
       careful = true;
       return Outcome.notApplied(null);
     }

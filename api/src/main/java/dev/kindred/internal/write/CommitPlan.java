@@ -38,6 +38,13 @@ final class CommitPlan {
     }
   }
 
+  /** Says that a rider has changed what it read, so that the plan must be made again. */
+  static final class Again extends RuntimeException {
+    Again() {
+      super(null, null, false, false);
+    }
+  }
+
   final Scope scope;
   final Catalog catalog;
   final Call call;
@@ -127,12 +134,11 @@ final class CommitPlan {
    */
   Map<Key, Entity> replacedBy(List<Mutation> writes) {
     for (Mutation write : writes) {
-      Versioned<Entity> seen = known.apply(write.key());
-      if (seen != null || Version.ABSENT.equals(write.expected())) {
-        read.putIfAbsent(write.key(), Optional.ofNullable(seen));
+      if (Version.ABSENT.equals(write.expected())) {
+        read.putIfAbsent(write.key(), Optional.empty());
       }
     }
-    Map<Key, Versioned<Entity>> stored = read(writes.stream().map(Mutation::key).toList());
+    Map<Key, Versioned<Entity>> stored = storedUnder(writes);
     Map<Key, Entity> replaced = new HashMap<>();
     for (Mutation write : writes) {
       Versioned<Entity> before = stored.get(write.key());
@@ -147,11 +153,22 @@ final class CommitPlan {
     return replaced;
   }
 
-  /** Strongly reads keys, each at most once in a plan, and gives those found. */
+  /** As {@link #read} for the keys of mutations, but for what the caller has read already. */
+  Map<Key, Versioned<Entity>> storedUnder(List<Mutation> given) {
+    for (Mutation mutation : given) {
+      Versioned<Entity> seen = known.apply(mutation.key());
+      if (seen != null) {
+        read.putIfAbsent(mutation.key(), Optional.of(seen));
+      }
+    }
+    return read(given.stream().map(Mutation::key).toList());
+  }
+
+  /** Strongly reads keys, each at most once in a plan, and gives those found, expired or not. */
   Map<Key, Versioned<Entity>> read(Collection<Key> keys) {
     List<Key> unread = keys.stream().filter(key -> !read.containsKey(key)).distinct().toList();
     Map<Key, Versioned<Entity>> answer =
-        Reads.lookup(scope.backend(), unread, Consistency.STRONG, call);
+        Reads.lookup(scope.withExpired().backend(), unread, Consistency.STRONG, call);
     unread.forEach(key -> read.put(key, Optional.ofNullable(answer.get(key))));
     Map<Key, Versioned<Entity>> found = new HashMap<>();
     keys.forEach(key -> requireNonNull(read.get(key)).ifPresent(stored -> found.put(key, stored)));

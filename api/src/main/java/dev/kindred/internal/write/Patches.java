@@ -10,6 +10,7 @@ import dev.kindred.Key;
 import dev.kindred.Patch;
 import dev.kindred.StoreException;
 import dev.kindred.TransactionOptions;
+import dev.kindred.internal.core.Rules;
 import dev.kindred.internal.core.Scope;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
@@ -94,6 +95,7 @@ public final class Patches {
         scope.schema().indexes().stream().filter(index -> index.kind().equals(patch.key().kind()));
     if (touched.isEmpty()
         || CommitPlan.hasRiders(patch.key(), catalog)
+        || Rules.expiry(KindName.of(patch.key()), catalog) != null
         || SearchTokens.areKept(patch.key(), catalog)
         || scope.lease().unappliedRule(patch.key()) != null
         || Stream.concat(declared, catalog.indexes(KindName.of(patch.key())).stream())

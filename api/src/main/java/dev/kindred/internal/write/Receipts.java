@@ -10,6 +10,7 @@ import dev.kindred.TransactionOptions;
 import dev.kindred.internal.core.Scope;
 import dev.kindred.internal.mapping.MappedResults;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.Expiry;
 import dev.kindred.spi.support.SystemRecords;
 import dev.kindred.spi.support.Text;
 import dev.kindred.spi.support.Values;
@@ -65,6 +66,7 @@ final class Receipts {
       @Nullable Object result,
       Collection<Key> touched,
       Instant now,
+      TransactionOptions options,
       MappedResults objects) {
     Class<?> mapped = result == null || isStorable(result) ? null : objects.classOf(result);
     if (mapped == null && !isStorable(result)) {
@@ -89,6 +91,9 @@ final class Receipts {
                     .map(Key::kind)
                     .distinct()
                     .toList());
+    options
+        .receiptLifetime()
+        .ifPresent(time -> receipt.setUnindexed(Expiry.RECEIPTS.property(), now.plus(time)));
     return mapped == null
         ? receipt.setUnindexed("result", result).build()
         : receipt

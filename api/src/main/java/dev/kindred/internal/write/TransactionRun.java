@@ -14,6 +14,7 @@ import dev.kindred.internal.core.Scope;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.Backoff;
+import dev.kindred.spi.support.Expiry;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
@@ -102,7 +103,11 @@ public final class TransactionRun<T extends @Nullable Object> {
       return null;
     }
     attempt.load(scope, List.of(receipt));
-    return attempt.visible(receipt);
+    Entity stored = attempt.visible(receipt);
+    // An expired one is replaced, under the version that was just read.
+    return stored == null || Expiry.RECEIPTS.hasExpired(stored, scope.options().clock().instant())
+        ? null
+        : stored;
   }
 
   private void rehearse() {
@@ -126,6 +131,7 @@ public final class TransactionRun<T extends @Nullable Object> {
                 result,
                 attempt.keys(),
                 scope.options().clock().instant(),
+                options,
                 scope.classes().results());
         attempt.buffer(List.of(attempt.prepare(scope.asSystem(), Write.put(entity))));
       }

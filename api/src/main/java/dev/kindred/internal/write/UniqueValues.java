@@ -17,7 +17,7 @@ import dev.kindred.spi.KindName;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
 import dev.kindred.spi.support.Claims;
-import dev.kindred.spi.support.SystemRecords;
+import dev.kindred.spi.support.Reads;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -95,6 +95,8 @@ public final class UniqueValues implements Rider {
           : scope.backend().commit(all, plan.catalog, held.bound(call));
     } catch (DuplicateValueException e) {
       return Commit.holds(scope, checks, call) ? Outcome.refused(e) : Outcome.conflict();
+    } catch (CommitPlan.Again e) {
+      return Outcome.conflict();
     } catch (LimitExceededException e) {
       return Outcome.refused(e);
     }
@@ -146,10 +148,13 @@ public final class UniqueValues implements Rider {
    * claim, so if it takes them again later it rewrites the claim, whose version the commit checks.
    */
   private static boolean needs(Key holder, Key claim, CommitPlan plan) {
-    Entity entity =
-        isWritten(holder, plan)
-            ? requireNonNull(plan.get(holder)).stores()
-            : new SystemRecords(plan.scope.backend()).get(holder, plan.call);
-    return claims(entity, plan.catalog).containsKey(claim);
+    if (isWritten(holder, plan)) {
+      return claims(requireNonNull(plan.get(holder)).stores(), plan.catalog).containsKey(claim);
+    }
+    Versioned<Entity> stored = Reads.get(plan.scope.withExpired().backend(), holder, plan.call);
+    if (stored != null && ExpiredVersions.hasExpired(stored.value(), plan.scope)) {
+      throw ExpiredVersions.clear(stored, plan);
+    }
+    return stored != null && claims(stored.value(), plan.catalog).containsKey(claim);
   }
 }

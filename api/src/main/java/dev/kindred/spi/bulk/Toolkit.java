@@ -68,6 +68,9 @@ public interface Toolkit {
   /** Whole kinds in key order; see {@link RangeSource#listing}. */
   RangeSource ranges(Supplier<List<KindName>> kinds, boolean keysOnly);
 
+  /** This toolkit, whose {@link #ranges} also give expired entities that are still stored. */
+  Toolkit withExpired();
+
   /** The checkpoints of the store's bulk work. */
   Checkpoints checkpoints();
 

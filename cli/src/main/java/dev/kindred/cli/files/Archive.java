@@ -17,6 +17,7 @@ import java.io.Writer;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
@@ -92,6 +93,11 @@ public final class Archive {
    * @throws InvalidInputException if the file is not a whole and unchanged archive
    */
   public static Header read(TextFile file, Lines entities) throws IOException {
+    return read(file, header -> entities);
+  }
+
+  /** As {@link #read(TextFile, Lines)}, for a reader that needs the header before the entities. */
+  public static Header read(TextFile file, Function<Header, Lines> entities) throws IOException {
     Reading reading = new Reading(file, entities);
     file.eachLine(reading);
     if (reading.header == null) {
@@ -106,13 +112,13 @@ public final class Archive {
 
   private static final class Reading implements Lines {
     final TextFile file;
-    final Lines entities;
+    final Function<Header, Lines> entities;
     final CRC32 checksum = new CRC32();
     @Nullable Header header;
     long count;
     boolean ended;
 
-    Reading(TextFile file, Lines entities) {
+    Reading(TextFile file, Function<Header, Lines> entities) {
       this.file = file;
       this.entities = entities;
     }
@@ -133,7 +139,7 @@ public final class Archive {
         }
         ended = true;
       } else {
-        entities.accept(number, text);
+        entities.apply(header).accept(number, text);
         count++;
       }
       checksum.update(text.getBytes(UTF_8));

@@ -9,12 +9,10 @@ import dev.kindred.spi.KindName;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.bulk.RangeSource;
 import dev.kindred.spi.bulk.Toolkit;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 
 /** The entities that a job runs over, on one store. */
 sealed interface Selection {
@@ -134,12 +132,11 @@ sealed interface Selection {
 
     @Override
     public RangeSource source(boolean keysOnly) {
-      Supplier<List<KindName>> kinds =
+      Toolkit toolkit = store.admin().toolkit().withExpired();
+      return toolkit.ranges(
           () ->
-              store.admin().kinds(namespace).stream()
-                  .map(kind -> new KindName(namespace, kind))
-                  .toList();
-      return store.admin().toolkit().ranges(kinds, keysOnly);
+              toolkit.kinds().stream().filter(kind -> kind.namespace().equals(namespace)).toList(),
+          keysOnly);
     }
 
     @Override

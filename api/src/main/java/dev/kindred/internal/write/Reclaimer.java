@@ -1,0 +1,214 @@
+package dev.kindred.internal.write;
+
+import dev.kindred.ConflictException;
+import dev.kindred.Entity;
+import dev.kindred.Key;
+import dev.kindred.StoreException;
+import dev.kindred.Versioned;
+import dev.kindred.Write;
+import dev.kindred.WriteResult;
+import dev.kindred.internal.core.Rules;
+import dev.kindred.internal.core.Scope;
+import dev.kindred.spi.Catalog;
+import dev.kindred.spi.KindName;
+import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.bulk.KeyRange;
+import dev.kindred.spi.bulk.RangeSource;
+import dev.kindred.spi.support.Expiry;
+import dev.kindred.spi.support.SystemRecords;
+import dev.kindred.spi.support.Text;
+import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BinaryOperator;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Deletes expired entities in the background, in the kinds and namespaces to which this process has
+ * written some. Thread-safe.
+ *
+ * <p>It needs no index, which on a rising time would be a hot spot and a cost of every write. It
+ * passes over a kind in key order, once something there is known to have expired, and reads only in
+ * proportion to what the process writes.
+ */
+public final class Reclaimer {
+  private static final System.Logger LOG = System.getLogger("dev.kindred.expiry");
+  private static final KindName RECEIPTS = new KindName(SystemKeys.NAMESPACE, SystemKeys.RECEIPT);
+  private static final int BATCH = 100;
+
+  /** How many live entities a round may read, and how many more for each write before it. */
+  private static final int READS = 200;
+
+  private static final int READS_PER_WRITE = 2;
+
+  /** The earliest end that is known in each kind, of what no pass under way will come to. */
+  private final Map<KindName, Instant> due = new ConcurrentHashMap<>();
+
+  private final LongAdder writes = new LongAdder();
+  private final AtomicBoolean scheduled = new AtomicBoolean();
+
+  /** What is left of each pass under way, in turn. Only one round at a time touches it. */
+  private final Deque<KeyRange> passes = new ArrayDeque<>();
+
+  /** The expiry of a kind, or of the receipts; null if nothing in it is ever reclaimed. */
+  public static @Nullable Expiry expiry(KindName kind, Catalog catalog) {
+    return kind.equals(RECEIPTS) ? Expiry.RECEIPTS : Rules.expiry(kind, catalog);
+  }
+
+  /** The deletes of those stored rows that have expired, for {@link Scope#withExpired()}. */
+  public static List<Write> deletes(List<Versioned<Entity>> rows, Catalog catalog, Instant now) {
+    return rows.stream()
+        .filter(row -> !endOf(row.value(), catalog).isAfter(now))
+        .map(row -> Write.delete(row.value().key()).ifUnchanged(row.version()))
+        .toList();
+  }
+
+  private static Instant endOf(Entity entity, Catalog catalog) {
+    Expiry expiry = expiry(KindName.of(entity.key()), catalog);
+    return expiry == null ? Instant.MAX : expiry.endOf(entity);
+  }
+
+  /** Notes an entity that this process has put. */
+  void stored(Entity entity, Scope scope) {
+    Catalog catalog = scope.lease().last();
+    if ((!catalog.features().isEmpty() || SystemKeys.isSystem(entity.key()))
+        && note(KindName.of(entity.key()), endOf(entity, catalog))) {
+      writes.increment();
+      schedule(scope);
+    }
+  }
+
+  private boolean note(KindName kind, Instant end) {
+    boolean ends = !end.equals(Instant.MAX);
+    if (ends) {
+      due.merge(kind, end, BinaryOperator.minBy(Comparator.naturalOrder()));
+    }
+    return ends;
+  }
+
+  private void schedule(Scope view) {
+    if (scheduled.compareAndSet(false, true)) {
+      Scope scope = view.whole().asSystem().withExpired();
+      var unused =
+          scope
+              .threads()
+              .schedule(
+                  scope.options().reclaimInterval(),
+                  () -> scope.threads().background(() -> round(scope)));
+    }
+  }
+
+  private void round(Scope scope) {
+    try {
+      Instant now = scope.options().clock().instant();
+      Set<KindName> started = passes.stream().map(KeyRange::kind).collect(Collectors.toSet());
+      due.forEach(
+          (kind, end) -> {
+            if (!end.isAfter(now) && !started.contains(kind)) {
+              passes.add(KeyRange.of(kind));
+            }
+          });
+      long budget = READS + READS_PER_WRITE * writes.sumThenReset();
+      while (budget > 0 && !passes.isEmpty()) {
+        budget -= advance(passes.remove(), budget, scope);
+      }
+    } catch (StoreException e) {
+      LOG.log(System.Logger.Level.DEBUG, "Expired entities stay until the next round", e);
+    } finally {
+      boolean unfinished = !passes.isEmpty();
+      scheduled.set(false);
+      if (unfinished || !due.isEmpty()) {
+        schedule(scope);
+      }
+    }
+  }
+
+  /** Takes a pass as far as the budget allows, and returns how much of that it spent. */
+  private long advance(KeyRange pass, long budget, Scope scope) {
+    KindName kind = pass.kind();
+    KeyRange rest = pass;
+    long spent = 2;
+    try {
+      Catalog catalog = scope.lease().forReading(scope.call());
+      if (expiry(kind, catalog) == null) {
+        due.remove(kind);
+        rest = null;
+        return 0;
+      } else if (pass.from() == null) {
+        rest = start(kind, scope);
+      }
+      RangeSource source = RangeSource.of(scope.backend(), List.of(kind), false, scope::call);
+      do {
+        RangeSource.Batch batch = source.read(rest, BATCH);
+        spent += batch.rows().size() - delete(batch.rows(), scope);
+        rest = batch.rest();
+      } while (rest != null && spent < budget);
+      save(kind, rest, scope);
+      return spent;
+    } finally {
+      if (rest != null) {
+        passes.add(rest);
+      }
+    }
+  }
+
+  /** Deletes the expired rows and returns their number, and notes when the others end. */
+  private int delete(List<Versioned<Entity>> rows, Scope scope) {
+    Catalog catalog = scope.lease().forReading(scope.call());
+    Instant now = scope.options().clock().instant();
+    List<Write> deletes = deletes(rows, catalog, now);
+    for (WriteResult result : Batch.write(scope, deletes)) {
+      StoreException error = result.error();
+      if (error != null && !(error instanceof ConflictException)) {
+        throw error;
+      }
+    }
+    for (Versioned<Entity> row : rows) {
+      Instant end = endOf(row.value(), catalog);
+      if (end.isAfter(now)) {
+        note(KindName.of(row.value().key()), end);
+      }
+    }
+    return deletes.size();
+  }
+
+  /**
+   * Goes on where any process last stopped, or those that live briefly would never reach the end of
+   * a large kind. Such a pass skips entities, so the kind stays due.
+   */
+  private KeyRange start(KindName kind, Scope scope) {
+    Entity saved = new SystemRecords(scope.backend()).get(place(kind), scope.call());
+    if (saved != null) {
+      return KeyRange.fromEntity(SystemRecords.readable(saved, 1).getEntity("rest"));
+    }
+    due.remove(kind);
+    return KeyRange.of(kind);
+  }
+
+  private static void save(KindName kind, @Nullable KeyRange rest, Scope scope) {
+    Key key = place(kind);
+    Entity record =
+        rest == null
+            ? null
+            : SystemRecords.builder(key, 1).setUnindexed("rest", rest.toEntity()).build();
+    new SystemRecords(scope.backend()).update(key, stored -> record, scope.call());
+  }
+
+  private static Key place(KindName kind) {
+    return SystemKeys.of(
+        kind.equals(RECEIPTS) ? "" : kind.namespace(),
+        "Local.Reclaiming",
+        kind.equals(RECEIPTS)
+            ? "receipts"
+            : Text.digest(kind.kind().getBytes(StandardCharsets.UTF_8)));
+  }
+}

@@ -1,0 +1,70 @@
+package dev.kindred.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.kindred.Entity;
+import dev.kindred.Key;
+import dev.kindred.Schema;
+import dev.kindred.Store;
+import dev.kindred.StoreOptions;
+import dev.kindred.spi.support.Pauses;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** What a schema has every writer keep holds for the commands too. */
+class DeclarationsTest extends CliTestBase {
+  private static final Instant PAST = Instant.parse("2020-01-01T00:00:00Z");
+
+  @Test
+  void expiredEntitiesAreInNoOutputOrBackupAndReclaimDeletesThem() {
+    String yaml = "version: 1\nindexes:\nexpiring:\n- kind: Session\n  property: until\n";
+    cli.out("schema", "apply", cli.file("schema.yaml", yaml));
+    assertThat(cli.out("schema", "show")).isEqualTo(yaml);
+    Entity lasting = Entity.builder(Key.of("Session", 2)).build();
+    StoreOptions earlier =
+        StoreOptions.defaults().clock(Clock.fixed(PAST.minusSeconds(1), ZoneOffset.UTC));
+    try (Store store = Store.open(cli.url(), Schema.of(), earlier)) {
+      store.putAll(
+          List.of(Entity.builder(Key.of("Session", 1)).set("until", PAST).build(), lasting));
+    }
+    cli.run("get", "Session:1").failed(Exit.NOT_FOUND, "Session");
+
+    String backup = folder.resolve("backup.jsonl").toString();
+    assertThat(cli.run("backup", backup).succeeded().err()).contains("1 entity");
+    Cli restored = cli.other("restored.db");
+    restored.out("restore", backup);
+    assertThat(restored.out("schema", "show")).isEqualTo(yaml);
+    cli.out("diff", cli.url(), restored.url());
+    assertThat(cli.run("reclaim").succeeded().err()).contains("Deleted 1 entity");
+    assertThat(cli.all("Session")).containsExactly(lasting);
+  }
+
+  @Test
+  void whatExpiredAfterABackupIsNeitherADifferenceNorRestored() {
+    String backup = folder.resolve("backup.jsonl").toString();
+    Schema schema = Schema.expiring("Session", "until");
+    Key key = Key.of("Session", 1);
+    Instant end;
+    try (Store store = Store.open(cli.url(), schema)) {
+      store.applySchema();
+      // On a busy machine the entity may expire before it is backed up; then try with more time.
+      for (long millis = 300; ; millis *= 2) {
+        end = Instant.now().plusMillis(millis);
+        store.put(Entity.builder(key).set("until", end).build());
+        cli.out("backup", backup, "--yes");
+        if (store.get(key).isPresent()) {
+          break;
+        }
+      }
+      Pauses.sleep(Duration.between(Instant.now(), end).plusMillis(1), () -> false);
+      cli.out("diff", cli.url(), backup);
+      store.put(Entity.builder(key).build());
+      cli.out("restore", backup);
+      assertThat(store.get(key)).isPresent();
+    }
+  }
+}
