@@ -14,6 +14,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -23,13 +25,17 @@ import org.junit.jupiter.api.io.TempDir;
  * on an emulator.
  */
 class LargeEntitiesTest {
-  private static final int COUNT = 160;
+  private static final String BACKEND = System.getProperty("large.backend", "SQLITE");
+
+  /** The Spanner emulator holds a whole table in 128 MB to join it, whatever the query's limit. */
+  private static final int COUNT = BACKEND.equals("SPANNER") ? 80 : 160;
+
   private static final Schema SCHEMA =
       Schema.of(Index.on("File").equalTo("owner"), Index.on("File").asc("tags"));
 
   @Test
   void streamsCountsAndSumsFitInASmallHeap(@TempDir Path folder) throws Exception {
-    String url = Backends.valueOf(System.getProperty("large.backend", "SQLITE")).emptyUrl(folder);
+    String url = Backends.valueOf(BACKEND).emptyUrl(folder);
     byte[] bytes = new byte[990_000];
     new Random(1).nextBytes(bytes);
     try (Store store = Store.open(url, SCHEMA)) {
@@ -52,6 +58,7 @@ class LargeEntitiesTest {
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx128m",
+                "-Dlarge.backend=" + BACKEND,
                 "-XX:+ExitOnOutOfMemoryError",
                 "-XX:TieredStopAtLevel=1",
                 "-cp",
@@ -73,6 +80,7 @@ class LargeEntitiesTest {
     private Reader() {}
 
     public static void main(String[] args) {
+      Logger.getLogger("").setLevel(Level.WARNING);
       Query files = Query.of("File");
       try (Store store = Store.open(args[0], SCHEMA)) {
         assertThat(store.stream(files).count()).isEqualTo(COUNT);
