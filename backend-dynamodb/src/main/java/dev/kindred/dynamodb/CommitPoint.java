@@ -59,7 +59,7 @@ final class CommitPoint {
         draft.removesItem()
             ? table.deleteItem(draft.address(), condition)
             : table.putItem(draft.item(), condition);
-    boolean repeatable = draft.isRepeatable() && draft.item().isLive();
+    boolean repeatable = draft.isRepeatable();
     Outcome inDoubt = null;
     Backoff backoff = new Backoff(call);
     for (int sent = 0; ; sent++) {
@@ -132,7 +132,7 @@ final class CommitPoint {
     Call call = whole.endingBy(System.nanoTime() + TOKEN_NANOS);
     TransactWriteItemsRequest.Builder request =
         TransactWriteItemsRequest.builder()
-            .transactItems(table.actions(drafts))
+            .transactItems(new Actions(table.name()).of(drafts))
             .clientRequestToken(UUID.randomUUID().toString());
     Outcome inDoubt = null;
     Backoff backoff = new Backoff(call);

@@ -34,6 +34,7 @@ import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
  * @param item what the key holds afterwards; for a check, and a delete that leaves nothing, {@link
  *     Item#NONE}
  * @param staged the new rows and chunks
+ * @param carried what else it does to the rows of carrying indexes
  */
 record Draft(
     Mutation mutation,
@@ -169,12 +170,12 @@ record Draft(
   }
 
   /**
-   * Whether it can be sent again while in doubt: it applies only over a state that never comes
-   * back. An absent key is no such state, as another writer may delete what the first request
-   * stored.
+   * Whether it is a put that can be sent again while in doubt: it applies only over a state that
+   * never comes back. An absent key is no such state, as another writer may delete what the first
+   * request stored.
    */
   boolean isRepeatable() {
-    return replacedVersion(mutation, prior) != null || item.has(Item.CHUNKED);
+    return item.isLive() && (replacedVersion(mutation, prior) != null || item.has(Item.CHUNKED));
   }
 
   /** Whether the key's item proves that this has been applied: it is this one, or came after it. */

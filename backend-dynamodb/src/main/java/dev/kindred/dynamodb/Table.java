@@ -22,21 +22,17 @@ import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.dynamodb.model.BatchGetItemRequest;
 import software.amazon.awssdk.services.dynamodb.model.BatchGetItemResponse;
 import software.amazon.awssdk.services.dynamodb.model.BatchWriteItemRequest;
-import software.amazon.awssdk.services.dynamodb.model.ConditionCheck;
 import software.amazon.awssdk.services.dynamodb.model.ConditionalCheckFailedException;
-import software.amazon.awssdk.services.dynamodb.model.Delete;
 import software.amazon.awssdk.services.dynamodb.model.DeleteItemRequest;
 import software.amazon.awssdk.services.dynamodb.model.DeleteRequest;
 import software.amazon.awssdk.services.dynamodb.model.GetItemRequest;
 import software.amazon.awssdk.services.dynamodb.model.KeysAndAttributes;
-import software.amazon.awssdk.services.dynamodb.model.Put;
 import software.amazon.awssdk.services.dynamodb.model.PutItemRequest;
 import software.amazon.awssdk.services.dynamodb.model.PutRequest;
 import software.amazon.awssdk.services.dynamodb.model.QueryRequest;
 import software.amazon.awssdk.services.dynamodb.model.QueryResponse;
 import software.amazon.awssdk.services.dynamodb.model.ReturnValue;
 import software.amazon.awssdk.services.dynamodb.model.ReturnValuesOnConditionCheckFailure;
-import software.amazon.awssdk.services.dynamodb.model.TransactWriteItem;
 import software.amazon.awssdk.services.dynamodb.model.UpdateItemRequest;
 import software.amazon.awssdk.services.dynamodb.model.WriteRequest;
 
@@ -45,7 +41,7 @@ final class Table {
   static final int BATCH_GET = 100;
   static final int BATCH_WRITE = 25;
 
-  private static final ReturnValuesOnConditionCheckFailure STORED_ITEM =
+  static final ReturnValuesOnConditionCheckFailure STORED_ITEM =
       ReturnValuesOnConditionCheckFailure.ALL_OLD;
 
   /** A smaller reply that leaves keys unread was throttled, not full: 1 MB less an item. */
@@ -347,55 +343,5 @@ final class Table {
     delete.returnValues(ReturnValue.ALL_OLD).returnValuesOnConditionCheckFailure(STORED_ITEM);
     return (db, settings) ->
         new Item(db.deleteItem(delete.overrideConfiguration(settings).build()).attributes());
-  }
-
-  /** The actions of a transaction: one for each draft, in their order, then those on their rows. */
-  List<TransactWriteItem> actions(List<Draft> drafts) {
-    List<TransactWriteItem> actions = new ArrayList<>(drafts.stream().map(this::action).toList());
-    for (Draft draft : drafts) {
-      for (Item row : draft.carried().puts()) {
-        actions.add(
-            TransactWriteItem.builder()
-                .put(put -> put.tableName(name).item(row.attributes()))
-                .build());
-      }
-      for (Item row : draft.carried().deletes()) {
-        actions.add(
-            TransactWriteItem.builder()
-                .delete(delete -> delete.tableName(name).key(row.attributes()))
-                .build());
-      }
-    }
-    return actions;
-  }
-
-  private TransactWriteItem action(Draft draft) {
-    Expression condition = draft.condition(true);
-    if (draft.isCheck()) {
-      ConditionCheck.Builder check =
-          ConditionCheck.builder().tableName(name).key(draft.address().attributes());
-      condition.addTo(
-          check::conditionExpression,
-          check::expressionAttributeNames,
-          check::expressionAttributeValues);
-      return TransactWriteItem.builder()
-          .conditionCheck(check.returnValuesOnConditionCheckFailure(STORED_ITEM).build())
-          .build();
-    } else if (draft.removesItem()) {
-      Delete.Builder delete = Delete.builder().tableName(name).key(draft.address().attributes());
-      condition.addTo(
-          delete::conditionExpression,
-          delete::expressionAttributeNames,
-          delete::expressionAttributeValues);
-      return TransactWriteItem.builder()
-          .delete(delete.returnValuesOnConditionCheckFailure(STORED_ITEM).build())
-          .build();
-    }
-    Put.Builder put = Put.builder().tableName(name).item(draft.item().attributes());
-    condition.addTo(
-        put::conditionExpression, put::expressionAttributeNames, put::expressionAttributeValues);
-    return TransactWriteItem.builder()
-        .put(put.returnValuesOnConditionCheckFailure(STORED_ITEM).build())
-        .build();
   }
 }
