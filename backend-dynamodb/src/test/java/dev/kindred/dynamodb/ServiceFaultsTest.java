@@ -55,7 +55,7 @@ class ServiceFaultsTest extends ProxiedTable {
                     + "\"}]}");
   }
 
-  /** Passes on all but the last ten elements of a batch, and returns those as unprocessed. */
+  /** Passes on the start of a batch, and returns up to ten elements as unprocessed. */
   private Fault leavingTen(Function<JsonNode, JsonNode> list, String wrapper, String field) {
     return (request, server) -> {
       List<JsonNode> all =
@@ -66,7 +66,7 @@ class ServiceFaultsTest extends ProxiedTable {
                       .field(storage.table())
                       .orElseThrow())
               .asArray();
-      int split = Math.max(1, all.size() - 10);
+      int split = Math.max((all.size() + 1) / 2, all.size() - 10);
       Function<List<JsonNode>, String> part =
           items -> "{\"" + storage.table() + "\":" + wrapper.replace("*", items.toString()) + "}";
       Reply reply =
