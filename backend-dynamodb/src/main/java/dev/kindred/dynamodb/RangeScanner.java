@@ -20,6 +20,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +39,12 @@ final class RangeScanner {
   private final Shards shards;
   private final EntityReader reader;
   private final Workers workers;
+
+  /**
+   * For each kind of large entities, how many fitted when a scan last ran out of bytes. What is
+   * read past that is thrown away, and paid for again by the next scan.
+   */
+  private final Map<String, Integer> fitted = new ConcurrentHashMap<>();
 
   RangeScanner(Table table, Shards shards, EntityReader reader, Workers workers) {
     this.table = table;
@@ -78,13 +85,17 @@ final class RangeScanner {
             .map(partition -> new PartitionReader(table, source, partition, limit))
             .toList();
     int spare = source.hasRows() ? SPARE_ROWS : 0;
-    int share = share(limit, partitions.size()) + spare;
+    String kind = scan.range().kind().kind();
+    int fit = scan.isKeysOnly() && !source.hasRows() ? limit : fitted.getOrDefault(kind, limit);
+    boolean sparing = fit < limit && !source.hasRows();
+    int share = sparing ? fit / partitions.size() / 2 + 1 : share(limit, partitions.size()) + spare;
     workers.in(call).forEach(partitions, partition -> partition.peek(share, call));
 
     List<Source.Hit> hits = new ArrayList<>();
     byte[] last = null;
     for (long bytes = 0; hits.size() < limit && !scan.isFull(hits.size(), bytes); ) {
-      Source.Hit next = takeFirst(partitions, scan.order(), limit - hits.size() + spare, call);
+      Source.Hit next =
+          takeFirst(partitions, scan.order(), sparing ? share : limit - hits.size() + spare, call);
       if (next == null) {
         break;
       } else if (last == null || scan.order().compare(last, next.position()) < 0) {
@@ -94,9 +105,17 @@ final class RangeScanner {
       }
     }
     Map<Key, Item> owners = new HashMap<>();
-    int fitting = source.hasRows() ? readOwners(hits, owners, source, call) : hits.size();
+    int fitting =
+        source.hasRows()
+            ? readOwners(hits, Math.min(fit, FIRST_OWNERS), owners, source, call)
+            : hits.size();
     boolean more =
         fitting < hits.size() || partitions.stream().anyMatch(PartitionReader::mayHaveMore);
+    if (more && fitting > 0 && fitting < limit) {
+      fitted.put(kind, fitting);
+    } else if (fitting > fit) {
+      fitted.remove(kind);
+    }
     return new ScanResult(
         rows(source, hits.subList(0, fitting), owners, call),
         more && fitting > 0 ? hits.get(fitting - 1).position() : null);
@@ -107,7 +126,8 @@ final class RangeScanner {
    * A row does not tell the size of its entity, so the first items decide how many are asked for
    * next.
    */
-  private int readOwners(List<Source.Hit> hits, Map<Key, Item> owners, Source source, Call call) {
+  private int readOwners(
+      List<Source.Hit> hits, int first, Map<Key, Item> owners, Source source, Call call) {
     Scan scan = source.scan();
     long bytes = 0;
     long largest = 0;
@@ -121,7 +141,7 @@ final class RangeScanner {
         int end = taken + 1;
         while (end < hits.size()
             && (owners.isEmpty()
-                ? end - taken < FIRST_OWNERS
+                ? end - taken < first
                 : !scan.isFull(0, bytes + largest * (end - taken)))) {
           end++;
         }

@@ -9,10 +9,16 @@ import dev.kindred.Page;
 import dev.kindred.Query;
 import dev.kindred.Repository;
 import dev.kindred.Store;
+import dev.kindred.Usage;
 import dev.kindred.Version;
+import dev.kindred.spi.Call;
+import dev.kindred.spi.KindName;
+import dev.kindred.spi.Range;
+import dev.kindred.spi.Scan;
 import dev.kindred.testing.FaultRule;
 import dev.kindred.testing.Hold;
 import dev.kindred.testing.Reply;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -259,5 +265,19 @@ class RequestsTest extends ProxiedTable {
     Key key = store.put(entity("Plain", 1));
     Version version = store.getVersioned(key).orElseThrow().version();
     assertCost(store -> store.deleteIfUnchanged(key, version), 0, 2, "TransactWriteItems");
+  }
+
+  @Test
+  void aStreamOfLargeEntitiesLearnsNotToReadPastItsBoundInBytes() {
+    store.putAll(entities("Strong", 60).stream().map(each -> sized(each, 40_000)).toList());
+    Range byKey = Range.ofKeys(KindName.of(strong.key()));
+    Range byIndex = Range.of(byKey.kind(), STRONG, null, List.of("open"), Range.Bounds.NONE);
+    for (Range range : List.of(byKey, byIndex)) {
+      Scan scan = range.scan().within(400_000);
+      assertThat(backend.scan(scan, call()).rows()).hasSize(10);
+      Usage usage = new Usage();
+      assertThat(backend.scan(scan, Call.within(Duration.ofMinutes(1), usage)).rows()).hasSize(10);
+      assertThat(usage.reads()).as("Ten units for each entity").isLessThan(200);
+    }
   }
 }
