@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.kindred.CommitUnknownException;
 import dev.kindred.Entity;
 import dev.kindred.Key;
+import dev.kindred.Query;
 import dev.kindred.Store;
 import dev.kindred.StoreException;
+import dev.kindred.StoreOptions;
 import dev.kindred.Version;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
@@ -119,6 +121,32 @@ class DoubtTest extends ProxiedTable {
             });
     assertThatThrownBy(() -> store.insert(first)).isInstanceOf(CommitUnknownException.class);
     assertThat(store.get(key)).isEmpty();
+  }
+
+  @Test
+  void anApplicationMayChooseToHaveBlindWritesSentAgain() {
+    try (Store resending =
+        Store.open(
+            Backend.open(storage.url(proxy.hostAndPort())),
+            SCHEMA,
+            StoreOptions.defaults().resendBlindWrites())) {
+      resending.putAll(entities("Plain", 2));
+      for (Fault fault : FAULTS) {
+        FaultRule put = proxy.on("PutItem").once(fault);
+        resending.put(first);
+        assertThat(store.list(open("Strong"))).containsExactly(first);
+        FaultRule delete = proxy.on("DeleteItem").once(fault);
+        resending.delete(key);
+        assertThat(store.get(key)).isEmpty();
+        FaultRule batch =
+            proxy
+                .on(request -> request.is("BatchWriteItem") && request.text().contains("Plain"))
+                .once(fault);
+        resending.putAll(entities("Plain", 25));
+        assertThat(List.of(put.hits(), delete.hits(), batch.hits())).containsOnly(1);
+      }
+      assertThat(store.count(Query.of("Plain"))).isEqualTo(25);
+    }
   }
 
   @Test
