@@ -102,6 +102,17 @@
       <artifactId>kindred-backend-spanner</artifactId>
     </dependency>
 
+    <!-- Suite: postgresql -->
+    <dependency>
+      <groupId>dev.kindred</groupId>
+      <artifactId>kindred-backend-postgresql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.hibernate.orm</groupId>
+      <artifactId>hibernate-core</artifactId>
+      <version>7.4.17.Final</version>
+    </dependency>
+
     <!-- Suite: dynamodb -->
     <dependency>
       <groupId>dev.kindred</groupId>
@@ -172,11 +183,6 @@
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>com.zaxxer</groupId>
-      <artifactId>HikariCP</artifactId>
-      <version>4.0.3</version>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>

@@ -58,6 +58,10 @@
     </dependency>
     <dependency>
       <groupId>dev.kindred</groupId>
+      <artifactId>kindred-backend-postgresql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.kindred</groupId>
       <artifactId>kindred-jobs</artifactId>
     </dependency>
     <dependency>

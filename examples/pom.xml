@@ -74,6 +74,10 @@
       <groupId>dev.kindred</groupId>
       <artifactId>kindred-backend-spanner</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.kindred</groupId>
+      <artifactId>kindred-backend-postgresql</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

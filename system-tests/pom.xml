@@ -60,6 +60,11 @@
     </dependency>
     <dependency>
       <groupId>dev.kindred</groupId>
+      <artifactId>kindred-backend-postgresql</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.kindred</groupId>
       <artifactId>kindred-jobs</artifactId>
       <scope>test</scope>
     </dependency>

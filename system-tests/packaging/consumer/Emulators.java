@@ -9,7 +9,8 @@ class Emulators {
             " ",
             TestServers.datastore().hostAndPort(),
             TestServers.dynalite().hostAndPort(),
-            TestServers.spanner().hostAndPort()));
+            TestServers.spanner().hostAndPort(),
+            TestServers.postgresql().hostAndPort()));
     System.in.readAllBytes();
     System.exit(0);
   }

@@ -31,8 +31,8 @@ public record StoreUrl(String scheme, String location, Map<String, String> param
     if (url.length() > 8192 || !parts.matches()) {
       throw new InvalidInputException(
           "Malformed store URL "
-              + Text.quote(Text.abbreviate(url))
-              + ": it must start with a scheme, as in mem: or datastore://PROJECT");
+              + Text.quote(Text.abbreviate(url.replaceFirst("(?s)([:=]).+", "$1...")))
+              + ": it must be one line, and start with a scheme, as in mem: or datastore://PROJECT");
     }
     Map<String, String> parameters = new TreeMap<>();
     StoreUrl parsed =
@@ -43,6 +43,11 @@ public record StoreUrl(String scheme, String location, Map<String, String> param
     String query = parts.group(3);
     for (String pair : query == null || query.isEmpty() ? new String[0] : query.split("&", -1)) {
       String[] sides = pair.split("=", 2);
+      // An unescaped sign in a password makes the rest of it look like a parameter.
+      if (sides[0].contains("@")
+          || (sides.length < 2 && parameters.keySet().stream().anyMatch(SECRET.asPredicate()))) {
+        throw parsed.malformed("each parameter must be name=value, with % escapes in a password");
+      }
       try {
         if (sides.length < 2
             || parameters.put(sides[0], URLDecoder.decode(sides[1], UTF_8)) != null) {
@@ -105,6 +110,12 @@ public record StoreUrl(String scheme, String location, Map<String, String> param
       throw malformed("the endpoint must be HOST:PORT");
     }
     return endpoint;
+  }
+
+  /** Leaves out the parameters' values, and any password. */
+  @Override
+  public String toString() {
+    return withoutSecrets(scheme + "://" + location) + " with " + parameters.keySet();
   }
 
   /** The error to throw for this URL. */

@@ -24,6 +24,8 @@ public final class PostgresqlProvider implements BackendProvider {
           "(?:(?<user>[^:/@]+)(?::(?<password>[^/]*))?@)?(?<hosts>%s(?:,%s)*)/(?<database>[^/@]+)"
               .formatted(HOST, HOST));
 
+  private static final String SSL_MODES = "disable|allow|prefer|require|verify-ca|verify-full";
+
   /** The parameters that pgjdbc is given as they are. */
   private static final List<String> DRIVER =
       List.of(
@@ -55,6 +57,13 @@ public final class PostgresqlProvider implements BackendProvider {
     String connections = url.parameter("connections").orElse("16");
     if (!connections.matches("[2-9]|[1-9][0-9]{1,2}")) {
       throw url.malformed("connections must be from 2 to 999");
+    }
+
+    if (!url.parameter("sslmode").orElse("prefer").matches(SSL_MODES)) {
+      throw url.malformed("sslmode must be one of " + SSL_MODES);
+    }
+    if (!url.parameter("prepareThreshold").orElse("0").matches("[0-9]{1,4}")) {
+      throw url.malformed("prepareThreshold must be from 0 to 9999");
     }
 
     HikariConfig config = new HikariConfig();

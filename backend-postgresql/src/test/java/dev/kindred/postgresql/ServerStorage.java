@@ -82,6 +82,5 @@ final class ServerStorage implements Storage {
   @Override
   public void close() {
     proxies.forEach(FaultProxy::close);
-    sql("DROP SCHEMA IF EXISTS " + schema + " CASCADE");
   }
 }

@@ -1,23 +1,17 @@
 package dev.kindred.spanner;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.common.hash.Hashing;
 import dev.kindred.Entity;
-import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.ValueType;
 import dev.kindred.spi.EntityJson;
+import dev.kindred.spi.support.ViewColumns;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.BiConsumer;
-import java.util.regex.Pattern;
 
 /**
  * A SQL view that gives the entities of one kind typed columns. Immutable.
@@ -29,22 +23,17 @@ import java.util.regex.Pattern;
  * followed by a hash.
  */
 public final class SpannerView {
-  private static final Pattern IDENTIFIER = Pattern.compile("[A-Za-z][A-Za-z0-9_]{0,127}");
-
-  /** Spanner's 1,024 columns, less those of the key. */
-  private static final int MAX_COLUMNS = 1_019;
+  private static final int LONGEST_NAME = 128;
 
   /** In a key's text, the name of the last element: what the last pair of quotes holds. */
   private static final String LAST_NAME =
       "(?s)^(?:[^\"]|\"(?:[^\"\\\\]|\\\\.)*\")*\"((?:[^\"\\\\]|\\\\.)*)\"$";
 
-  private record Column(ValueType type, boolean list) {}
-
   private final String kind;
   private final String name;
-  private final Map<String, Column> columns;
+  private final ViewColumns columns;
 
-  private SpannerView(String kind, String name, Map<String, Column> columns) {
+  private SpannerView(String kind, String name, ViewColumns columns) {
     this.kind = kind;
     this.name = name;
     this.columns = columns;
@@ -52,32 +41,22 @@ public final class SpannerView {
 
   /** A view of a kind with no property yet. That of {@code Order} is named {@code OrderView}. */
   public static SpannerView of(String kind) {
-    return new SpannerView(
-        Key.incomplete(kind).kind(), identifier(kind + "View", new HashSet<>()), Map.of());
+    return of(Key.incomplete(kind).kind(), ViewColumns.NONE);
+  }
+
+  private static SpannerView of(String kind, ViewColumns columns) {
+    String name = ViewColumns.identifier(kind + "View", LONGEST_NAME, new HashSet<>());
+    return new SpannerView(kind, name, columns);
   }
 
   /** A view of the sample's kind, with a column for each property whose value shows a type. */
   public static SpannerView like(Entity sample) {
-    SpannerView view = of(sample.key().kind());
-    for (String property : sample.names()) {
-      Object value = sample.get(property);
-      if (value instanceof List<?> list) {
-        Object element = list.stream().filter(Objects::nonNull).findFirst().orElse(null);
-        view = element == null ? view : view.listColumn(property, ValueType.of(element));
-      } else if (value != null) {
-        view = view.column(property, ValueType.of(value));
-      }
-    }
-    return view;
+    return of(sample.key().kind(), ViewColumns.like(sample));
   }
 
   /** This view under another name: a letter, then up to 127 letters, digits or underscores. */
   public SpannerView named(String name) {
-    if (!IDENTIFIER.matcher(name).matches()) {
-      throw new InvalidInputException(
-          "The name of a view must be a letter, then up to 127 letters, digits or underscores");
-    }
-    return new SpannerView(kind, name, columns);
+    return new SpannerView(kind, ViewColumns.checkName(name, LONGEST_NAME), columns);
   }
 
   /**
@@ -85,26 +64,12 @@ public final class SpannerView {
    * {@code STRING}, and an embedded entity or a mixed {@link ValueType#LIST} stays {@code JSON}.
    */
   public SpannerView column(String property, ValueType type) {
-    return with(property, new Column(type, false));
+    return new SpannerView(kind, name, columns.with(property, type, false));
   }
 
   /** Adds or replaces an {@code ARRAY} column for a list of the given type. */
   public SpannerView listColumn(String property, ValueType elementType) {
-    return with(property, new Column(elementType, true));
-  }
-
-  private SpannerView with(String property, Column column) {
-    Entity.embedded().set(property, null); // refuses what cannot name a property
-    if (column.type == ValueType.NULL || (column.list && column.type == ValueType.LIST)) {
-      throw new InvalidInputException(
-          "The column of property " + property + " cannot hold the type " + column.type);
-    }
-    Map<String, Column> more = new LinkedHashMap<>(columns);
-    more.put(property, column);
-    if (more.size() > MAX_COLUMNS) {
-      throw new InvalidInputException("A view can show at most " + MAX_COLUMNS + " properties");
-    }
-    return new SpannerView(kind, name, more);
+    return new SpannerView(kind, name, columns.with(property, elementType, true));
   }
 
   /** The view's name in SQL. */
@@ -126,10 +91,14 @@ public final class SpannerView {
     Set<String> taken = new HashSet<>();
     StringJoiner list = new StringJoiner(",\n  ");
     BiConsumer<String, String> add =
-        (wanted, value) -> list.add(value + " AS `" + identifier(wanted, taken) + "`");
+        (wanted, value) ->
+            list.add(value + " AS `" + ViewColumns.identifier(wanted, LONGEST_NAME, taken) + "`");
     select.forEach(add);
-    columns.forEach(
-        (property, column) -> add.accept(property.replace('.', '_'), typed(at(property), column)));
+    columns
+        .byProperty()
+        .forEach(
+            (property, column) ->
+                add.accept(property.replace('.', '_'), typed(at(property), column)));
     return "CREATE OR REPLACE VIEW `%s` SQL SECURITY INVOKER AS SELECT\n  %s\nFROM Entities AS e WHERE e.Kind = %s"
         .formatted(name, list, literal(Layout.kind(kind)));
   }
@@ -147,12 +116,12 @@ public final class SpannerView {
     return "COALESCE(" + direct + ", " + nested + ")";
   }
 
-  private static String typed(String json, Column column) {
-    if (!column.list) {
-      return scalar(json, column.type);
+  private static String typed(String json, ViewColumns.Column column) {
+    if (!column.list()) {
+      return scalar(json, column.type());
     }
     return "IF(JSON_TYPE(%s) = 'array', ARRAY(SELECT %s FROM UNNEST(JSON_QUERY_ARRAY(%s)) AS v WITH OFFSET AS o ORDER BY o), NULL)"
-        .formatted(json, scalar("v", column.type), json);
+        .formatted(json, scalar("v", column.type()), json);
   }
 
   private static String scalar(String json, ValueType type) {
@@ -184,15 +153,5 @@ public final class SpannerView {
                         ? Character.toString(c)
                         : String.format(Locale.ROOT, c > 0xFFFF ? "\\U%08X" : "\\u%04X", c)));
     return out.append('\'').toString();
-  }
-
-  /** Takes a name that SQL allows and that is not yet taken. */
-  private static String identifier(String wanted, Set<String> taken) {
-    if (IDENTIFIER.matcher(wanted).matches() && taken.add(wanted.toLowerCase(Locale.ROOT))) {
-      return wanted;
-    }
-    String plain = wanted.replaceAll("[^A-Za-z0-9]+", "_").replaceFirst("^(?![A-Za-z])", "x");
-    String hash = Hashing.sha256().hashString(wanted, UTF_8).toString().substring(0, 8);
-    return identifier(plain.substring(0, Math.min(plain.length(), 100)) + "_" + hash, taken);
   }
 }

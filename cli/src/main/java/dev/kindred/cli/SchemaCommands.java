@@ -1,5 +1,6 @@
 package dev.kindred.cli;
 
+import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Query;
 import dev.kindred.Schema;
@@ -7,12 +8,16 @@ import dev.kindred.SchemaDiff;
 import dev.kindred.SchemaFiles;
 import dev.kindred.Store;
 import dev.kindred.cli.output.Printer;
+import dev.kindred.postgresql.PostgresqlBackend;
+import dev.kindred.postgresql.PostgresqlView;
 import dev.kindred.spanner.SpannerBackend;
 import dev.kindred.spanner.SpannerView;
+import dev.kindred.spi.StoreUrl;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -64,7 +69,7 @@ final class SchemaCommands {
               paramLabel = "FORMAT",
               defaultValue = "yaml",
               description =
-                  "yaml (the default), index-yaml (to deploy to Datastore), spanner-ddl or java.")
+                  "yaml (the default), index-yaml (to deploy to Datastore), spanner-ddl, postgresql-views or java.")
           String format) {
     try (Store store = main.open()) {
       Schema schema = store.admin().storedSchema();
@@ -72,23 +77,30 @@ final class SchemaCommands {
           switch (format.toLowerCase(Locale.ROOT)) {
             case "yaml" -> SchemaFiles.toYaml(schema);
             case "index-yaml", "index.yaml" -> SchemaFiles.toIndexYaml(schema);
-            case "spanner-ddl" -> spannerDdl(store);
+            case "spanner-ddl" ->
+                sql(store, SpannerBackend.ddl(), sample -> SpannerView.like(sample).ddl());
+            case "postgresql-views" ->
+                sql(store, List.of(), sample -> PostgresqlView.like(sample).ddl(sqlSchema()));
             case "java" -> schema.toString();
             default ->
                 throw new InvalidInputException(
-                    "--format takes yaml, index-yaml, spanner-ddl or java");
+                    "--format takes yaml, index-yaml, spanner-ddl, postgresql-views or java");
           };
       terminal.print(text.stripTrailing());
     }
   }
 
+  private String sqlSchema() {
+    return StoreUrl.parse(main.url).parameter("schema").orElse(PostgresqlBackend.DEFAULT_SCHEMA);
+  }
+
   /** The tables, which no schema changes, and a view of each kind after its first entity. */
-  private String spannerDdl(Store store) {
-    List<String> statements = new ArrayList<>(SpannerBackend.ddl());
+  private String sql(Store store, List<String> tables, Function<Entity, String> view) {
+    List<String> statements = new ArrayList<>(tables);
     for (String kind : store.admin().kinds(main.namespace)) {
       store
           .list(Query.of(kind).inNamespace(main.namespace).limit(1))
-          .forEach(sample -> statements.add(SpannerView.like(sample).ddl()));
+          .forEach(sample -> statements.add(view.apply(sample)));
     }
     return statements.stream()
         .map(statement -> statement.strip() + ";\n")

@@ -175,6 +175,8 @@ class CommandsTest extends CliTestBase {
         .isEqualTo(SchemaFiles.read(Path.of(file)));
     assertThat(cli.out("schema", "show", "--format", "spanner-ddl"))
         .contains("CREATE TABLE", "OrderView");
+    assertThat(cli.out("schema", "show", "--format", "postgresql-views"))
+        .contains("VIEW \"kindred\".\"orderview\"");
   }
 
   @Test

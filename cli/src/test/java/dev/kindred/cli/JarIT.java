@@ -51,13 +51,15 @@ class JarIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"datastore", "spanner", "dynamodb"})
+  @ValueSource(strings = {"datastore", "spanner", "dynamodb", "postgresql"})
   void restoresIntoEachBackend(String scheme) throws Exception {
     String url =
         switch (scheme) {
           case "datastore" -> "datastore://jar?endpoint=" + DATASTORE.hostAndPort();
           case "spanner" ->
               "spanner://test-project/test-instance/jar?endpoint=" + SPANNER.hostAndPort();
+          case "postgresql" ->
+              "postgresql://postgres@" + TestServers.postgresql().hostAndPort() + "/postgres";
           default -> "dynamodb://jar?endpoint=" + DYNALITE.hostAndPort();
         };
     Cli local = new Cli(folder);

@@ -13,10 +13,15 @@ import java.util.UUID;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Copy, backup, restore and diff against the emulators. */
+/** Copy, backup, restore and diff against the test servers. */
 class ServersIT extends CliTestBase {
   @ParameterizedTest
-  @CsvSource({"datastore, not a snapshot", "dynamodb, not a snapshot", "spanner, as a snapshot"})
+  @CsvSource({
+    "datastore, not a snapshot",
+    "dynamodb, not a snapshot",
+    "spanner, as a snapshot",
+    "postgresql, as a snapshot"
+  })
   void aStoreGoesToAServerAndIsRestoredThere(String backend, String outcome) {
     Cli server = new Cli(folder, url(backend, "t" + UUID.randomUUID().toString().substring(0, 8)));
     try (Store store =
@@ -49,6 +54,11 @@ class ServersIT extends CliTestBase {
       case "datastore" ->
           "datastore://" + name + "?endpoint=" + TestServers.datastore().hostAndPort();
       case "dynamodb" -> "dynamodb://" + name + "?endpoint=" + TestServers.dynalite().hostAndPort();
+      case "postgresql" ->
+          "postgresql://postgres@"
+              + TestServers.postgresql().hostAndPort()
+              + "/postgres?schema="
+              + name;
       default ->
           "spanner://test-project/test-instance/"
               + name

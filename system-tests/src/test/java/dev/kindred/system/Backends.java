@@ -8,18 +8,21 @@ import dev.kindred.testing.TestServers;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import java.util.regex.Pattern;
 
-/** The five backends, each on its server, which starts when it is first needed. */
+/** The six backends, each on its server, which starts when it is first needed. */
 public enum Backends {
   MEMORY,
   SQLITE,
   DATASTORE,
   DYNAMODB,
-  SPANNER;
+  SPANNER,
+  POSTGRESQL;
 
   /** The Spanner client prints all its options when it is built. */
   private static final Logger GOOGLE = Logger.getLogger("com.google.cloud");
@@ -39,6 +42,30 @@ public enum Backends {
               + name
               + "?endpoint="
               + TestServers.spanner().hostAndPort();
+      case POSTGRESQL ->
+          "postgresql://"
+              + TestServers.postgresql().hostAndPort()
+              + "/postgres?user=postgres&schema="
+              + name.replace('-', '_');
+    };
+  }
+
+  /** The {@code HOST:PORT} in one of these URLs, unless the backend runs in the process. */
+  static Optional<String> serverOf(String url) {
+    return Pattern.compile("(?:endpoint=|^postgresql://)([^/&]+)")
+        .matcher(url)
+        .results()
+        .map(found -> found.group(1))
+        .findFirst();
+  }
+
+  /** A proxy that speaks this backend's protocol. */
+  FaultProxy proxyTo(String server) {
+    URI endpoint = URI.create("http://" + server);
+    return switch (this) {
+      case DYNAMODB -> FaultProxy.http(endpoint);
+      case POSTGRESQL -> FaultProxy.postgresql(endpoint);
+      default -> FaultProxy.grpc(endpoint);
     };
   }
 
@@ -48,12 +75,10 @@ public enum Backends {
    */
   void behindProxy(Schema schema, BiConsumer<Store, FaultProxy> test) {
     String url = emptyUrl(Path.of(""));
-    String server = url.substring(url.indexOf("endpoint=") + "endpoint=".length());
-    URI endpoint = URI.create("http://" + server);
+    String server = serverOf(url).orElseThrow();
     StoreOptions options =
         StoreOptions.defaults().catalogLease(Duration.ofHours(1), Duration.ofMinutes(1));
-    try (FaultProxy proxy =
-            this == DYNAMODB ? FaultProxy.http(endpoint) : FaultProxy.grpc(endpoint);
+    try (FaultProxy proxy = proxyTo(server);
         Store store = Store.open(url.replace(server, proxy.hostAndPort()), schema, options)) {
       store.applySchema();
       test.accept(store, proxy);

@@ -1,6 +1,7 @@
 package dev.kindred.system;
 
 import dev.kindred.Store;
+import dev.kindred.StoreOptions;
 import dev.kindred.conformance.RandomHistory;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -11,15 +12,17 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** One history on all five backends: equal results, equal errors, and cursors that move. */
+/** One history on all six backends: equal results, equal errors, and cursors that move. */
 class DifferentialTest {
 
   private static final List<Store> stores = new ArrayList<>();
 
   @BeforeAll
   static void open(@TempDir Path folder) {
+    StoreOptions options =
+        StoreOptions.defaults().cursorSecret("a secret that all the stores share");
     for (Backends backend : Backends.values()) {
-      stores.add(Store.open(backend.emptyUrl(folder), RandomHistory.schema()));
+      stores.add(Store.open(backend.emptyUrl(folder), RandomHistory.schema(), options));
     }
     stores.forEach(Store::applySchema);
   }

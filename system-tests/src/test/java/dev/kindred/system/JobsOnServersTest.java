@@ -28,7 +28,7 @@ class JobsOnServersTest {
       BulkOptions.defaults().batchSize(10).workers(3).rate(Rate.unlimited());
 
   @ParameterizedTest
-  @EnumSource(names = {"DATASTORE", "DYNAMODB", "SPANNER"})
+  @EnumSource(names = {"DATASTORE", "DYNAMODB", "SPANNER", "POSTGRESQL"})
   void eachJobRuns(Backends backend, @TempDir Path folder) {
     try (Store source = Store.open("mem:", Schema.of());
         Store store = Store.open(backend.emptyUrl(folder), SCHEMA)) {

@@ -31,7 +31,7 @@ class LayersTest {
     "dev.kindred", "dev.kindred.spi..", "dev.kindred.internal.."
   };
   static final List<String> BACKENDS =
-      Stream.of("inmemory", "sqlite", "datastore", "dynamodb", "spanner")
+      Stream.of("inmemory", "sqlite", "datastore", "dynamodb", "spanner", "postgresql")
           .map(name -> "dev.kindred." + name + "..")
           .toList();
 
@@ -115,6 +115,7 @@ class LayersTest {
     "sqlite, org.sqlite..",
     "dynamodb, software.amazon..",
     "datastore, com.google..datastore..",
+    "postgresql, org.postgresql..",
     "spanner, com.google..spanner.."
   })
   void onlyItsOwnBackendUsesAnSdk(String backend, String sdk) {

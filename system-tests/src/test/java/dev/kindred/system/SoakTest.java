@@ -9,7 +9,6 @@ import dev.kindred.testing.Fault;
 import dev.kindred.testing.FaultProxy;
 import dev.kindred.testing.FaultRule;
 import java.io.IOException;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -48,19 +47,17 @@ class SoakTest {
   @Execution(ExecutionMode.CONCURRENT)
   void nothingLeaksAndNothingIsLost(Backends backend, @TempDir Path folder) throws Exception {
     String url = backend.emptyUrl(folder);
-    if (!url.contains("endpoint=")) {
+    String endpoint = Backends.serverOf(url).orElse(null);
+    if (endpoint == null) {
       soak(backend, () -> {}, "400", url);
       return;
     }
-    String endpoint = url.split("endpoint=", -1)[1];
-    URI server = URI.create("http://" + endpoint);
-    boolean http = backend == Backends.DYNAMODB;
-    try (FaultProxy proxy = http ? FaultProxy.http(server) : FaultProxy.grpc(server);
+    try (FaultProxy proxy = backend.proxyTo(endpoint);
         DelayProxy link = DelayProxy.tcp(proxy.endpoint(), Duration.ZERO)) {
       FaultRule faults =
           proxy
               .on(request -> ThreadLocalRandom.current().nextInt(Soak.FAULT_ODDS) == 0)
-              .always((request, upstream) -> anyFault(http).apply(request, upstream));
+              .always((request, upstream) -> anyFault(backend).apply(request, upstream));
       String faulty = url.replace(endpoint, "127.0.0.1:" + link.port());
       int resets = soak(backend, link::resetConnections, "40", url, faulty);
       System.out.printf(
@@ -70,16 +67,21 @@ class SoakTest {
     }
   }
 
-  private static Fault anyFault(boolean http) {
+  private static Fault anyFault(Backends backend) {
+    List<String> errors =
+        switch (backend) {
+          case DYNAMODB -> List.of("ServiceUnavailable", "InternalServerError");
+          case POSTGRESQL -> List.of("40P01", "57P01");
+          default -> List.of("UNAVAILABLE", "DEADLINE_EXCEEDED");
+        };
     ThreadLocalRandom random = ThreadLocalRandom.current();
     return switch (random.nextInt(6)) {
       case 0 -> Fault.dropRequest();
       case 1 -> Fault.dropReply();
       case 2 -> Fault.throttle();
       case 3 -> Fault.delay(Duration.ofMillis(random.nextInt(500)));
-      case 4 -> Fault.error(http ? "ServiceUnavailable" : "UNAVAILABLE", "Injected");
-      default ->
-          Fault.errorAfterApplying(http ? "InternalServerError" : "DEADLINE_EXCEEDED", "Injected");
+      case 4 -> Fault.error(errors.get(0), "Injected");
+      default -> Fault.errorAfterApplying(errors.get(1), "Injected");
     };
   }
 

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs PostgreSQL on a new cluster, or on a copy of the server at another port.
+ * Runs PostgreSQL on a new cluster, or on a copy of another server.
  *
  * @param primary the server to follow as a standby, if any
  */
@@ -76,6 +76,32 @@ record PostgresqlLauncher(Machine machine, @Nullable TestServer primary) impleme
   public void quit(Process server) throws IOException, InterruptedException {
     new ProcessBuilder("sh", "-c", "kill -QUIT " + server.pid()).start().waitFor();
     server.waitFor(10, TimeUnit.SECONDS);
+  }
+
+  /** PgBouncer in transaction mode, which gives a client another session whenever it can. */
+  static Launcher pooler(Machine machine, TestServer server) {
+    return (port, directory) -> {
+      String settings =
+          """
+          [databases]
+          * = host=%s port=%d user=postgres
+          [pgbouncer]
+          listen_addr = %1$s
+          listen_port = %d
+          unix_socket_dir =
+          auth_type = any
+          pool_mode = transaction
+          server_round_robin = 1
+          ignore_startup_parameters = extra_float_digits
+          """
+              .formatted(LOOPBACK, server.start().port(), port);
+      Files.writeString(directory.resolve("pgbouncer.ini"), settings);
+      Path debian = Path.of("/usr/sbin/pgbouncer");
+      String program = Files.exists(debian) ? debian.toString() : machine.require("pgbouncer");
+      return isRoot()
+          ? List.of(program, "-u", "nobody", "pgbouncer.ini")
+          : List.of(program, "pgbouncer.ini");
+    };
   }
 
   private List<String> program(String name, String... arguments) throws IOException {

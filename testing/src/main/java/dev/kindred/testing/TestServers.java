@@ -100,6 +100,11 @@ public final class TestServers {
     return shared("PostgreSQL", new PostgresqlLauncher(MACHINE, null), null);
   }
 
+  /** PgBouncer in transaction mode, in front of {@link #postgresql()}. */
+  public static TestServer pgBouncer() {
+    return shared("PgBouncer", PostgresqlLauncher.pooler(MACHINE, postgresql()), null);
+  }
+
   /** A new, unshared PostgreSQL that copies another when it starts, and then follows it. */
   public static TestServer postgresqlStandby(TestServer primary) {
     return new TestServer("a PostgreSQL standby", new PostgresqlLauncher(MACHINE, primary), null);

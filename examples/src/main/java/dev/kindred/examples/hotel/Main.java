@@ -23,7 +23,8 @@ public final class Main {
       """
       Usage: examples/run [STORE_URL [SECOND_URL]]
       STORE_URL is mem: (the default), sqlite:PATH, datastore://PROJECT[/DATABASE],
-      dynamodb://TABLE?region=R or spanner://PROJECT/INSTANCE/DATABASE.
+      dynamodb://TABLE?region=R, spanner://PROJECT/INSTANCE/DATABASE
+      or postgresql://HOST:PORT/DATABASE?user=U.
       Add the parameter endpoint=HOST:PORT for an emulator.
       At the end the kind Booking moves, in every namespace, to the empty store at SECOND_URL.
       With no arguments, that is a second mem:.""";

@@ -13,10 +13,10 @@ import java.util.List;
 record Footprint(long heap, List<String> threads, List<String> descriptors) {
   /**
    * Static daemons that no caller can end: the JDK's, which the SQLite driver starts by running
-   * {@code uname}, and that of the Spanner client's class. A second of the latter would count.
+   * {@code uname}, that of the Spanner client's class, pgjdbc's cleaner and the JDK's timer.
    */
   private static final String ONE_FOR_EACH_JVM =
-      "process reaper.*|multiplexed-session-maintainer-0";
+      "process reaper.*|multiplexed-session-maintainer-0|Cleaner-0|CompletableFutureDelayScheduler";
 
   static Footprint now() throws IOException {
     System.gc();
