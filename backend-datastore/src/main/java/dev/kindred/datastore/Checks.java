@@ -14,6 +14,7 @@ import dev.kindred.spi.support.Backoff;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,9 +47,8 @@ final class Checks implements AutoCloseable {
     Map<Key, Long> versions = new HashMap<>();
     Backoff backoff = new Backoff(call);
     for (List<Key> keys = conditional.stream().map(Mutation::key).toList(); !keys.isEmpty(); ) {
-      LookupResponse reply = lookup(LookupRequest.newBuilder().setPropertyMask(KEY_ONLY), keys);
-      if (lacksVersions(reply)) {
-        // Version 0 would pass as absent. Nothing promises that a masked lookup gives versions.
+      LookupResponse reply = maskedLookup(keys).orElse(null);
+      if (reply == null) {
         reply = lookup(LookupRequest.newBuilder(), keys);
       }
       if (lacksVersions(reply)) {
@@ -63,6 +63,15 @@ final class Checks implements AutoCloseable {
       keys = reply.getDeferredList().stream().map(Database::decode).toList();
     }
     return conditional.stream().filter(mutation -> !holds(mutation, versions)).toList();
+  }
+
+  /**
+   * Reads keys without their properties; nothing if the reply lacks their versions. No document
+   * promises them, and version 0 would pass as absent.
+   */
+  Optional<LookupResponse> maskedLookup(List<Key> keys) throws RpcFailure {
+    LookupResponse reply = lookup(LookupRequest.newBuilder().setPropertyMask(KEY_ONLY), keys);
+    return lacksVersions(reply) ? Optional.empty() : Optional.of(reply);
   }
 
   private static boolean holds(Mutation mutation, Map<Key, Long> versions) {

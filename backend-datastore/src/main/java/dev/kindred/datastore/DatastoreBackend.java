@@ -106,6 +106,10 @@ public final class DatastoreBackend implements Backend {
     return builder;
   }
 
+  DatastoreProbes probes() {
+    return new DatastoreProbes(rpc);
+  }
+
   @Override
   public Traits traits() {
     return TRAITS;
@@ -251,18 +255,7 @@ public final class DatastoreBackend implements Backend {
    */
   @Override
   public long sweep(Catalog catalog, Call call) {
-    if (catalog.era() == Catalog.Era.UPGRADING) {
-      EntityDecoder decoder = new EntityDecoder(rpc.database());
-      for (KindName kind : kinds(call)) {
-        if (!catalog.indexes(kind).isEmpty() && !catalog.shared().contains(kind.kind())) {
-          new Pager(rpc, kind.namespace(), Queries.of(kind.kind(), List.of()))
-              .forEach(
-                  Long.MAX_VALUE,
-                  call,
-                  found -> shapes.record(List.of(decoder.entity(found)), catalog, call));
-        }
-      }
-    }
+    new UpgradeScan(this, shapes, catalog, call).runIfDue();
     return 0;
   }
 

@@ -3,10 +3,12 @@ package dev.kindred.datastore;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.BackendProvider;
 import dev.kindred.spi.StoreUrl;
+import dev.kindred.spi.support.Probe;
+import dev.kindred.spi.support.Sandbox;
 import java.util.List;
 
 /** Opens {@code datastore://PROJECT[/DATABASE][?endpoint=HOST:PORT]}. */
-public final class DatastoreProvider implements BackendProvider {
+public final class DatastoreProvider implements BackendProvider, Probe.Source {
   @Override
   public String scheme() {
     return "datastore";
@@ -22,5 +24,15 @@ public final class DatastoreProvider implements BackendProvider {
     }
     url.endpoint().ifPresent(builder::emulator);
     return builder.open();
+  }
+
+  @Override
+  public List<Probe> probes(StoreUrl url, Backend backend) {
+    return ((DatastoreBackend) backend).probes().all();
+  }
+
+  @Override
+  public void forget(Sandbox sandbox) {
+    ((DatastoreBackend) sandbox.backend()).probes().forget(sandbox);
   }
 }

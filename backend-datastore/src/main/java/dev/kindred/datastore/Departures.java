@@ -119,13 +119,22 @@ final class Departures {
       if (!ALWAYS_READ.contains(namespace) && !noted.contains(namespace)) {
         CommitRequest.Builder request =
             CommitRequest.newBuilder().setSingleUseTransaction(Rpc.READ_WRITE);
-        request
-            .addMutationsBuilder()
-            .getUpsertBuilder()
-            .setKey(rpc.database().encode(Key.of(NOTE, namespace).inNamespace(NOTES)));
+        request.addMutationsBuilder().getUpsertBuilder().setKey(note(rpc, namespace));
         rpc.commit(request, call);
         noted.add(namespace);
       }
+    }
+
+    @Override
+    public void afterEmptying(Rpc rpc, String namespace, Call call) throws RpcFailure {
+      CommitRequest.Builder request =
+          CommitRequest.newBuilder().setSingleUseTransaction(Rpc.READ_WRITE);
+      request.addMutationsBuilder().setDelete(note(rpc, namespace));
+      rpc.commit(request, call);
+    }
+
+    private static com.google.datastore.v1.Key note(Rpc rpc, String namespace) {
+      return rpc.database().encode(Key.of(NOTE, namespace).inNamespace(NOTES));
     }
 
     @Override

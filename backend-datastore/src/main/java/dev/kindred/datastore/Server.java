@@ -52,6 +52,9 @@ interface Server {
   /** Called before an entity is stored in a namespace. */
   default void beforeWriting(Rpc rpc, String namespace, Call call) throws RpcFailure {}
 
+  /** Undoes {@link #beforeWriting}, for a namespace that is empty and is never used again. */
+  default void afterEmptying(Rpc rpc, String namespace, Call call) throws RpcFailure {}
+
   default Set<String> namespaces(Rpc rpc, Call call) {
     // The default namespace has an id, so its name reads as empty.
     return Kinds.names(

@@ -6,20 +6,27 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.datastore.v1.RunQueryRequest;
+import com.google.datastore.v1.RunQueryResponse;
+import dev.kindred.BulkOptions;
 import dev.kindred.Entity;
 import dev.kindred.Index;
 import dev.kindred.Key;
+import dev.kindred.LimitExceededException;
 import dev.kindred.Patch;
 import dev.kindred.Query;
+import dev.kindred.Rate;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.StoreException;
 import dev.kindred.StoreOptions;
 import dev.kindred.Usage;
+import dev.kindred.Versioned;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
+import dev.kindred.spi.KindName;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.Parts;
 import dev.kindred.spi.support.Reads;
 import dev.kindred.spi.support.SystemRecords;
 import dev.kindred.testing.Fault;
@@ -182,14 +189,7 @@ class NativeShortcutsTest {
                 : history.equals("shared") ? Schema.of(SCHEMA, Schema.shared("Row")) : SCHEMA,
             brief);
     if (history.equals("upgraded")) {
-      try (Backend backend = Backend.open(fixture.url())) {
-        new SystemRecords(backend)
-            .update(
-                SystemKeys.CATALOG,
-                stored ->
-                    Catalog.fromEntity(stored).withEra(Catalog.Era.RELEASED).next().toEntity(),
-                Call.within(Duration.ofMinutes(1)));
-      }
+      makeReleased();
     }
     fixture.putNative(KEY, "properties { key: 'v' value { string_value: 'open' } }");
     fixture.putNative(Key.of("Row", 2), "properties { key: 'v' value { blob_value: 'open' } }");
@@ -202,6 +202,79 @@ class NativeShortcutsTest {
       first.admin().drop(Schema.shared("Row"));
     }
     assertThat(fixture.open(SCHEMA, brief).count(OPEN)).isEqualTo(1);
+  }
+
+  private void makeReleased() {
+    try (Backend backend = Backend.open(fixture.url())) {
+      new SystemRecords(backend)
+          .update(
+              SystemKeys.CATALOG,
+              stored -> Catalog.fromEntity(stored).withEra(Catalog.Era.RELEASED).next().toEntity(),
+              Call.within(Duration.ofMinutes(1)));
+    }
+  }
+
+  @Test
+  void anUpgradeThatIsStoppedGoesOnWhereItWas() {
+    Schema schema = Schema.of(SCHEMA, Index.builtIn("First", "v"));
+    StoreOptions brief =
+        StoreOptions.defaults().catalogLease(Duration.ofMillis(50), Duration.ofSeconds(2));
+    Store store = fixture.open(schema, brief);
+    store.put(Entity.builder(Key.of("First", 1)).set("v", 1).build());
+    for (List<Entity> some : Parts.of(rows(1_100, n -> "paid"), 100)) {
+      store.putAll(some);
+    }
+    fixture.putNative(Key.of("Row", 2_000), "properties { key: 'v' value { blob_value: 'open' } }");
+    makeReleased();
+    BulkOptions fast = BulkOptions.defaults().rate(Rate.unlimited());
+
+    proxy
+        .on(request -> request.is("Commit") && request.text().contains("KindredShape"))
+        .once(Fault.error("PERMISSION_DENIED", "stopped"));
+    assertThatThrownBy(() -> store.admin().upgrade(fast)).hasMessageContaining("stopped");
+
+    List<Key> read = new CopyOnWriteArrayList<>();
+    proxy
+        .on("RunQuery")
+        .always(
+            (request, server) -> {
+              var reply = server.send(request.body());
+              for (var row :
+                  RunQueryResponse.parseFrom(reply.body()).getBatch().getEntityResultsList()) {
+                if (row.getEntity().containsProperties("v")) {
+                  read.add(Database.decode(row.getEntity().getKey()));
+                }
+              }
+              return reply;
+            });
+    store.admin().upgrade(fast);
+    assertThat(read).contains(Key.of("Row", 2_000)).doesNotContain(KEY, Key.of("First", 1));
+    assertThat(store.admin().toolkit().kinds())
+        .map(KindName::kind)
+        .contains("Local.KindredShape")
+        .doesNotContain("Local.KindredUpgrade");
+    assertThat(fixture.open(schema, brief).count(OPEN)).isZero();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"patch", "patch that reads", "transaction", "put", "put if unchanged"})
+  void anEntityThatAPatchTookPastTheLimitCanBeBroughtBack(String way) {
+    Store store = fixture.open(SCHEMA);
+    Entity full = row(1, "open").toBuilder().setUnindexed("bytes", new byte[999_900]).build();
+    store.put(full);
+    store.patch(Patch.of(KEY).set("note", "x".repeat(1_000)));
+    Versioned<Entity> over = store.getVersioned(KEY).orElseThrow();
+    assertThatThrownBy(() -> store.put(over.value())).isInstanceOf(LimitExceededException.class);
+
+    Patch shrink = Patch.of(KEY).remove("note");
+    switch (way) {
+      case "patch" -> store.patch(shrink);
+      case "patch that reads" -> store.patch(shrink.onlyIf("v", "open"));
+      case "transaction" -> store.transact(tx -> tx.patch(shrink));
+      case "put" -> store.put(full);
+      default -> store.putIfUnchanged(full, over.version());
+    }
+    assertThat(store.get(KEY)).contains(full);
   }
 
   @Test

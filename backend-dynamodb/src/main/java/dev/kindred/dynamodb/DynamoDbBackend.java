@@ -141,6 +141,10 @@ public final class DynamoDbBackend implements Backend {
     home.moveHere(Call.within(StoreOptions.defaults().timeout()));
   }
 
+  DynamoDbProbes probes() {
+    return new DynamoDbProbes(table, background);
+  }
+
   @Override
   public Traits traits() {
     return TRAITS;

@@ -135,7 +135,7 @@ final class KindRegistry {
     }
   }
 
-  private static Item item(KindName kind) {
+  static Item item(KindName kind) {
     return Item.at(Addresses.KINDS, SortKeys.hash(kind.namespace() + "#" + kind.kind()))
         .with(NAMESPACE, createS(kind.namespace()))
         .with(KIND, createS(kind.kind()));

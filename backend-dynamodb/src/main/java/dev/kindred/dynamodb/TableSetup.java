@@ -162,14 +162,19 @@ final class TableSetup {
     }
   }
 
+  /** What makes a table unfit for a store, if anything does. */
+  static @Nullable String flaw(TableDescription table) {
+    if (!table.localSecondaryIndexes().isEmpty()) {
+      return "has a local secondary index, which limits each partition key to 10 GB";
+    }
+    return table.multiRegionConsistency() == MultiRegionConsistency.STRONG
+        ? "is strongly consistent across regions, which rules out transactions"
+        : null;
+  }
+
   /** A store that already lives on such a table has kept within its limits, and may go on. */
   private static void checkForNewStore(TableDescription table, BooleanSupplier isNew) {
-    String flaw =
-        !table.localSecondaryIndexes().isEmpty()
-            ? "has a local secondary index, which limits each partition key to 10 GB"
-            : table.multiRegionConsistency() == MultiRegionConsistency.STRONG
-                ? "is strongly consistent across regions, which rules out transactions"
-                : null;
+    String flaw = flaw(table);
     if (flaw != null && isNew.getAsBoolean()) {
       throw new StoreException(
           "DynamoDB table "

@@ -110,6 +110,11 @@ final class Rows {
     return (ENTRY_MUTATIONS + nativeIndexes) * entries;
   }
 
+  /** The most mutations that Spanner is expected to count. */
+  long reckoned() {
+    return mutations;
+  }
+
   /** The rows of entities, and the entries written. */
   long count() {
     return (long) deletes.size() + entities.size() + newEntries.size();

@@ -170,6 +170,10 @@ public final class SpannerBackend implements Backend {
     }
   }
 
+  SpannerProbes probes() {
+    return new SpannerProbes(connection);
+  }
+
   @Override
   public Traits traits() {
     return TRAITS;

@@ -58,11 +58,11 @@ final class BackupCommand extends Action {
     if (oversized > 0) {
       throw new Exit.With(
           Exit.FAILED,
-          "But restore will refuse the file, as another client has stored "
+          "But restore will refuse the file, as the store holds "
               + Terminal.entities(oversized)
               + " past Kindred's limits:\n"
               + example
-              + "\nChange them, and back up again.");
+              + "\nAnother client, or patches on Datastore, can take an entity there. Patch or put each back within the limits, and back up again.");
     }
     return Exit.OK;
   }

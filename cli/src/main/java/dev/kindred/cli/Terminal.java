@@ -58,12 +58,16 @@ record Terminal(InputStream in, Writer out, PrintWriter err, boolean interactive
 
   /** A message, after the data that was printed before it. */
   void say(String message) {
+    flush();
+    warn(message);
+  }
+
+  void flush() {
     try {
       out.flush();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    warn(message);
   }
 
   /** A message, whatever became of the data. */

@@ -8,6 +8,7 @@ import dev.kindred.spi.OrderedBytes;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.CursorSeal;
 import dev.kindred.spi.support.FeedRecords;
+import dev.kindred.spi.support.Sandbox;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
@@ -42,7 +43,9 @@ public final class Contents {
   }
 
   public static boolean isPortable(KindName kind) {
-    return !kind.namespace().equals(SystemKeys.NAMESPACE) || !SystemKeys.isStoreLocal(kind.kind());
+    return kind.namespace().equals(SystemKeys.NAMESPACE)
+        ? !SystemKeys.isStoreLocal(kind.kind())
+        : !kind.namespace().startsWith(Sandbox.PREFIX);
   }
 
   /** Whether a kind is counted, compared and replaced. */

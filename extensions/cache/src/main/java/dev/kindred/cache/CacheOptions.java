@@ -9,6 +9,7 @@ import java.net.URISyntaxException;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
@@ -148,6 +149,13 @@ public final class CacheOptions {
     return redis != null;
   }
 
+  /** A client of the Redis server, unless that answers that it cannot hold the cache. */
+  Redis connect() {
+    Redis server = new Redis(Objects.requireNonNull(redis), timeout, tls, password);
+    server.check();
+    return server;
+  }
+
   Tier open(Backend store, String storeUrl) {
     if (redis == null) {
       return new LocalTier(
@@ -156,8 +164,7 @@ public final class CacheOptions {
           localBytes,
           ticker);
     }
-    Redis server = new Redis(redis, timeout, tls, password);
-    server.check();
+    Redis server = connect();
     String url =
         "cache:?store="
             + URLEncoder.encode(storeUrl, StandardCharsets.UTF_8)
