@@ -1,0 +1,83 @@
+package dev.kindred.benchmarks.application;
+
+import java.util.stream.Stream;
+import java.util.Collections;
+import java.util.function.ToDoubleFunction;
+import java.util.List;
+import dev.kindred.benchmarks.Results;
+import java.util.ArrayList;
+import dev.kindred.benchmarks.Selection;
+
+/** The same days on the trackers of one server, and the rows that compare them. */
+record Contest(String name, Results results, Side peer, List<Side> ours) {
+  private static final int ROUNDS = 3;
+  private static final int READERS = 8;
+
+  /** The target for a time that round trips set on both sides. */
+  private static final double LEVEL = 0.9;
+
+  /** What is asked of one of our sides. Each is the least ratio of the peer's figure to ours. */
+  record Targets(ToDoubleFunction<Step> step, double writes, double bill, double latency) {
+    static final Targets NONE = new Targets(step -> Results.NO_TARGET, Results.NO_TARGET, Results.NO_TARGET, Results.NO_TARGET);
+
+    static Targets of(ToDoubleFunction<Step> step, double writes, double bill) {
+      return new Targets(step, writes, bill, LEVEL);
+    }
+  }
+
+  void run(Targets... targets) throws Exception {
+    List<Side> sides = new ArrayList<>(ours);
+    sides.add(peer);
+    Day first = new Day(0);
+    for (Side side : sides) {
+      side.count(first);
+    }
+    for (int i = 0; i < targets.length; i++) {
+      reportCounts(ours.get(i), targets[i]);
+    }
+    if (!Selection.wants(name + " latency")) {
+      return;
+    }
+    for (int round = 1; round <= ROUNDS; round++) {
+      Day day = new Day(round);
+      Collections.rotate(sides, 1);
+      sides.forEach(side -> side.time(day));
+    }
+    List<List<Day.Action>> users = Stream.generate(first::laterReads).limit(READERS).toList();
+    for (Side side : sides) {
+      side.together(users); // opens a connection for each thread
+    }
+    for (int round = 1; round <= ROUNDS; round++) {
+      Collections.rotate(sides, 1);
+      for (Side side : sides) {
+        side.timeStalled(users, round);
+      }
+    }
+    for (int i = 0; i < targets.length; i++) {
+      reportTimes(ours.get(i), targets[i]);
+    }
+  }
+
+  private void reportCounts(Side side, Targets targets) {
+    for (Step step : Step.values()) {
+      add(side, step.label, each -> each.trips(step), "trips", targets.step.applyAsDouble(step));
+    }
+    add(side, "all writes", each -> Stream.of(Step.values()).filter(Step::writes).mapToDouble(step -> step.times * each.trips(step)).sum(), "trips", targets.writes);
+    Meter mine = side.meter;
+    Meter theirs = peer.meter;
+    if (mine != null && theirs != null) {
+      System.err.printf("%s: %.1f R and %.0f W; %s: %.1f R and %.0f W%n", side.name, mine.reads.sum(), mine.writes.sum(), peer.name, theirs.reads.sum(), theirs.writes.sum());
+      results.lowerIsBetter(side.name + ", bill", peer.name, mine.bill(), theirs.bill(), "reads", targets.bill);
+    }
+  }
+
+  private void reportTimes(Side side, Targets targets) {
+    add(side, "median step", each -> Side.percentile(each.medians, 50), "ms", targets.latency);
+    add(side, "p99 step", each -> Side.percentile(each.tails, 50), "ms", targets.latency);
+    add(side, "p99 read, stalls", each -> Side.percentile(each.stalledTails, 50), "ms", 2);
+  }
+
+  private void add(Side side, String what, ToDoubleFunction<Side> figure, String unit, double target) {
+    results.lowerIsBetter(side.name + ", " + what, peer.name, figure.applyAsDouble(side), figure.applyAsDouble(peer), unit, target);
+  }
+}
