@@ -8,6 +8,7 @@ import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.CursorSeal;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -38,7 +39,11 @@ final class Shards {
 
   /** The kind's count if it is known, and else the usual one. */
   int count(KindName kind) {
-    return isOwn(kind) ? Addresses.SHARDS : known.getOrDefault(kind.kind(), Addresses.SHARDS);
+    if (!isOwn(kind)) {
+      return known.getOrDefault(kind.kind(), Addresses.SHARDS);
+    }
+    // Every process lists the few cursor secrets, which takes a request for each shard.
+    return kind.kind().equals(CursorSeal.KIND) ? 1 : Addresses.SHARDS;
   }
 
   /** Where the entity is if its kind's count is known, and else where it most likely is. */

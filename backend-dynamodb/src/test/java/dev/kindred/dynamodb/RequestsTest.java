@@ -217,6 +217,17 @@ class RequestsTest extends ProxiedTable {
   }
 
   @Test
+  void theSecretForAProcesssFirstCursorTakesOneQuery() {
+    store.putAll(entities("Eventual", 2));
+    try (Store fresh =
+        Store.open("dynamodb://" + storage.table() + "?endpoint=" + proxy.hostAndPort(), SCHEMA)) {
+      proxy.clearLog();
+      assertThat(fresh.page(open("Eventual"), 1).next()).isPresent();
+      assertThat(proxy.operations()).containsExactly("GetItem", "Query", "Query");
+    }
+  }
+
+  @Test
   void anEventualGetCostsHalf() {
     store.putAll(entities("Strong", 10));
     FaultRule strongReads =

@@ -7,6 +7,7 @@ import dev.kindred.CommitUnknownException;
 import dev.kindred.DeadlineExceededException;
 import dev.kindred.Entity;
 import dev.kindred.Key;
+import dev.kindred.Query;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.StoreOptions;
@@ -22,6 +23,7 @@ import dev.kindred.spi.ForwardingBackend;
 import dev.kindred.spi.Lookup;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
+import dev.kindred.spi.Scan;
 import dev.kindred.spi.Traits;
 import dev.kindred.spi.support.Backoff;
 import java.io.IOException;
@@ -29,8 +31,10 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -128,6 +132,33 @@ class OutagesTest {
       Usage usage = new Usage();
       assertThat(store.metered(usage).get(ITEM.key())).contains(ITEM);
       assertThat(usage.retries()).isEqualTo(1);
+    }
+  }
+
+  @Test
+  void aStalledCountIsSentAgainOnceAndThenHasAllTheTime() {
+    AtomicBoolean stall = new AtomicBoolean();
+    AtomicReference<Duration> given = new AtomicReference<>();
+    Backend stalling =
+        new Remote() {
+          @Override
+          public OptionalLong count(Scan scan, Call call) {
+            given.set(call.remaining());
+            if (stall.getAndSet(false)) {
+              assertThat(call.remaining()).isLessThan(Duration.ofSeconds(5));
+              throw hang(call);
+            }
+            return super.count(scan, call);
+          }
+        };
+    try (Store opened = Store.open(stalling, Schema.of())) {
+      Store store = opened.withTimeout(Duration.ofHours(1));
+      Query all = Query.of(ITEM.key().kind());
+      store.put(ITEM);
+      IntStream.range(0, 100).forEach(i -> store.count(all));
+      stall.set(true);
+      assertThat(store.count(all)).isOne();
+      assertThat(given.get()).isGreaterThan(Duration.ofMinutes(30));
     }
   }
 

@@ -10,6 +10,7 @@ import dev.kindred.spi.Lookup;
 import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
@@ -28,16 +29,34 @@ public final class StalledReads extends ForwardingBackend {
    */
   private static final long MOST = TimeUnit.SECONDS.toNanos(8);
 
+  /** A native count may be of any size, so it has all of its call's time instead. */
+  private static final long UNBOUNDED = TimeUnit.DAYS.toNanos(365);
+
   private static final int SAMPLES = 64;
   private static final int SMALL = 128;
 
   /** The running mean of the time that one sort of read takes. Threads race on it harmlessly. */
   private static final class Timing {
+    private final long most;
+    private final boolean alike;
     private volatile long mean;
     private final AtomicInteger samples = new AtomicInteger();
 
+    /**
+     * @param alike whether its reads are of much the same size. If not, one that is given up may
+     *     only be large, and gets the most time next.
+     */
+    Timing(long most, boolean alike) {
+      this.most = most;
+      this.alike = alike;
+    }
+
     long patience() {
-      return samples.get() < SAMPLES ? MOST : Math.max(LEAST, 10 * mean);
+      return samples.get() < SAMPLES ? most : Math.max(LEAST, 10 * mean);
+    }
+
+    long after(long patience) {
+      return Math.max(2 * patience, alike ? 0 : most);
     }
 
     void add(long nanos) {
@@ -48,8 +67,10 @@ public final class StalledReads extends ForwardingBackend {
     }
   }
 
-  private final Timing lookups = new Timing();
-  private final Timing scans = new Timing();
+  private final Timing lookups = new Timing(MOST, true);
+  private final Timing scans = new Timing(MOST, true);
+  private final Timing keys = new Timing(MOST, false);
+  private final Timing counts = new Timing(UNBOUNDED, false);
 
   public StalledReads(Backend backend) {
     super(backend);
@@ -58,7 +79,7 @@ public final class StalledReads extends ForwardingBackend {
   @Override
   public Lookup lookup(List<Key> keys, Consistency consistency, Call call) {
     return read(
-        keys.size() <= SMALL / 8 ? lookups : new Timing(),
+        keys.size() <= SMALL / 8 ? lookups : new Timing(MOST, true),
         call,
         attempt -> delegate().lookup(keys, consistency, attempt));
   }
@@ -66,17 +87,25 @@ public final class StalledReads extends ForwardingBackend {
   @Override
   public ScanResult scan(Scan scan, Call call) {
     return read(
-        scan.limit() <= SMALL ? scans : new Timing(),
+        scan.limit() <= SMALL ? scans : scan.isKeysOnly() ? keys : new Timing(MOST, true),
         call,
         attempt -> delegate().scan(scan, attempt));
   }
 
+  @Override
+  public OptionalLong count(Scan scan, Call call) {
+    return read(counts, call, attempt -> delegate().count(scan, attempt));
+  }
+
   private static <T> T read(Timing timing, Call call, Function<Call, T> request) {
-    for (long patience = timing.patience(); ; patience *= 2) {
+    for (long patience = timing.patience(); ; patience = timing.after(patience)) {
       long start = System.nanoTime();
       try {
         T answer = request.apply(call.endingBy(start + patience));
-        timing.add(System.nanoTime() - start);
+        // A backend that cannot count says so without a request.
+        if (!OptionalLong.empty().equals(answer)) {
+          timing.add(System.nanoTime() - start);
+        }
         return answer;
       } catch (UnavailableException e) {
         // A backend may give its request only part of the time. A quicker failure is no stall, and

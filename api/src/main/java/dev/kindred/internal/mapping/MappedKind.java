@@ -71,6 +71,8 @@ final class MappedKind {
   /** How many puts in a row found an entity under a key that had not been seen. */
   private final AtomicInteger wrongGuesses = new AtomicInteger();
 
+  private final AtomicInteger batchesToRead = new AtomicInteger(1);
+
   MappedKind(ClassMapper<?> mapper, Schema schema) {
     this.mapper = mapper;
     this.forms = mapper.forms();
@@ -92,6 +94,18 @@ final class MappedKind {
   /** Notes whether such a key was new. */
   void met(boolean newKey) {
     wrongGuesses.updateAndGet(wrong -> newKey ? 0 : Math.min(wrong + 1, MAX_WRONG_GUESSES));
+  }
+
+  /**
+   * Whether a batch of such keys is likely to hold only new ones. The first batch is not taken to.
+   */
+  boolean expectsNewBatch() {
+    return batchesToRead.get() == 0;
+  }
+
+  /** Notes whether a batch that read its keys found them all new. */
+  void metBatch(boolean newKeys) {
+    batchesToRead.updateAndGet(left -> newKeys ? Math.max(0, left - 1) : MAX_WRONG_GUESSES);
   }
 
   /** Refuses one branch of a query if it could miss an object that a get shows as matching. */

@@ -46,6 +46,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A repository on a store. */
 public final class StoreRepository<T> extends MappedOperations<T> implements Repository<T> {
+  /** A wrong guess is a failed write for each key, so a larger batch always reads first. */
+  private static final int MOST_GUESSED = 500;
+
   private final Engine store;
 
   public StoreRepository(Engine store, ClassMapper<T> mapper) {
@@ -134,37 +137,33 @@ public final class StoreRepository<T> extends MappedOperations<T> implements Rep
     return view.transactAndGet(tx -> new TransactionRepository<>(tx, scope, mapper).merge(draft));
   }
 
-  /** One batch of reads and one of conditional writes; a key that loses a race is merged alone. */
+  /**
+   * One batch of reads and one of conditional writes; a key that loses a race is merged alone. Keys
+   * that are likely to be new are first tried without the reads.
+   */
   @Override
   List<Key> mergeAll(List<Draft<T>> drafts, Set<Key> toRead) {
     Supplier<Engine> stages = store.stages();
-    Map<Key, Versioned<Entity>> stored = stages.get().lookupAll(toRead, Consistency.STRONG);
     // A batch takes one conditional write for a key, so only the last draft of each is sent.
     Map<Key, Draft<T>> last = new HashMap<>();
     drafts.stream()
         .filter(draft -> draft.key().isComplete())
         .forEach(draft -> last.put(draft.key(), draft));
     Map<Draft<T>, WriteResult> outcomes = new HashMap<>();
-    Map<Draft<T>, Write> writes = new LinkedHashMap<>();
-    for (Draft<T> draft : drafts) {
+    List<Draft<T>> left =
+        drafts.stream().filter(draft -> last.getOrDefault(draft.key(), draft) == draft).toList();
+    if (!areLikelyNew(left, toRead)) {
+      readAndWrite(left, toRead, stages, outcomes);
+    } else {
+      List<Draft<T>> taken = writeOver(Map.of(), left, toRead, stages.get(), outcomes);
       try {
-        if (last.getOrDefault(draft.key(), draft) == draft) {
-          writes.put(
-              draft,
-              toRead.contains(draft.key())
-                  ? over(stored.get(draft.key()), draft)
-                  : Write.put(draft.blind()));
+        if (!taken.isEmpty()) {
+          readAndWrite(taken, toRead, stages, outcomes);
         }
-      } catch (ConflictException stale) {
-        outcomes.put(draft, new WriteResult(draft.key(), stale));
+      } catch (StoreException e) {
+        // The others have been written, which the caller must learn.
+        taken.forEach(draft -> outcomes.put(draft, new WriteResult(draft.key(), e)));
       }
-    }
-    Iterator<WriteResult> replies = stages.get().write(writes.values()).iterator();
-    for (Draft<T> draft : writes.keySet()) {
-      WriteResult reply = replies.next();
-      outcomes.put(
-          draft,
-          reply.error() instanceof ConflictException ? mergeAlone(stages.get(), draft) : reply);
     }
     List<WriteResult> results =
         drafts.stream()
@@ -174,6 +173,58 @@ public final class StoreRepository<T> extends MappedOperations<T> implements Rep
       throw new BatchException(results);
     }
     return results.stream().map(WriteResult::key).toList();
+  }
+
+  private void readAndWrite(
+      List<Draft<T>> drafts,
+      Set<Key> toRead,
+      Supplier<Engine> stages,
+      Map<Draft<T>, WriteResult> outcomes) {
+    List<Key> keys = drafts.stream().map(Draft::key).filter(toRead::contains).toList();
+    Map<Key, Versioned<Entity>> stored = stages.get().lookupAll(keys, Consistency.STRONG);
+    kind().metBatch(stored.isEmpty());
+    for (Draft<T> loser : writeOver(stored, drafts, toRead, stages.get(), outcomes)) {
+      outcomes.put(loser, mergeAlone(stages.get(), loser));
+    }
+  }
+
+  private boolean areLikelyNew(List<Draft<T>> drafts, Set<Key> toRead) {
+    return remembers
+        && toRead.size() <= MOST_GUESSED
+        && kind().expectsNewBatch()
+        && drafts.stream().allMatch(draft -> !draft.isRevised() || draft.inserts())
+        && toRead.stream()
+            .map(key -> scope.classes().seen.get(scope.admit(key)))
+            .allMatch(seen -> seen == null || seen.version().isAbsent());
+  }
+
+  /**
+   * Writes drafts over what their keys are taken to hold, and notes the outcomes. Returns those
+   * whose keys hold something else.
+   */
+  private List<Draft<T>> writeOver(
+      Map<Key, Versioned<Entity>> stored,
+      List<Draft<T>> drafts,
+      Set<Key> toRead,
+      Engine view,
+      Map<Draft<T>, WriteResult> outcomes) {
+    Map<Draft<T>, Write> writes = new LinkedHashMap<>();
+    for (Draft<T> draft : drafts) {
+      try {
+        writes.put(
+            draft,
+            toRead.contains(draft.key())
+                ? over(stored.get(draft.key()), draft)
+                : Write.put(draft.blind()));
+      } catch (ConflictException stale) {
+        outcomes.put(draft, new WriteResult(draft.key(), stale));
+      }
+    }
+    Iterator<WriteResult> replies = view.write(writes.values()).iterator();
+    writes.keySet().forEach(draft -> outcomes.put(draft, replies.next()));
+    return writes.keySet().stream()
+        .filter(draft -> requireNonNull(outcomes.get(draft)).error() instanceof ConflictException)
+        .toList();
   }
 
   private Write over(@Nullable Versioned<Entity> stored, Draft<T> draft) {

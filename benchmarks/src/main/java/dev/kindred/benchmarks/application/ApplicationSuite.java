@@ -1,35 +1,36 @@
 package dev.kindred.benchmarks.application;
 
-import java.util.function.UnaryOperator;
-import java.util.List;
-import dev.kindred.spanner.SpannerBackend;
-import dev.kindred.benchmarks.Results;
-import dev.kindred.benchmarks.WallClock;
-import java.util.Set;
-import dev.kindred.benchmarks.Suite;
-import dev.kindred.testing.FaultProxy;
-import java.util.stream.Stream;
-import dev.kindred.testing.TestServers;
-import java.util.EnumSet;
-import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
-import java.io.IOException;
-import java.util.Collections;
-import java.net.URI;
 import com.google.cloud.spanner.DatabaseId;
 import com.google.cloud.spanner.Spanner;
 import com.google.common.io.Closer;
 import dev.kindred.Index;
 import dev.kindred.Store;
+import dev.kindred.benchmarks.Results;
 import dev.kindred.benchmarks.Selection;
+import dev.kindred.benchmarks.Suite;
+import dev.kindred.benchmarks.WallClock;
 import dev.kindred.benchmarks.application.Contest.Targets;
 import dev.kindred.benchmarks.datastore.Peer;
 import dev.kindred.benchmarks.dynamodb.LocalClient;
+import dev.kindred.spanner.SpannerBackend;
+import dev.kindred.testing.FaultProxy;
+import dev.kindred.testing.TestServers;
+import java.io.IOException;
+import java.net.URI;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import java.util.stream.Stream;
+import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 
 /**
- * An issue tracker's day with Kindred's defaults, beside each store's own mapper. The parts are {@code datastore}, {@code dynamodb}
- * and {@code spanner}, each with {@code counts} and {@code latency}, and {@code counter}.
+ * An issue tracker's day with Kindred's defaults, beside each store's own mapper. The parts are
+ * {@code datastore}, {@code dynamodb} and {@code spanner}, each with {@code counts} and {@code
+ * latency}, and {@code counter}.
  */
 public final class ApplicationSuite implements Suite {
   private static final int ADDERS = 16;
@@ -69,31 +70,58 @@ public final class ApplicationSuite implements Suite {
   /** Of the two emulators only Firestore's counts and patches as the service does. */
   private void datastore(Results results) throws Exception {
     URI server = TestServers.firestoreInDatastoreMode().endpoint();
-    new Contest("datastore", results, objectify(server), List.of(onDatastore(server))).run(Targets.of(step -> 1, 1.5, WITHIN_A_QUARTER));
+    new Contest("datastore", results, objectify(server), List.of(onDatastore(server)))
+        .run(Targets.of(step -> 1, 1.5, WITHIN_A_QUARTER));
   }
 
-  /** This runs on the Datastore emulator: Firestore's would make Objectify wait two seconds for each conflict. */
+  /**
+   * This runs on the Datastore emulator: Firestore's would make Objectify wait two seconds for each
+   * conflict.
+   */
   private void counter(Results results) throws Exception {
     URI server = TestServers.datastore().endpoint();
     List<Side> sides = List.of(onDatastore(server), objectify(server));
     Issue hot = new Day(0).backlog().get(0);
-    var adds = Collections.nCopies(ADDERS, Collections.nCopies(ADDS_EACH, new Day.Action(Step.COUNT_VIEW, tracker -> tracker.countView(hot.id()))));
+    var adds =
+        Collections.nCopies(
+            ADDERS,
+            Collections.nCopies(
+                ADDS_EACH,
+                new Day.Action(Step.COUNT_VIEW, tracker -> tracker.countView(hot.id()))));
     WallClock clock = new WallClock(1, 3);
     sides.forEach(side -> side.tracker.open(hot));
-    WallClock.Medians times = clock.compare(() -> sides.get(0).together(adds), () -> sides.get(1).together(adds));
+    WallClock.Medians times =
+        clock.compare(() -> sides.get(0).together(adds), () -> sides.get(1).together(adds));
     long added = (long) ADDERS * ADDS_EACH;
-    sides.forEach(side -> Day.expect(added * (clock.warmUps() + clock.rounds()), side.tracker.view(hot.id()).views()));
-    results.higherIsBetter("Datastore, 16 threads count views", sides.get(1).name, added * 1000.0 / times.oursMillis(), added * 1000.0 / times.theirsMillis(), "adds/s", 3);
+    sides.forEach(
+        side ->
+            Day.expect(
+                added * (clock.warmUps() + clock.rounds()), side.tracker.view(hot.id()).views()));
+    results.higherIsBetter(
+        "Datastore, 16 threads count views",
+        sides.get(1).name,
+        added * 1000.0 / times.oursMillis(),
+        added * 1000.0 / times.theirsMillis(),
+        "adds/s",
+        3);
   }
 
   private Side onDatastore(URI server) {
     FaultProxy proxy = keep(FaultProxy.grpc(server));
-    return new Side("Datastore", kindred("datastore://ours", proxy, index -> index), proxy, new DatastoreMeter());
+    return new Side(
+        "Datastore",
+        kindred("datastore://ours", proxy, index -> index),
+        proxy,
+        new DatastoreMeter());
   }
 
   private Side objectify(URI server) {
     FaultProxy proxy = keep(FaultProxy.http(server));
-    return new Side("Objectify", new ObjectifyTracker(Peer.objectify("peer", proxy.port())), proxy, new DatastoreMeter());
+    return new Side(
+        "Objectify",
+        new ObjectifyTracker(Peer.objectify("peer", proxy.port())),
+        proxy,
+        new DatastoreMeter());
   }
 
   private void dynamoDb(Results results) throws Exception {
@@ -101,31 +129,60 @@ public final class ApplicationSuite implements Suite {
     FaultProxy proxy = keep(FaultProxy.http(server));
     DynamoDbClient client = LocalClient.on(proxy.port());
     opened.register(client::close);
-    Side peer = new Side("Enhanced client", new EnhancedTracker(client), proxy, new DynamoDbMeter(server, EnhancedTracker.TABLE));
-    List<Side> ours = List.of(onDynamoDb(server, "eventual", Index::eventual), onDynamoDb(server, "strong", index -> index));
-    new Contest("dynamodb", results, peer, ours).run(Targets.of(step -> 1, 1, WITHIN_A_QUARTER), Targets.NONE);
+    Side peer =
+        new Side(
+            "Enhanced client",
+            new EnhancedTracker(client),
+            proxy,
+            new DynamoDbMeter(server, EnhancedTracker.TABLE));
+    List<Side> ours =
+        List.of(
+            onDynamoDb(server, "eventual", Index::eventual),
+            onDynamoDb(server, "strong", index -> index));
+    new Contest("dynamodb", results, peer, ours)
+        .run(Targets.of(step -> 1, 1, WITHIN_A_QUARTER), Targets.NONE);
   }
 
-  private Side onDynamoDb(URI server, String table, UnaryOperator<Index> form) throws IOException, InterruptedException {
+  private Side onDynamoDb(URI server, String table, UnaryOperator<Index> form)
+      throws IOException, InterruptedException {
     FaultProxy proxy = keep(FaultProxy.http(server));
-    return new Side("DynamoDB " + table, kindred("dynamodb://" + table, proxy, form), proxy, new DynamoDbMeter(server, table));
+    return new Side(
+        "DynamoDB " + table,
+        kindred("dynamodb://" + table, proxy, form),
+        proxy,
+        new DynamoDbMeter(server, table));
   }
 
   private void spanner(Results results) throws Exception {
     URI server = TestServers.spanner().endpoint();
     FaultProxy ourProxy = keep(FaultProxy.grpc(server));
-    Side ours = new Side("Spanner", kindred("spanner://bench/bench/kindred", ourProxy, index -> index), ourProxy, null);
+    Side ours =
+        new Side(
+            "Spanner",
+            kindred("spanner://bench/bench/kindred", ourProxy, index -> index),
+            ourProxy,
+            null);
     FaultProxy proxy = keep(FaultProxy.grpc(server));
     Spanner client = SpannerBackend.emulatorClient("bench", proxy.hostAndPort());
     opened.register(client::close);
     client.getDatabaseAdminClient().createDatabase("bench", "vendor", SpannerTracker.DDL).get();
-    Side peer = new Side("vendor's client", new SpannerTracker(client.getDatabaseClient(DatabaseId.of("bench", "bench", "vendor"))), proxy, null);
+    Side peer =
+        new Side(
+            "vendor's client",
+            new SpannerTracker(client.getDatabaseClient(DatabaseId.of("bench", "bench", "vendor"))),
+            proxy,
+            null);
     // An optimistic transaction is allowed a third round trip to the peer's two.
     Set<Step> transactions = EnumSet.of(Step.COMMENT, Step.ASSIGN);
-    double peerWrites = 2.0 * Stream.of(Step.values()).filter(Step::writes).mapToInt(step -> step.times).sum();
+    double peerWrites =
+        2.0 * Stream.of(Step.values()).filter(Step::writes).mapToInt(step -> step.times).sum();
     double allowed = transactions.stream().mapToInt(step -> step.times).sum();
     new Contest("spanner", results, peer, List.of(ours))
-        .run(Targets.of(step -> transactions.contains(step) ? 2.0 / 3 : 1, peerWrites / (peerWrites + allowed), Results.NO_TARGET));
+        .run(
+            Targets.of(
+                step -> transactions.contains(step) ? 2.0 / 3 : 1,
+                peerWrites / (peerWrites + allowed),
+                Results.NO_TARGET));
   }
 
   private Tracker kindred(String url, FaultProxy proxy, UnaryOperator<Index> form) {

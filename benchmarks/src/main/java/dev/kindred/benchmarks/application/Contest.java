@@ -1,12 +1,12 @@
 package dev.kindred.benchmarks.application;
 
-import java.util.stream.Stream;
-import java.util.Collections;
-import java.util.function.ToDoubleFunction;
-import java.util.List;
 import dev.kindred.benchmarks.Results;
-import java.util.ArrayList;
 import dev.kindred.benchmarks.Selection;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 
 /** The same days on the trackers of one server, and the rows that compare them. */
 record Contest(String name, Results results, Side peer, List<Side> ours) {
@@ -18,7 +18,9 @@ record Contest(String name, Results results, Side peer, List<Side> ours) {
 
   /** What is asked of one of our sides. Each is the least ratio of the peer's figure to ours. */
   record Targets(ToDoubleFunction<Step> step, double writes, double bill, double latency) {
-    static final Targets NONE = new Targets(step -> Results.NO_TARGET, Results.NO_TARGET, Results.NO_TARGET, Results.NO_TARGET);
+    static final Targets NONE =
+        new Targets(
+            step -> Results.NO_TARGET, Results.NO_TARGET, Results.NO_TARGET, Results.NO_TARGET);
 
     static Targets of(ToDoubleFunction<Step> step, double writes, double bill) {
       return new Targets(step, writes, bill, LEVEL);
@@ -62,12 +64,29 @@ record Contest(String name, Results results, Side peer, List<Side> ours) {
     for (Step step : Step.values()) {
       add(side, step.label, each -> each.trips(step), "trips", targets.step.applyAsDouble(step));
     }
-    add(side, "all writes", each -> Stream.of(Step.values()).filter(Step::writes).mapToDouble(step -> step.times * each.trips(step)).sum(), "trips", targets.writes);
+    add(
+        side,
+        "all writes",
+        each ->
+            Stream.of(Step.values())
+                .filter(Step::writes)
+                .mapToDouble(step -> step.times * each.trips(step))
+                .sum(),
+        "trips",
+        targets.writes);
     Meter mine = side.meter;
     Meter theirs = peer.meter;
     if (mine != null && theirs != null) {
-      System.err.printf("%s: %.1f R and %.0f W; %s: %.1f R and %.0f W%n", side.name, mine.reads.sum(), mine.writes.sum(), peer.name, theirs.reads.sum(), theirs.writes.sum());
-      results.lowerIsBetter(side.name + ", bill", peer.name, mine.bill(), theirs.bill(), "reads", targets.bill);
+      System.err.printf(
+          "%s: %.1f R and %.0f W; %s: %.1f R and %.0f W%n",
+          side.name,
+          mine.reads.sum(),
+          mine.writes.sum(),
+          peer.name,
+          theirs.reads.sum(),
+          theirs.writes.sum());
+      results.lowerIsBetter(
+          side.name + ", bill", peer.name, mine.bill(), theirs.bill(), "reads", targets.bill);
     }
   }
 
@@ -77,7 +96,14 @@ record Contest(String name, Results results, Side peer, List<Side> ours) {
     add(side, "p99 read, stalls", each -> Side.percentile(each.stalledTails, 50), "ms", 2);
   }
 
-  private void add(Side side, String what, ToDoubleFunction<Side> figure, String unit, double target) {
-    results.lowerIsBetter(side.name + ", " + what, peer.name, figure.applyAsDouble(side), figure.applyAsDouble(peer), unit, target);
+  private void add(
+      Side side, String what, ToDoubleFunction<Side> figure, String unit, double target) {
+    results.lowerIsBetter(
+        side.name + ", " + what,
+        peer.name,
+        figure.applyAsDouble(side),
+        figure.applyAsDouble(peer),
+        unit,
+        target);
   }
 }

@@ -1,6 +1,5 @@
 package dev.kindred.benchmarks.application;
 
-import java.io.IOException;
 import com.google.datastore.v1.CommitRequest;
 import com.google.datastore.v1.EntityResult;
 import com.google.datastore.v1.LookupRequest;
@@ -9,6 +8,7 @@ import com.google.datastore.v1.RunAggregationQueryResponse;
 import com.google.datastore.v1.RunQueryResponse;
 import dev.kindred.testing.Reply;
 import dev.kindred.testing.Request;
+import java.io.IOException;
 
 /** Datastore's entity reads and writes. A write costs as much as three reads. */
 final class DatastoreMeter extends Meter {
@@ -29,7 +29,14 @@ final class DatastoreMeter extends Meter {
       reads.add(Math.max(1, whole ? batch.getEntityResultsCount() : 0));
     } else if (request.is("RunAggregationQuery")) {
       long counted =
-          RunAggregationQueryResponse.parseFrom(reply.body()).getBatch().getAggregationResults(0).getAggregatePropertiesMap().values().iterator().next().getIntegerValue();
+          RunAggregationQueryResponse.parseFrom(reply.body())
+              .getBatch()
+              .getAggregationResults(0)
+              .getAggregatePropertiesMap()
+              .values()
+              .iterator()
+              .next()
+              .getIntegerValue();
       reads.add(Math.max(1, Math.ceil(counted / 1000.0)));
     }
     return reply;

@@ -1,18 +1,22 @@
 package dev.kindred.benchmarks.application;
 
-import java.util.Set;
-import java.util.function.Function;
-import java.util.UUID;
-import java.util.stream.IntStream;
-import java.util.function.Consumer;
-import java.util.Collections;
-import java.util.function.BiConsumer;
-import java.util.Random;
-import java.util.List;
-import java.util.LinkedHashSet;
 import java.time.Instant;
 import java.util.ArrayList;
-/** A day's steps in a project of its own, each with its expected result. The same number gives the same day. */
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/**
+ * A day's steps in a project of its own, each with its expected result. The same number gives the
+ * same day.
+ */
 final class Day {
   private static final int BACKLOG = 50;
   private static final int IMPORTED = 50;
@@ -108,12 +112,24 @@ final class Day {
   }
 
   private List<Issue> newIssues(int count) {
-    return IntStream.range(0, count).mapToObj(i -> newIssue(i % 5 == 4 ? "closed" : Issue.OPEN)).toList();
+    return IntStream.range(0, count)
+        .mapToObj(i -> newIssue(i % 5 == 4 ? "closed" : Issue.OPEN))
+        .toList();
   }
 
   /** Sizes vary, so that neither side sits just under a boundary of billed units. */
   private Issue newIssue(String status) {
-    Issue issue = new Issue(newId(), project, status, user(), START.plusSeconds(issues.size()), text(20, 80), text(100, 2_000), 0, 0);
+    Issue issue =
+        new Issue(
+            newId(),
+            project,
+            status,
+            user(),
+            START.plusSeconds(issues.size()),
+            text(20, 80),
+            text(100, 2_000),
+            0,
+            0);
     issues.add(issue);
     return issue;
   }

@@ -1,29 +1,32 @@
 package dev.kindred.benchmarks.application;
 
-import java.util.ArrayList;
-import java.net.URI;
-import java.util.Set;
-import java.io.IOException;
-import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.kindred.testing.Reply;
 import dev.kindred.testing.Request;
+import java.io.IOException;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.util.ArrayList;
 import java.util.Base64;
+import java.util.List;
+import java.util.Set;
 
 /**
- * DynamoDB's units for a table whose GSIs project every attribute. A write costs as much as five reads. dynalite's own
- * figures leave out indexes and transactions, so this asks it for the items that each request touches.
+ * DynamoDB's units for a table whose GSIs project every attribute. A write costs as much as five
+ * reads. dynalite's own figures leave out indexes and transactions, so this asks it for the items
+ * that each request touches.
  */
 final class DynamoDbMeter extends Meter {
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  private final HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private final HttpClient http =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final URI dynalite;
   private final String table;
   private final JsonNode description;
@@ -50,7 +53,8 @@ final class DynamoDbMeter extends Meter {
       case "Query" -> read(queried(body), body);
       case "PutItem", "UpdateItem", "DeleteItem" -> written.add(body);
       case "BatchWriteItem" -> batch.forEach(write -> write.forEach(written::add));
-      case "TransactWriteItems" -> body.path("TransactItems").forEach(write -> write.forEach(written::add));
+      case "TransactWriteItems" ->
+          body.path("TransactItems").forEach(write -> write.forEach(written::add));
       default -> throw new IllegalStateException("No price is known for " + request);
     }
     List<JsonNode> before = new ArrayList<>();
@@ -68,7 +72,9 @@ final class DynamoDbMeter extends Meter {
     reads.add(units(bytes, 4096) * (request.path("ConsistentRead").asBoolean() ? 1 : 0.5));
   }
 
-  /** An item that moves in a GSI is deleted and put there. A failed write costs only in the table. */
+  /**
+   * An item that moves in a GSI is deleted and put there. A failed write costs only in the table.
+   */
   private void write(JsonNode before, JsonNode after, int factor) {
     double larger = units(Math.max(size(before), size(after)), 1024);
     writes.add(factor * larger);
@@ -76,7 +82,9 @@ final class DynamoDbMeter extends Meter {
       JsonNode from = key(before, index);
       JsonNode to = key(after, index);
       if (!from.equals(to)) {
-        writes.add((from.size() < 2 ? 0 : units(size(before), 1024)) + (to.size() < 2 ? 0 : units(size(after), 1024)));
+        writes.add(
+            (from.size() < 2 ? 0 : units(size(before), 1024))
+                + (to.size() < 2 ? 0 : units(size(after), 1024)));
       } else if (to.size() == 2 && !before.equals(after)) {
         writes.add(larger);
       }
@@ -90,7 +98,8 @@ final class DynamoDbMeter extends Meter {
   /** A query is billed for whole items, whatever it returns of them. */
   private long queried(ObjectNode query) throws IOException, InterruptedException {
     query.remove(List.of("Select", "ProjectionExpression", "FilterExpression"));
-    Set<String> used = Set.copyOf(List.of(query.path("KeyConditionExpression").asText().split("[^#:\\w]+")));
+    Set<String> used =
+        Set.copyOf(List.of(query.path("KeyConditionExpression").asText().split("[^#:\\w]+")));
     for (String placeholders : List.of("ExpressionAttributeNames", "ExpressionAttributeValues")) {
       if (query.path(placeholders) instanceof ObjectNode given && given.retain(used).isEmpty()) {
         query.remove(placeholders);
@@ -108,12 +117,16 @@ final class DynamoDbMeter extends Meter {
   /** Those key attributes of a table or index that an item has. */
   private static JsonNode key(JsonNode item, JsonNode keyed) {
     ObjectNode key = JSON.createObjectNode();
-    keyed.path("KeySchema").findValuesAsText("AttributeName").stream().filter(item::has).forEach(name -> key.set(name, item.get(name)));
+    keyed.path("KeySchema").findValuesAsText("AttributeName").stream()
+        .filter(item::has)
+        .forEach(name -> key.set(name, item.get(name)));
     return key;
   }
 
   private static long size(JsonNode item) {
-    return item.propertyStream().mapToLong(each -> each.getKey().getBytes(UTF_8).length + valueSize(each.getValue())).sum();
+    return item.propertyStream()
+        .mapToLong(each -> each.getKey().getBytes(UTF_8).length + valueSize(each.getValue()))
+        .sum();
   }
 
   private static long valueSize(JsonNode typed) {
@@ -123,7 +136,8 @@ final class DynamoDbMeter extends Meter {
       case "S" -> value.asText().getBytes(UTF_8).length;
       case "N" -> (value.asText().length() + 1L) / 2 + 1;
       case "B" -> Base64.getDecoder().decode(value.asText()).length;
-      case "SS" -> value.valueStream().mapToLong(text -> text.asText().getBytes(UTF_8).length).sum();
+      case "SS" ->
+          value.valueStream().mapToLong(text -> text.asText().getBytes(UTF_8).length).sum();
       case "L" -> 3 + value.size() + value.valueStream().mapToLong(DynamoDbMeter::valueSize).sum();
       case "M" -> 3 + value.size() + size(value);
       default -> 1;

@@ -1,33 +1,34 @@
 package dev.kindred.benchmarks.application;
 
-import java.time.Instant;
-import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
-import dev.kindred.spi.support.Parts;
+import static software.amazon.awssdk.enhanced.dynamodb.AttributeValueType.S;
+import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.fromN;
+import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.fromS;
+
 import dev.kindred.benchmarks.WallClock;
+import dev.kindred.spi.support.Parts;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.fromS;
-import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.fromN;
-import static software.amazon.awssdk.enhanced.dynamodb.AttributeValueType.S;
 import software.amazon.awssdk.enhanced.dynamodb.AttributeConverterProvider;
 import software.amazon.awssdk.enhanced.dynamodb.DynamoDbEnhancedClient;
 import software.amazon.awssdk.enhanced.dynamodb.DynamoDbTable;
 import software.amazon.awssdk.enhanced.dynamodb.TableMetadata;
 import software.amazon.awssdk.enhanced.dynamodb.TableSchema;
 import software.amazon.awssdk.enhanced.dynamodb.document.EnhancedDocument;
+import software.amazon.awssdk.enhanced.dynamodb.model.EnhancedGlobalSecondaryIndex;
 import software.amazon.awssdk.enhanced.dynamodb.model.QueryConditional;
 import software.amazon.awssdk.enhanced.dynamodb.model.WriteBatch;
+import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
+import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.dynamodb.model.ConditionalCheckFailedException;
 import software.amazon.awssdk.services.dynamodb.model.ProjectionType;
 import software.amazon.awssdk.services.dynamodb.model.Select;
 import software.amazon.awssdk.services.dynamodb.model.TransactWriteItem;
 import software.amazon.awssdk.services.dynamodb.model.Update;
-import software.amazon.awssdk.services.dynamodb.model.QueryResponse;
-import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
-import software.amazon.awssdk.enhanced.dynamodb.model.EnhancedGlobalSecondaryIndex;
 
 /**
- * One table with two GSIs that project every attribute. The Enhanced client reads and writes whole items. Changes are update expressions on the client under it, which take one request.
+ * One table with two GSIs that project every attribute. The Enhanced client reads and writes whole
+ * items. Changes are update expressions on the client under it, which take one request.
  */
 final class EnhancedTracker implements Tracker {
   static final String TABLE = "enhanced";
@@ -63,7 +64,10 @@ final class EnhancedTracker implements Tracker {
   }
 
   private static EnhancedGlobalSecondaryIndex gsi(String name) {
-    return EnhancedGlobalSecondaryIndex.builder().indexName(name).projection(all -> all.projectionType(ProjectionType.ALL)).build();
+    return EnhancedGlobalSecondaryIndex.builder()
+        .indexName(name)
+        .projection(all -> all.projectionType(ProjectionType.ALL))
+        .build();
   }
 
   @Override
@@ -76,7 +80,10 @@ final class EnhancedTracker implements Tracker {
   public void importAll(List<Issue> issues) {
     List<List<Issue>> batches = Parts.of(issues, BATCH);
     try {
-      WallClock.inParallel(batches.size(), batch -> write(batches.get(batch).stream().map(EnhancedTracker::document).toList())).run();
+      WallClock.inParallel(
+              batches.size(),
+              batch -> write(batches.get(batch).stream().map(EnhancedTracker::document).toList()))
+          .run();
     } catch (Exception e) {
       throw new IllegalStateException(e);
     }
@@ -86,7 +93,10 @@ final class EnhancedTracker implements Tracker {
     for (List<EnhancedDocument> left = documents; !left.isEmpty(); ) {
       var batch = WriteBatch.builder(EnhancedDocument.class).mappedTableResource(table);
       left.forEach(batch::addPutItem);
-      left = enhanced.batchWriteItem(request -> request.addWriteBatch(batch.build())).unprocessedPutItemsForTable(table);
+      left =
+          enhanced
+              .batchWriteItem(request -> request.addWriteBatch(batch.build()))
+              .unprocessedPutItemsForTable(table);
     }
   }
 
@@ -98,7 +108,11 @@ final class EnhancedTracker implements Tracker {
   @Override
   public boolean assign(String id, String assignee) {
     try {
-      update(id, "SET assignee = :assignee", "issueStatus = :open", Map.of(":assignee", fromS(assignee), ":open", fromS(Issue.OPEN)));
+      update(
+          id,
+          "SET assignee = :assignee",
+          "issueStatus = :open",
+          Map.of(":assignee", fromS(assignee), ":open", fromS(Issue.OPEN)));
       return true;
     } catch (ConditionalCheckFailedException notOpen) {
       return false;
@@ -108,18 +122,30 @@ final class EnhancedTracker implements Tracker {
   @Override
   public void comment(String id, String commentId, String text) {
     Update count =
-        Update.builder().tableName(TABLE).key(key(id)).updateExpression("ADD comments :one").conditionExpression("attribute_exists(id)").expressionAttributeValues(Map.of(":one", fromN("1"))).build();
-    Map<String, AttributeValue> comment = Map.of("id", fromS(id), "part", fromS(commentId), "text", fromS(text));
+        Update.builder()
+            .tableName(TABLE)
+            .key(key(id))
+            .updateExpression("ADD comments :one")
+            .conditionExpression("attribute_exists(id)")
+            .expressionAttributeValues(Map.of(":one", fromN("1")))
+            .build();
+    Map<String, AttributeValue> comment =
+        Map.of("id", fromS(id), "part", fromS(commentId), "text", fromS(text));
     client.transactWriteItems(
         request ->
             request.transactItems(
                 TransactWriteItem.builder().update(count).build(),
-                TransactWriteItem.builder().put(put -> put.tableName(TABLE).item(comment)).build()));
+                TransactWriteItem.builder()
+                    .put(put -> put.tableName(TABLE).item(comment))
+                    .build()));
   }
 
   @Override
   public Issue view(String id) {
-    return issue(table.getItem(request -> request.key(key -> key.partitionValue(id).sortValue(ISSUE)).consistentRead(true)));
+    return issue(
+        table.getItem(
+            request ->
+                request.key(key -> key.partitionValue(id).sortValue(ISSUE)).consistentRead(true)));
   }
 
   @Override
@@ -129,23 +155,45 @@ final class EnhancedTracker implements Tracker {
 
   @Override
   public Listing list(String project) {
-    QueryConditional open = QueryConditional.keyEqualTo(key -> key.partitionValue(project + "#" + Issue.OPEN));
+    QueryConditional open =
+        QueryConditional.keyEqualTo(key -> key.partitionValue(project + "#" + Issue.OPEN));
     List<EnhancedDocument> page =
-        table.index(BY_STATUS).query(request -> request.queryConditional(open).scanIndexForward(false).limit(PAGE)).iterator().next().items();
+        table
+            .index(BY_STATUS)
+            .query(request -> request.queryConditional(open).scanIndexForward(false).limit(PAGE))
+            .iterator()
+            .next()
+            .items();
     long total =
-        table.index(BY_STATUS).query(request -> request.queryConditional(open).select(Select.COUNT)).stream().mapToLong(counted -> counted.count()).sum();
+        table
+            .index(BY_STATUS)
+            .query(request -> request.queryConditional(open).select(Select.COUNT))
+            .stream()
+            .mapToLong(counted -> counted.count())
+            .sum();
     return new Listing(page.stream().map(EnhancedTracker::issue).toList(), total);
   }
 
   @Override
   public List<String> comments(String id) {
-    return table.query(QueryConditional.sortGreaterThan(key -> key.partitionValue(id).sortValue(ISSUE))).items().stream()
+    return table
+        .query(QueryConditional.sortGreaterThan(key -> key.partitionValue(id).sortValue(ISSUE)))
+        .items()
+        .stream()
         .map(comment -> comment.getString("text"))
         .toList();
   }
 
-  private void update(String id, String change, String condition, Map<String, AttributeValue> values) {
-    client.updateItem(request -> request.tableName(TABLE).key(key(id)).updateExpression(change).conditionExpression(condition).expressionAttributeValues(values));
+  private void update(
+      String id, String change, String condition, Map<String, AttributeValue> values) {
+    client.updateItem(
+        request ->
+            request
+                .tableName(TABLE)
+                .key(key(id))
+                .updateExpression(change)
+                .conditionExpression(condition)
+                .expressionAttributeValues(values));
   }
 
   private static Map<String, AttributeValue> key(String id) {

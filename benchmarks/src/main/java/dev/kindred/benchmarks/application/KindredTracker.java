@@ -1,17 +1,18 @@
 package dev.kindred.benchmarks.application;
 
-import dev.kindred.Repository;
-import java.util.function.UnaryOperator;
-import java.util.List;
 import dev.kindred.Id;
 import dev.kindred.Index;
 import dev.kindred.Key;
 import dev.kindred.Parent;
 import dev.kindred.Patch;
 import dev.kindred.Query;
+import dev.kindred.Repository;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.Unindexed;
+import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.function.UnaryOperator;
 
 /** Repositories with the default options and verbs. */
 final class KindredTracker implements Tracker {
@@ -29,7 +30,8 @@ final class KindredTracker implements Tracker {
   /** The indexes in some form, such as {@link Index#eventual}. */
   static Schema schema(UnaryOperator<Index> form) {
     return Schema.of(
-        form.apply(Index.on(Issue.class).equalTo(Issue::project, Issue::status).desc(Issue::openedAt)),
+        form.apply(
+            Index.on(Issue.class).equalTo(Issue::project, Issue::status).desc(Issue::openedAt)),
         form.apply(Index.on(Issue.class).equalTo(Issue::assignee).desc(Issue::openedAt)));
   }
 
@@ -50,7 +52,8 @@ final class KindredTracker implements Tracker {
 
   @Override
   public boolean assign(String id, String assignee) {
-    return issues.patch(Patch.of(issues.key(id)).set(Issue::assignee, assignee).onlyIf(Issue::status, Issue.OPEN));
+    return issues.patch(
+        Patch.of(issues.key(id)).set(Issue::assignee, assignee).onlyIf(Issue::status, Issue.OPEN));
   }
 
   @Override
@@ -58,8 +61,9 @@ final class KindredTracker implements Tracker {
     Key issue = issues.key(id);
     store.transact(
         tx -> {
-          if (issues.in(tx).patch(Patch.of(issue).add(Issue::comments, 1))) {
-            tx.repository(Comment.class).insert(new Comment(commentId, issue, text));
+          tx.repository(Comment.class).put(new Comment(commentId, issue, text));
+          if (!issues.in(tx).patch(Patch.of(issue).add(Issue::comments, 1))) {
+            throw new NoSuchElementException(id);
           }
         });
   }
@@ -76,13 +80,20 @@ final class KindredTracker implements Tracker {
 
   @Override
   public Listing list(String project) {
-    Query open = issues.query().eq(Issue::project, project).eq(Issue::status, Issue.OPEN).orderByDesc(Issue::openedAt);
+    Query open =
+        issues
+            .query()
+            .eq(Issue::project, project)
+            .eq(Issue::status, Issue.OPEN)
+            .orderByDesc(Issue::openedAt);
     return new Listing(issues.page(open, PAGE).items(), issues.count(open));
   }
 
   @Override
   public List<String> comments(String id) {
     Repository<Comment> comments = store.repository(Comment.class);
-    return comments.list(comments.query().ancestor(issues.key(id))).stream().map(Comment::text).toList();
+    return comments.list(comments.query().ancestor(issues.key(id))).stream()
+        .map(Comment::text)
+        .toList();
   }
 }

@@ -1,9 +1,12 @@
 package dev.kindred.benchmarks.application;
 
-import java.util.concurrent.atomic.DoubleAdder;
 import dev.kindred.testing.Fault;
+import java.util.concurrent.atomic.DoubleAdder;
 
-/** Passes requests on, and adds up the units that the service would bill by its published rules. It trusts no client's own count. */
+/**
+ * Passes requests on, and adds up the units that the service would bill by its published rules. It
+ * trusts no client's own count.
+ */
 abstract class Meter implements Fault {
   final DoubleAdder reads = new DoubleAdder();
   final DoubleAdder writes = new DoubleAdder();

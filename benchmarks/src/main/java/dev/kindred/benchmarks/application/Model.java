@@ -1,11 +1,12 @@
 package dev.kindred.benchmarks.application;
 
-import java.util.Map;
+import static java.util.Objects.requireNonNull;
+
 import java.util.Comparator;
-import java.util.TreeMap;
 import java.util.HashMap;
 import java.util.List;
-import static java.util.Objects.requireNonNull;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** The tracker that gives the expected results. Unlike the others, it serves one thread. */
 final class Model implements Tracker {

@@ -1,8 +1,5 @@
 package dev.kindred.benchmarks.application;
 
-import java.util.List;
-import java.time.Instant;
-import java.util.function.Consumer;
 import com.googlecode.objectify.Key;
 import com.googlecode.objectify.ObjectifyFactory;
 import com.googlecode.objectify.annotation.Entity;
@@ -10,9 +7,15 @@ import com.googlecode.objectify.annotation.Id;
 import com.googlecode.objectify.annotation.Index;
 import com.googlecode.objectify.annotation.Parent;
 import com.googlecode.objectify.cmd.Query;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Objectify with a session for each step, as a request has, and no cache. A change is a transaction. */
+/**
+ * Objectify with a session for each step, as a request has, and no cache. A change is a
+ * transaction.
+ */
 final class ObjectifyTracker implements Tracker {
   @Entity(name = "Issue")
   static final class Stored {
@@ -65,7 +68,8 @@ final class ObjectifyTracker implements Tracker {
 
   @Override
   public void importAll(List<Issue> issues) {
-    factory.run(() -> factory.ofy().save().entities(issues.stream().map(Stored::of).toList()).now());
+    factory.run(
+        () -> factory.ofy().save().entities(issues.stream().map(Stored::of).toList()).now());
   }
 
   @Override
@@ -75,7 +79,10 @@ final class ObjectifyTracker implements Tracker {
 
   @Override
   public boolean assign(String id, String assignee) {
-    Stored assigned = change(id, issue -> issue.assignee = issue.status.equals(Issue.OPEN) ? assignee : issue.assignee);
+    Stored assigned =
+        change(
+            id,
+            issue -> issue.assignee = issue.status.equals(Issue.OPEN) ? assignee : issue.assignee);
     return assigned.status.equals(Issue.OPEN);
   }
 
@@ -107,8 +114,15 @@ final class ObjectifyTracker implements Tracker {
   public Listing list(String project) {
     return factory.run(
         () -> {
-          Query<Stored> open = factory.ofy().load().type(Stored.class).filter("project", project).filter("status", Issue.OPEN);
-          List<Issue> page = open.order("-openedAt").limit(PAGE).list().stream().map(Stored::issue).toList();
+          Query<Stored> open =
+              factory
+                  .ofy()
+                  .load()
+                  .type(Stored.class)
+                  .filter("project", project)
+                  .filter("status", Issue.OPEN);
+          List<Issue> page =
+              open.order("-openedAt").limit(PAGE).list().stream().map(Stored::issue).toList();
           return new Listing(page, open.count());
         });
   }
@@ -117,7 +131,13 @@ final class ObjectifyTracker implements Tracker {
   public List<String> comments(String id) {
     return factory.run(
         () ->
-            factory.ofy().load().type(Comment.class).ancestor(factory.key(Stored.class, id)).list().stream()
+            factory
+                .ofy()
+                .load()
+                .type(Comment.class)
+                .ancestor(factory.key(Stored.class, id))
+                .list()
+                .stream()
                 .map(comment -> comment.text)
                 .toList());
   }
@@ -129,15 +149,17 @@ final class ObjectifyTracker implements Tracker {
   private Stored change(String id, Consumer<Stored> change) {
     return factory.run(
         () ->
-            factory.ofy().transact(
-                () -> {
-                  Stored issue = load(id);
-                  Issue before = issue.issue();
-                  change.accept(issue);
-                  if (!issue.issue().equals(before)) {
-                    factory.ofy().save().entity(issue);
-                  }
-                  return issue;
-                }));
+            factory
+                .ofy()
+                .transact(
+                    () -> {
+                      Stored issue = load(id);
+                      Issue before = issue.issue();
+                      change.accept(issue);
+                      if (!issue.issue().equals(before)) {
+                        factory.ofy().save().entity(issue);
+                      }
+                      return issue;
+                    }));
   }
 }

@@ -1,18 +1,18 @@
 package dev.kindred.benchmarks.application;
 
-import java.util.Collections;
 import dev.kindred.benchmarks.WallClock;
-import java.util.Random;
-import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.Map;
-import java.util.ArrayList;
-import java.time.Duration;
-import java.util.EnumMap;
-import java.util.concurrent.TimeUnit;
 import dev.kindred.testing.Fault;
 import dev.kindred.testing.FaultProxy;
 import dev.kindred.testing.Reply;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** A tracker behind a proxy of its own, and what has been measured of it. */
@@ -31,13 +31,16 @@ final class Side {
 
   /** One figure for each round, in milliseconds. */
   final List<Double> medians = new ArrayList<>();
+
   final List<Double> tails = new ArrayList<>();
   final List<Double> stalledTails = new ArrayList<>();
 
   private final FaultProxy proxy;
   private final Map<Step, List<Double>> trips = new EnumMap<>(Step.class);
 
-  /** @param meter null where the service bills no units */
+  /**
+   * @param meter null where the service bills no units
+   */
   Side(String name, Tracker tracker, FaultProxy proxy, @Nullable Meter meter) {
     this.name = name;
     this.tracker = tracker;
@@ -50,12 +53,15 @@ final class Side {
     tracker.importAll(day.backlog());
     // Taken as each reply leaves, so that what a step leaves to the background is not counted.
     AtomicInteger waited = new AtomicInteger();
-    proxy.onAny().always(
-        (request, server) -> {
-          Reply reply = meter == null ? server.send(request.body()) : meter.apply(request, server);
-          waited.set(proxy.roundTrips());
-          return reply;
-        });
+    proxy
+        .onAny()
+        .always(
+            (request, server) -> {
+              Reply reply =
+                  meter == null ? server.send(request.body()) : meter.apply(request, server);
+              waited.set(proxy.roundTrips());
+              return reply;
+            });
     for (Day.Action action : day.actions()) {
       proxy.delay(action.step() == Step.IMPORT ? SLOW_ROUND_TRIP : ROUND_TRIP).clearLog();
       action.run().accept(tracker);

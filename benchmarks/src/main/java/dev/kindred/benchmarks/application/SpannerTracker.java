@@ -1,10 +1,7 @@
 package dev.kindred.benchmarks.application;
 
-import java.util.List;
-import java.time.Instant;
-import java.util.ArrayList;
-import java.util.function.Function;
 import static java.util.Objects.requireNonNull;
+
 import com.google.cloud.Timestamp;
 import com.google.cloud.spanner.DatabaseClient;
 import com.google.cloud.spanner.Key;
@@ -13,8 +10,14 @@ import com.google.cloud.spanner.Mutation;
 import com.google.cloud.spanner.ResultSet;
 import com.google.cloud.spanner.Statement;
 import com.google.cloud.spanner.StructReader;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
 
-/** Typed tables and native indexes through the vendor's client. Each write is applied exactly once. */
+/**
+ * Typed tables and native indexes through the vendor's client. Each write is applied exactly once.
+ */
 record SpannerTracker(DatabaseClient client) implements Tracker {
   static final List<String> DDL =
       List.of(
@@ -23,8 +26,11 @@ record SpannerTracker(DatabaseClient client) implements Tracker {
           "CREATE INDEX ByStatus ON Issues (Project, Status, OpenedAt DESC)",
           "CREATE INDEX ByAssignee ON Issues (Assignee, OpenedAt DESC)");
 
-  private static final List<String> COLUMNS = List.of("Id", "Project", "Status", "Assignee", "OpenedAt", "Title", "Body", "Views", "Comments");
-  private static final String OPEN = " FROM Issues@{FORCE_INDEX=ByStatus} WHERE Project = @project AND Status = 'open'";
+  private static final List<String> COLUMNS =
+      List.of(
+          "Id", "Project", "Status", "Assignee", "OpenedAt", "Title", "Body", "Views", "Comments");
+  private static final String OPEN =
+      " FROM Issues@{FORCE_INDEX=ByStatus} WHERE Project = @project AND Status = 'open'";
 
   @Override
   public void open(Issue issue) {
@@ -38,19 +44,34 @@ record SpannerTracker(DatabaseClient client) implements Tracker {
 
   @Override
   public void edit(String id, String title) {
-    client.write(List.of(Mutation.newUpdateBuilder("Issues").set("Id").to(id).set("Title").to(title).build()));
+    client.write(
+        List.of(
+            Mutation.newUpdateBuilder("Issues").set("Id").to(id).set("Title").to(title).build()));
   }
 
   @Override
   public boolean assign(String id, String assignee) {
-    return update(change("Assignee = @assignee", id).append(" AND Status = 'open'").bind("assignee").to(assignee), List.of());
+    return update(
+        change("Assignee = @assignee", id)
+            .append(" AND Status = 'open'")
+            .bind("assignee")
+            .to(assignee),
+        List.of());
   }
 
   @Override
   public void comment(String id, String commentId, String text) {
     update(
         change("Comments = Comments + 1", id),
-        List.of(Mutation.newInsertBuilder("Remarks").set("Id").to(id).set("CommentId").to(commentId).set("Text").to(text).build()));
+        List.of(
+            Mutation.newInsertBuilder("Remarks")
+                .set("Id")
+                .to(id)
+                .set("CommentId")
+                .to(commentId)
+                .set("Text")
+                .to(text)
+                .build()));
   }
 
   @Override
@@ -65,31 +86,42 @@ record SpannerTracker(DatabaseClient client) implements Tracker {
 
   @Override
   public Listing list(String project) {
-    String page = "SELECT " + String.join(", ", COLUMNS) + OPEN + " ORDER BY OpenedAt DESC LIMIT " + PAGE;
-    return new Listing(all(query(page, project), SpannerTracker::issue), all(query("SELECT COUNT(*)" + OPEN, project), row -> row.getLong(0)).get(0));
+    String page =
+        "SELECT " + String.join(", ", COLUMNS) + OPEN + " ORDER BY OpenedAt DESC LIMIT " + PAGE;
+    return new Listing(
+        all(query(page, project), SpannerTracker::issue),
+        all(query("SELECT COUNT(*)" + OPEN, project), row -> row.getLong(0)).get(0));
   }
 
   @Override
   public List<String> comments(String id) {
-    return all(client.singleUse().read("Remarks", KeySet.prefixRange(Key.of(id)), List.of("Text")), row -> row.getString(0));
+    return all(
+        client.singleUse().read("Remarks", KeySet.prefixRange(Key.of(id)), List.of("Text")),
+        row -> row.getString(0));
   }
 
   private static Statement.Builder change(String assignment, String id) {
-    return Statement.newBuilder("UPDATE Issues SET " + assignment + " WHERE Id = @id").bind("id").to(id);
+    return Statement.newBuilder("UPDATE Issues SET " + assignment + " WHERE Id = @id")
+        .bind("id")
+        .to(id);
   }
 
   /** Runs a statement and some mutations in one transaction, and tells whether it changed a row. */
   private boolean update(Statement.Builder statement, List<Mutation> mutations) {
     return requireNonNull(
-        client.readWriteTransaction().run(
-            tx -> {
-              tx.buffer(mutations);
-              return tx.executeUpdate(statement.build()) > 0;
-            }));
+        client
+            .readWriteTransaction()
+            .run(
+                tx -> {
+                  tx.buffer(mutations);
+                  return tx.executeUpdate(statement.build()) > 0;
+                }));
   }
 
   private ResultSet query(String sql, String project) {
-    return client.singleUse().executeQuery(Statement.newBuilder(sql).bind("project").to(project).build());
+    return client
+        .singleUse()
+        .executeQuery(Statement.newBuilder(sql).bind("project").to(project).build());
   }
 
   private static <T> List<T> all(ResultSet rows, Function<StructReader, T> read) {
@@ -104,19 +136,37 @@ record SpannerTracker(DatabaseClient client) implements Tracker {
 
   private static Mutation row(Issue issue) {
     return Mutation.newInsertOrUpdateBuilder("Issues")
-        .set("Id").to(issue.id())
-        .set("Project").to(issue.project())
-        .set("Status").to(issue.status())
-        .set("Assignee").to(issue.assignee())
-        .set("OpenedAt").to(Timestamp.ofTimeSecondsAndNanos(issue.openedAt().getEpochSecond(), 0))
-        .set("Title").to(issue.title())
-        .set("Body").to(issue.body())
-        .set("Views").to(issue.views())
-        .set("Comments").to(issue.comments())
+        .set("Id")
+        .to(issue.id())
+        .set("Project")
+        .to(issue.project())
+        .set("Status")
+        .to(issue.status())
+        .set("Assignee")
+        .to(issue.assignee())
+        .set("OpenedAt")
+        .to(Timestamp.ofTimeSecondsAndNanos(issue.openedAt().getEpochSecond(), 0))
+        .set("Title")
+        .to(issue.title())
+        .set("Body")
+        .to(issue.body())
+        .set("Views")
+        .to(issue.views())
+        .set("Comments")
+        .to(issue.comments())
         .build();
   }
 
   private static Issue issue(StructReader row) {
-    return new Issue(row.getString(0), row.getString(1), row.getString(2), row.getString(3), Instant.ofEpochSecond(row.getTimestamp(4).getSeconds()), row.getString(5), row.getString(6), row.getLong(7), row.getLong(8));
+    return new Issue(
+        row.getString(0),
+        row.getString(1),
+        row.getString(2),
+        row.getString(3),
+        Instant.ofEpochSecond(row.getTimestamp(4).getSeconds()),
+        row.getString(5),
+        row.getString(6),
+        row.getLong(7),
+        row.getLong(8));
   }
 }

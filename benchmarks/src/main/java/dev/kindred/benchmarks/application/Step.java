@@ -1,6 +1,9 @@
 package dev.kindred.benchmarks.application;
 
-/** What users do in a day, and how often in 100 steps. The mix was fixed before anything was measured. */
+/**
+ * What users do in a day, and how often in 100 steps. The mix was fixed before anything was
+ * measured.
+ */
 enum Step {
   VIEW("view", 28),
   LIST("list with a total", 15),

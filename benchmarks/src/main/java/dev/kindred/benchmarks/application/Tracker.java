@@ -1,9 +1,10 @@
 package dev.kindred.benchmarks.application;
 
 import java.util.List;
+
 /**
- * An issue tracker's storage, indexed by project and status and by assignee. No change may undo a concurrent one, or be applied twice by the
- * tracker's own retries. Thread-safe.
+ * An issue tracker's storage, indexed by project and status and by assignee. No change may undo a
+ * concurrent one, or be applied twice by the tracker's own retries. Thread-safe.
  */
 interface Tracker {
   int PAGE = 20;
