@@ -23,6 +23,13 @@ public interface Mapper<T> {
   /** The key of an object, which is incomplete if its id is yet to be generated. */
   Key keyOf(T object);
 
+  /**
+   * The key as this mapper means it, which on a tenant view is in the tenant's namespace.
+   *
+   * @throws MappingException if no object of the class could have it
+   */
+  Key check(Key key);
+
   /** The entity of an object's fields and its {@link Extra} properties. */
   Entity toEntity(T object);
 

@@ -1,6 +1,7 @@
 package dev.kindred;
 
 import dev.kindred.internal.mapping.ClassMapper;
+import dev.kindred.internal.query.QueryRun;
 import dev.kindred.spi.support.Access;
 import dev.kindred.spi.support.EntityLayout;
 import java.util.List;
@@ -71,5 +72,10 @@ final class ModelAccess implements Access {
   @Override
   public List<PatchStep> stepsOf(Patch patch) {
     return patch.steps();
+  }
+
+  @Override
+  public List<Index> missingIndexes(Query query, Schema schema) {
+    return QueryRun.missingIndexes(query, schema);
   }
 }

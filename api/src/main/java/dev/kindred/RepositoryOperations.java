@@ -63,9 +63,11 @@ public interface RepositoryOperations<T> {
    */
   T save(T object);
 
+  /** As {@link #putAll}, returning each object as {@link #save} does. */
+  List<T> saveAll(Collection<? extends T> objects);
+
   /**
-   * * The objects found, in the order of their keys. On a store it is not a snapshot. Safe to
-   * repeat.
+   * The objects found, in the order of their keys. On a store it is not a snapshot. Safe to repeat.
    */
   Map<Key, T> getAll(Collection<Key> keys);
 

@@ -8,6 +8,7 @@ import dev.kindred.Store;
 import dev.kindred.StoreOptions;
 import dev.kindred.internal.core.Scope;
 import dev.kindred.internal.query.QueryRun;
+import dev.kindred.internal.write.OpenAttempt;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.KindName;
@@ -15,6 +16,7 @@ import dev.kindred.spi.Traits;
 import dev.kindred.spi.bulk.Checkpoints;
 import dev.kindred.spi.bulk.RangeSource;
 import dev.kindred.spi.bulk.Toolkit;
+import dev.kindred.spi.support.OpenTransaction;
 import dev.kindred.spi.support.Parallel;
 import dev.kindred.spi.support.Reads;
 import java.util.Collection;
@@ -105,5 +107,10 @@ record StoreToolkit(Scope scope) implements Toolkit {
 
   private Changes changes() {
     return new Changes(scope, BulkOptions.defaults());
+  }
+
+  @Override
+  public OpenTransaction begin() {
+    return OpenAttempt.begin(scope);
   }
 }

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.kindred.Blob;
 import dev.kindred.Entity;
-import dev.kindred.InvalidInputException;
+import dev.kindred.InvalidCursorException;
 import dev.kindred.Key;
 import dev.kindred.StoreException;
 import dev.kindred.StoreOptions;
@@ -106,7 +106,7 @@ public final class CursorSecrets {
     }
     Entity record = records.get(key(id), steps.get());
     if (record == null) {
-      throw new InvalidInputException(
+      throw new InvalidCursorException(
           "The cursor was sealed by another store. Start again from the first page. Stores that must share cursors need the same StoreOptions.cursorSecret.");
     }
     return remember(record);

@@ -267,6 +267,11 @@ public final class Scope {
     }
   }
 
+  /** Says whether this thread is in a transaction that has no body to run. */
+  public void setInBody(boolean inBody) {
+    shared.inBody.set(inBody);
+  }
+
   private boolean isInBody() {
     return view.inBody != null ? view.inBody : shared.inBody.get();
   }

@@ -175,8 +175,8 @@ public final class ClassMapper<T> implements Mapper<T> {
     return check(model.keys.get(0).keyFor(parent, requireNonNull(id, "id"), model.kind, namespace));
   }
 
-  /** Returns a key that this class, or one of its subtypes, can represent. */
-  Key check(Key given) {
+  @Override
+  public Key check(Key given) {
     Key key = meant(given);
     for (int i = model.keys.size() - 1; i > 0; i--) {
       if (objection(model.keys.get(i), key) == null) {

@@ -147,16 +147,26 @@ abstract class MappedOperations<T> implements RepositoryOperations<T> {
 
   @Override
   public List<Key> putAll(Collection<? extends T> objects) {
-    return writeAll(objects, Verb.PUT);
+    return writeAll(drafts(objects, Verb.PUT));
+  }
+
+  @Override
+  public List<T> saveAll(Collection<? extends T> objects) {
+    List<Draft<T>> drafts = drafts(objects, Verb.PUT);
+    writeAll(drafts);
+    return drafts.stream().map(Draft::stored).toList();
   }
 
   @Override
   public List<Key> replaceAll(Collection<? extends T> objects) {
-    return writeAll(objects, Verb.REPLACE);
+    return writeAll(drafts(objects, Verb.REPLACE));
   }
 
-  private List<Key> writeAll(Collection<? extends T> objects, Verb verb) {
-    List<Draft<T>> drafts = objects.stream().map(object -> draft(object, verb)).toList();
+  private List<Draft<T>> drafts(Collection<? extends T> objects, Verb verb) {
+    return objects.stream().map(object -> draft(object, verb)).toList();
+  }
+
+  private List<Key> writeAll(List<Draft<T>> drafts) {
     Set<Key> toRead = new LinkedHashSet<>();
     drafts.stream().filter(Draft::dependsOnStored).forEach(draft -> toRead.add(draft.key()));
     try {

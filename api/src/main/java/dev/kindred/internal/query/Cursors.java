@@ -2,6 +2,7 @@ package dev.kindred.internal.query;
 
 import dev.kindred.Cursor;
 import dev.kindred.Filter;
+import dev.kindred.InvalidCursorException;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Sort;
 import dev.kindred.internal.core.Scope;
@@ -51,7 +52,7 @@ record Cursors(Plan plan, Scope scope, Supplier<Call> steps) {
         CursorToken.decode(cursor.toString(), id -> scope.secrets().forOpening(id, steps));
     if (token.fingerprint() != fingerprint(plan.branches())
         && !(CursorToken.isPlain(cursor.toString()) && isOfOneBranch(token))) {
-      throw new InvalidInputException(
+      throw new InvalidCursorException(
           "The cursor belongs to another query: its filters or order differ from those of "
               + plan.query());
     }

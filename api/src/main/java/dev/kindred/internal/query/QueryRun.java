@@ -2,11 +2,13 @@ package dev.kindred.internal.query;
 
 import dev.kindred.Cursor;
 import dev.kindred.Entity;
+import dev.kindred.Index;
 import dev.kindred.InvalidQueryException;
 import dev.kindred.Key;
 import dev.kindred.Page;
 import dev.kindred.Query;
 import dev.kindred.QueryPlan;
+import dev.kindred.Schema;
 import dev.kindred.Versioned;
 import dev.kindred.internal.core.Scope;
 import dev.kindred.spi.Call;
@@ -57,6 +59,14 @@ public final class QueryRun {
   public static QueryRun inTransaction(
       Scope scope, Query query, Call call, Map<Key, @Nullable Entity> writes) {
     return new QueryRun(scope, query, () -> call, writes);
+  }
+
+  /** The indexes that the query needs beyond those of the schema. */
+  public static List<Index> missingIndexes(Query query, Schema schema) {
+    List<Index> declared =
+        schema.indexes().stream().filter(index -> index.kind().equals(query.kind())).toList();
+    Planner planner = new Planner(query, property -> null, ranges -> ranges, false);
+    return planner.plan(declared) == null ? planner.missing(declared) : List.of();
   }
 
   /** Whether the entity is a result, whatever the limit and offset. */

@@ -70,6 +70,18 @@ public final class Observed {
     return future.whenComplete((value, failure) -> end(operation, scope, usage, failure));
   }
 
+  /** Starts a verb that ends with {@code end}, and returns the view for its work. */
+  public static Scope until(CompletableFuture<?> end, Scope scope, String name) {
+    Telemetry telemetry = scope.options().telemetry().orElse(null);
+    if (telemetry == null) {
+      return scope;
+    }
+    Telemetry.Operation operation = telemetry.start(name, null, Instant.now());
+    Usage usage = new Usage();
+    var unused = end.whenComplete((value, failure) -> end(operation, scope, usage, failure));
+    return scope.metered(usage);
+  }
+
   /**
    * Opens a lazy stream. Since it may be abandoned at any point, each step that costs something or
    * fails is an operation of its own.

@@ -2,6 +2,7 @@ package dev.kindred.internal.write;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.kindred.CommitUnknownException;
 import dev.kindred.Entity;
 import dev.kindred.IndexNotReadyException;
 import dev.kindred.InvalidInputException;
@@ -16,15 +17,19 @@ import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Consistency;
 import dev.kindred.spi.Mutation;
+import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.Backoff;
 import dev.kindred.spi.support.Reads;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -136,6 +141,35 @@ final class Attempt implements Commit.Source {
 
   boolean hasTouched(Key key) {
     return slots.containsKey(key);
+  }
+
+  boolean hasWritten(Key key) {
+    Slot slot = slots.get(key);
+    return slot != null && slot.change != null;
+  }
+
+  /**
+   * Whether those of the entities that this attempt overwrites or deletes are still stored as
+   * given. It reads those that it has not read, so that the commit checks them too.
+   */
+  boolean replacesOnly(Map<Key, Entity> expected, Scope scope) {
+    List<Key> replaced =
+        slots.keySet().stream()
+            .filter(key -> hasWritten(key) && expected.containsKey(key))
+            .toList();
+    Set<Key> unread = new LinkedHashSet<>(replaced);
+    unread.removeIf(key -> requireNonNull(slots.get(key)).version != null);
+    if (!unread.isEmpty()) {
+      read(scope, unread, call());
+    }
+    return replaced.stream()
+        .allMatch(key -> Objects.equals(expected.get(key), requireNonNull(slots.get(key)).read));
+  }
+
+  /** The error of a commit that may have landed unseen. It names a user's key if there is one. */
+  CommitUnknownException unknownOutcome() {
+    return new CommitUnknownException(
+        Collections.min(writes().keySet(), Comparator.comparing(SystemKeys::isSystem)), null);
   }
 
   /** Buffers a change under an untouched key, to be replaced once that has been read. */

@@ -12,12 +12,9 @@ import dev.kindred.UnavailableException;
 import dev.kindred.Write;
 import dev.kindred.internal.core.Scope;
 import dev.kindred.spi.Call;
-import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.Backoff;
 import dev.kindred.spi.support.Expiry;
 import java.time.Duration;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -159,11 +156,7 @@ public final class TransactionRun<T extends @Nullable Object> {
     }
     Commit.Result outcome = Commit.send(scope, attempt, call);
     if (outcome == Commit.Result.CONFLICT_AFTER_LOST_REPLY) {
-      doubt =
-          new CommitUnknownException(
-              Collections.min(
-                  attempt.writes().keySet(), Comparator.comparing(SystemKeys::isSystem)),
-              null);
+      doubt = attempt.unknownOutcome();
       if (receipt == null) {
         throw doubt;
       }

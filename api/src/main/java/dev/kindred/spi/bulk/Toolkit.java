@@ -8,6 +8,7 @@ import dev.kindred.StoreOptions;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.Traits;
+import dev.kindred.spi.support.OpenTransaction;
 import dev.kindred.spi.support.Parallel;
 import java.util.Collection;
 import java.util.List;
@@ -78,4 +79,7 @@ public interface Toolkit {
    * A store that reads everything as it is now, if the backend has snapshots. Close it after use.
    */
   Optional<Store> snapshot();
+
+  /** Begins a transaction on this thread, for a framework that cannot pass a body. */
+  OpenTransaction begin();
 }

@@ -7,6 +7,7 @@ import dev.kindred.Key;
 import dev.kindred.Mapper;
 import dev.kindred.Patch;
 import dev.kindred.Query;
+import dev.kindred.Schema;
 import dev.kindred.Usage;
 import dev.kindred.Version;
 import java.lang.reflect.Constructor;
@@ -47,6 +48,9 @@ public interface Access {
 
   /** The mapper that converted one branch of a query, if any did. */
   @Nullable Mapper<?> mapperOf(Query branch);
+
+  /** The indexes that the query needs beyond those of the schema. Its operands play no part. */
+  List<Index> missingIndexes(Query query, Schema schema);
 
   /** The class that an index is declared on, if any. */
   @Nullable Class<?> classOf(Index index);

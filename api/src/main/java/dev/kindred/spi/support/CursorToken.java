@@ -1,5 +1,6 @@
 package dev.kindred.spi.support;
 
+import dev.kindred.InvalidCursorException;
 import dev.kindred.InvalidInputException;
 import java.nio.ByteBuffer;
 import java.util.Base64;
@@ -94,7 +95,7 @@ public record CursorToken(long fingerprint, boolean backward, long ordinal, byte
   }
 
   public static InvalidInputException malformed(String reason) {
-    return new InvalidInputException("Malformed cursor: " + reason);
+    return new InvalidCursorException("Malformed cursor: " + reason);
   }
 
   private static byte[] rest(ByteBuffer in) {
