@@ -3,6 +3,7 @@ package dev.kindred.cli;
 import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.Store;
+import dev.kindred.cli.output.KeyNames;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +36,11 @@ final class DeleteCommand extends Action {
       Map<Key, Entity> found = store.getAll(wanted);
       List<Key> absent = wanted.stream().filter(key -> !found.containsKey(key)).toList();
       if (!absent.isEmpty()) {
-        throw new Exit.With(Exit.NOT_FOUND, "Not found: " + absent + ". Nothing was deleted.");
+        throw new Exit.With(
+            Exit.NOT_FOUND,
+            "Not found: "
+                + absent.stream().map(KeyNames::show).toList()
+                + ". Nothing was deleted.");
       }
       consent.ask(
           terminal,

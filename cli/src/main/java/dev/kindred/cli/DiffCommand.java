@@ -6,6 +6,7 @@ import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.cli.files.Archive;
 import dev.kindred.cli.files.TextFile;
+import dev.kindred.cli.output.KeyNames;
 import dev.kindred.cli.output.Printer;
 import dev.kindred.cli.transfer.Comparison;
 import dev.kindred.cli.transfer.Contents;
@@ -123,25 +124,27 @@ final class DiffCommand extends Action {
   }
 
   private void print(@Nullable Entity a, @Nullable Entity b) {
-    String line;
+    onlySecond += a == null ? 1 : 0;
+    onlyFirst += b == null ? 1 : 0;
+    changed += a != null && b != null ? 1 : 0;
+    terminal.print(Printer.harmless(line(a, b)));
+  }
+
+  /** The line for one difference. */
+  static String line(@Nullable Entity a, @Nullable Entity b) {
     if (a == null) {
-      onlySecond++;
-      line = "> " + Objects.requireNonNull(b).key();
+      return "> " + KeyNames.show(Objects.requireNonNull(b).key());
     } else if (b == null) {
-      onlyFirst++;
-      line = "< " + a.key();
-    } else {
-      changed++;
-      SortedSet<String> names = new TreeSet<>(a.names());
-      names.addAll(b.names());
-      names.removeIf(
-          name ->
-              a.has(name) == b.has(name)
-                  && a.isUnindexed(name) == b.isUnindexed(name)
-                  && Objects.equals(a.get(name), b.get(name)));
-      line = "! " + a.key() + " " + String.join(", ", names);
+      return "< " + KeyNames.show(a.key());
     }
-    terminal.print(Printer.harmless(line));
+    SortedSet<String> names = new TreeSet<>(a.names());
+    names.addAll(b.names());
+    names.removeIf(
+        name ->
+            a.has(name) == b.has(name)
+                && a.isUnindexed(name) == b.isUnindexed(name)
+                && Objects.equals(a.get(name), b.get(name)));
+    return "! " + KeyNames.show(a.key()) + " " + String.join(", ", names);
   }
 
   private Side open(String name) throws IOException {

@@ -61,13 +61,9 @@ final class Failures {
       return "There is no permission to use " + message;
     } else if (error instanceof OutOfMemoryError) {
       return "Java ran out of memory. Give it more, as in java -Xmx2g -jar kindred.jar.";
-    } else if (error instanceof StoreException && message.contains("applySchema")) {
-      return message
-          + "\nThe commands import, put, restore, index build and schema apply create a store; the last two also finish indexes.";
-    } else if (error instanceof StoreException
-        || error instanceof Exit.With
-        || error instanceof IOException
-        || error instanceof InvalidPathException) {
+    } else if (error instanceof StoreException || error instanceof Exit.With) {
+      return Wording.ofCommands(message);
+    } else if (error instanceof IOException || error instanceof InvalidPathException) {
       return message;
     }
     return "Kindred failed unexpectedly: " + error + "\nPass --debug for a stack trace to report.";

@@ -4,6 +4,7 @@ import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.Query;
 import dev.kindred.Store;
+import dev.kindred.cli.output.KeyNames;
 import dev.kindred.cli.output.Printer;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -23,7 +24,8 @@ final class GetCommand extends Action {
   @Parameters(
       paramLabel = "KEY",
       arity = "1..*",
-      description = "Kind:id or Kind:name, with / between a parent and its child.")
+      description =
+          "Kind:id, Kind:name or Kind:(part, part), with / between a parent and its child.")
   List<String> keys = new ArrayList<>();
 
   @Option(
@@ -44,7 +46,7 @@ final class GetCommand extends Action {
       format.print(found.values().iterator(), List.of(Query.KEY), terminal.out());
       wanted.stream()
           .filter(key -> !found.containsKey(key))
-          .forEach(key -> terminal.say("Not found: " + key));
+          .forEach(key -> terminal.say("Not found: " + KeyNames.show(key)));
       return found.keySet().containsAll(wanted) ? Exit.OK : Exit.NOT_FOUND;
     }
   }

@@ -4,6 +4,7 @@ import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.Schema;
 import dev.kindred.Store;
+import dev.kindred.cli.output.KeyNames;
 import dev.kindred.spi.Backend;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -30,7 +31,8 @@ import picocli.CommandLine.ScopeType;
       "  kindred backup shop.jsonl.gz",
       "",
       "Store URLs: sqlite:PATH, datastore://PROJECT[/DATABASE],",
-      "dynamodb://TABLE?region=R, spanner://PROJECT/INSTANCE/DATABASE.",
+      "dynamodb://TABLE?region=R, spanner://PROJECT/INSTANCE/DATABASE,",
+      "postgresql://HOST:PORT/DATABASE?user=U.",
       "For an emulator, add the parameter endpoint=HOST:PORT.",
       "",
       "Exit codes: 0 done, 1 failed, 2 bad input, 3 not found, 4 index missing,",
@@ -58,6 +60,7 @@ public final class Main {
           "copy",
           "diff",
           "reclaim",
+          "check",
           "upgrade",
           "migrate");
 
@@ -172,6 +175,7 @@ public final class Main {
       case "copy" -> new CopyCommand(this);
       case "diff" -> new DiffCommand(this);
       case "reclaim" -> new ReclaimCommand(this);
+      case "check" -> new CheckCommand(this);
       case "upgrade" -> new UpgradeCommand(this);
       case "migrate" -> new MigrateCommands(this);
       default -> throw new IllegalArgumentException(name);
@@ -201,12 +205,7 @@ public final class Main {
 
   /** A key as typed, in the namespace of the options unless it names its own. */
   Key key(String text) {
-    // A shell takes the quotes off Customer:"ann", so a name of plain characters needs none.
-    String quoted =
-        text.contains("\"")
-            ? text
-            : text.replaceAll(":(?!(?:-?[1-9][0-9]*|0|\\?)(?:/|$))([^/\\\\]+)", ":\"$1\"");
-    Key key = Key.parse(quoted);
+    Key key = KeyNames.parse(text);
     return key.namespace().isEmpty() ? key.inNamespace(namespace) : key;
   }
 

@@ -5,6 +5,7 @@ import dev.kindred.Key;
 import dev.kindred.Store;
 import dev.kindred.cli.files.TextFile;
 import dev.kindred.cli.input.Importer;
+import dev.kindred.cli.output.KeyNames;
 import dev.kindred.cli.transfer.IndexFit;
 import dev.kindred.spi.Catalog;
 import java.io.IOException;
@@ -55,7 +56,7 @@ final class PutCommand extends Action {
                   .filter(old -> !old.equals(entity))
                   .map(old -> "This replaces all properties of\n  " + old)
                   .orElse(null));
-      terminal.print(store.put(entity).toString());
+      terminal.print(KeyNames.show(store.put(entity)));
     }
     return Exit.OK;
   }

@@ -1,10 +1,13 @@
 package dev.kindred.cli.gql;
 
 import dev.kindred.Blob;
+import dev.kindred.CompositeName;
 import dev.kindred.Key;
 import java.time.DateTimeException;
 import java.time.OffsetDateTime;
+import java.util.ArrayList;
 import java.util.Base64;
+import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -109,6 +112,17 @@ final class Literals {
     if (id.type() == Token.Type.INTEGER) {
       long number = integer();
       return in.at(id, () -> key.withId(number));
+    }
+    if (in.accept("(")) {
+      List<Object> parts = new ArrayList<>();
+      do {
+        parts.add(
+            in.peek().type() == Token.Type.INTEGER
+                ? (Object) integer()
+                : in.expect(Token.Type.STRING, "a whole number, or text in quotes"));
+      } while (in.accept(","));
+      in.expect(")");
+      return in.at(id, () -> key.withName(CompositeName.of(parts.toArray()).toString()));
     }
     String name = in.expect(Token.Type.STRING, "an id, or a name in quotes");
     return in.at(id, () -> key.withName(name));

@@ -1,6 +1,7 @@
 package dev.kindred.cli.output;
 
 import dev.kindred.Entity;
+import dev.kindred.Key;
 import dev.kindred.Query;
 import dev.kindred.spi.support.EntityLayout;
 import java.io.IOException;
@@ -41,10 +42,11 @@ final class TablePrinter {
   private static Map<String, String> cells(Entity entity) {
     Map<String, String> cells = new HashMap<>();
     if (entity.hasKey()) {
-      cells.put(Query.KEY, Printer.harmless(entity.key().toString()));
+      cells.put(Query.KEY, Printer.harmless(KeyNames.show(entity.key())));
     }
     for (int i = 0; i < entity.size(); i++) {
-      String text = Cells.text(EntityLayout.valueAt(entity, i));
+      Object value = EntityLayout.valueAt(entity, i);
+      String text = value instanceof Key key ? KeyNames.show(key) : Cells.text(value);
       boolean fits = text.codePointCount(0, text.length()) <= CELL;
       cells.put(
           EntityLayout.nameAt(entity, i),
