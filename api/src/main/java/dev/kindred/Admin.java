@@ -37,7 +37,7 @@ public interface Admin {
   void adopt(Declaration indexes);
 
   /**
-   * Removes indexes with their entries, guarded groups, shared kinds, and feeds with their
+   * Removes indexes with their entries, tallies, guarded groups, shared kinds, and feeds with their
    * undelivered changes, from the catalog. Queries that need them fail from then on. Dropping an
    * expiry first deletes what has expired. What the catalog does not hold is ignored.
    */
@@ -50,7 +50,9 @@ public interface Admin {
 
   /**
    * Repairs missing and dangling index entries of every indexed kind. The result counts entities
-   * whose entries were {@code rewritten}, and items without an owner that were {@code swept}.
+   * whose entries were {@code rewritten}, and items without an owner that were {@code swept}. It
+   * also checks each tally, and builds one that is wrong again: those are {@code recounted}.
+   * Without a snapshot, a tally's records that change meanwhile stay {@code unchecked}.
    *
    * @throws ConflictException if another process is scrubbing
    */

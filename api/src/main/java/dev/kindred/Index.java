@@ -4,12 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.kindred.internal.mapping.FieldNames;
 import dev.kindred.spi.support.EntityLayout;
+import dev.kindred.spi.support.TallyRule;
 import dev.kindred.spi.support.Text;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -35,6 +37,7 @@ public final class Index implements Declaration {
   private final boolean reversible;
   private final boolean unique;
   private final @Nullable List<String> carried;
+  private final @Nullable List<String> tallied;
   private final Map<String, ValueType> types;
   private final List<String> properties;
   private final @Nullable FieldNames fields;
@@ -51,6 +54,7 @@ public final class Index implements Declaration {
     boolean reversible;
     boolean unique;
     @Nullable List<String> carried;
+    @Nullable List<String> tallied;
     final Map<String, ValueType> types = new TreeMap<>();
   }
 
@@ -64,6 +68,7 @@ public final class Index implements Declaration {
     this.eventual = draft.eventual;
     this.reversible = draft.reversible;
     this.unique = draft.unique;
+    this.tallied = draft.tallied;
     this.carried = draft.carried;
     this.types = Collections.unmodifiableMap(draft.types);
     this.properties =
@@ -76,6 +81,11 @@ public final class Index implements Declaration {
       throw new InvalidInputException(
           this
               + " cannot carry properties: an eventual index holds whole entities already, and a unique one lists one");
+    }
+    if (tallied != null && ancestor) {
+      throw new InvalidInputException(
+          this
+              + " cannot be both tallied and an ancestor index. Store the parent in a property, and tally by that.");
     }
     if (eventual && ancestor) {
       throw new InvalidInputException(
@@ -94,6 +104,7 @@ public final class Index implements Declaration {
     draft.eventual = eventual;
     draft.reversible = reversible;
     draft.unique = unique;
+    draft.tallied = tallied;
     draft.carried = carried;
     draft.types.putAll(types);
     change.accept(draft);
@@ -254,11 +265,7 @@ public final class Index implements Declaration {
   /** As {@link #carrying(String...)}, on an index of a class. */
   @SafeVarargs
   public final <T> Index carrying(Getter<T, ?> field, Getter<T, ?>... more) {
-    Index index = carrying(fieldNames().path(field));
-    for (Getter<T, ?> next : more) {
-      index = index.carrying(fieldNames().path(next));
-    }
-    return index;
+    return carrying(pathsOf(field, more));
   }
 
   /**
@@ -277,6 +284,60 @@ public final class Index implements Declaration {
    */
   public Index unique() {
     return with(draft -> draft.unique = true);
+  }
+
+  /**
+   * Keeps a tally for each value of the equality part: how many entities the index holds there, and
+   * the sums of some of their properties. A count, a sum or an average of a query that fixes just
+   * that part, and has the index's order, then takes one round trip whatever the size. With no
+   * property in the index, the tally is of the whole kind in each namespace.
+   *
+   * <p>A write then reads first, and commits up to two more keys. It is refused if it has a list in
+   * the equality part, or anything but a long or null in a summed property.
+   */
+  public Index tallied(String... summed) {
+    List.of(summed).forEach(EntityLayout::checkName);
+    return with(
+        draft ->
+            draft.tallied =
+                Stream.concat(Stream.ofNullable(tallied).flatMap(List::stream), Stream.of(summed))
+                    .distinct()
+                    .sorted()
+                    .toList());
+  }
+
+  /** As {@link #tallied(String...)}, on an index of a class. */
+  @SafeVarargs
+  public final <T> Index tallied(Getter<T, ?> field, Getter<T, ?>... more) {
+    return tallied(pathsOf(field, more));
+  }
+
+  private String[] pathsOf(Getter<?, ?> first, Getter<?, ?>[] more) {
+    return Stream.concat(Stream.of(first), Stream.of(more))
+        .map(fieldNames()::path)
+        .toArray(String[]::new);
+  }
+
+  /**
+   * The tally of a {@linkplain #tallied(String...) tallied} index by itself, as a {@link Schema}
+   * holds it. Dropping that leaves the index.
+   */
+  public KindRule tally() {
+    if (tallied == null) {
+      throw new InvalidInputException(this + " has no tally. Call tallied(...) first.");
+    }
+    return new TallyRule(kind, equalities, sorts.stream().map(Sort::property).toList(), tallied)
+        .toRule();
+  }
+
+  /** The plain index, if it needs one, and the tally; null if it is not tallied. */
+  @Nullable List<Declaration> withTallyApart() {
+    if (tallied == null) {
+      return null;
+    }
+    return properties.isEmpty()
+        ? List.of(tally())
+        : List.of(with(draft -> draft.tallied = null), tally());
   }
 
   /**
@@ -436,6 +497,7 @@ public final class Index implements Declaration {
         || (other instanceof Index index
             && id().equals(index.id())
             && reversible == index.reversible
+            && Objects.equals(tallied, index.tallied)
             && types.equals(index.types));
   }
 
@@ -470,6 +532,11 @@ public final class Index implements Declaration {
                 .map(Text::quote)
                 .collect(Collectors.joining(", ", ".carrying(", ")")))
         + (unique ? ".unique()" : "")
-        + (reversible ? ".reversible()" : "");
+        + (reversible ? ".reversible()" : "")
+        + (tallied == null
+            ? ""
+            : tallied.stream()
+                .map(Text::quote)
+                .collect(Collectors.joining(", ", ".tallied(", ")")));
   }
 }

@@ -3,6 +3,7 @@ package dev.kindred;
 import dev.kindred.spi.support.EntityLayout;
 import dev.kindred.spi.support.FeedRecords;
 import dev.kindred.spi.support.SearchRule;
+import dev.kindred.spi.support.TallyRule;
 import dev.kindred.spi.support.Text;
 import java.util.List;
 import java.util.Locale;
@@ -21,6 +22,9 @@ public record KindRule(Type type, String kind, String name) implements Declarati
 
     /** Its name is that of the property which says when an entity ends. */
     EXPIRY,
+
+    /** Get one from {@link Index#tally()}. */
+    TALLY,
 
     /** Its name is that of the feed. */
     FEED,
@@ -46,6 +50,8 @@ public record KindRule(Type type, String kind, String name) implements Declarati
       SearchRule.parse(kind, name);
     } else if (type == Type.EXPIRY) {
       EntityLayout.checkName(name);
+    } else if (type == Type.TALLY) {
+      TallyRule.parse(kind, name);
     }
   }
 
@@ -54,7 +60,7 @@ public record KindRule(Type type, String kind, String name) implements Declarati
    */
   public List<Index> indexes() {
     return switch (type) {
-      case SEARCH, SHARDS, EXPIRY -> List.of();
+      case SEARCH, SHARDS, EXPIRY, TALLY -> List.of();
       case FEED -> List.of(new FeedRecords(name, kind).index());
     };
   }
@@ -66,6 +72,7 @@ public record KindRule(Type type, String kind, String name) implements Declarati
       case SEARCH -> SearchRule.parse(kind, name).toString();
       case SHARDS -> "Schema.sharded(" + Text.quote(kind) + ", " + name + ")";
       case EXPIRY -> "Schema.expiring(" + Text.quote(kind) + ", " + Text.quote(name) + ")";
+      case TALLY -> TallyRule.parse(kind, name).toString();
       case FEED -> "Schema.feed(" + Text.quote(name) + ", " + Text.quote(kind) + ")";
     };
   }

@@ -84,6 +84,16 @@ public final class Schema implements Declaration {
                 + ": other clients do not keep it");
       }
     }
+    for (KindRule rule : rules) {
+      if (rule.type() == KindRule.Type.TALLY && expiring.contains(rule.kind())) {
+        throw new InvalidInputException(
+            "Kind "
+                + rule.kind()
+                + " cannot expire and have "
+                + rule
+                + ": an entity would end without a write that could change the tally");
+      }
+    }
     for (String kind : guardedKinds) {
       if (sharedKinds.contains(kind)) {
         throw new InvalidInputException(
@@ -113,7 +123,9 @@ public final class Schema implements Declaration {
     Set<String> guarded = new HashSet<>();
     Set<String> shared = new HashSet<>();
     Set<KindRule> rules = new LinkedHashSet<>();
-    for (Declaration declaration : declarations) {
+    for (Declaration given : declarations) {
+      List<Declaration> parts = given instanceof Index index ? index.withTallyApart() : null;
+      Declaration declaration = parts == null ? given : of(parts);
       if (declaration instanceof Schema schema) {
         schema.indexes.forEach(index -> indexes.merge(index.id(), index, Index::merge));
         guarded.addAll(schema.guardedKinds);
@@ -188,7 +200,9 @@ public final class Schema implements Declaration {
     return Stream.of(kinds).map(kind -> Key.incomplete(kind).kind()).collect(Collectors.toSet());
   }
 
-  /** The rules, in the order declared: one for each kind of each feed. */
+  /**
+   * The rules, in the order declared. A feed has one for each kind, and a tallied index its tally.
+   */
   public Set<KindRule> rules() {
     return rules;
   }

@@ -6,6 +6,7 @@ import dev.kindred.Key;
 import dev.kindred.Limits;
 import dev.kindred.ValueType;
 import dev.kindred.Versioned;
+import dev.kindred.spi.support.TallyRule;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -50,7 +51,7 @@ public final class Catalog {
    * @param kinds those that it covers, with the records that belong to them. A kind of the reserved
    *     namespace that belongs to none is written {@code _kindred/KIND}.
    * @param allBut whether it covers all other kinds instead. A store's local records are never
-   *     covered.
+   *     covered, but for tallies.
    * @param reads whether reads are refused too, and not only writes
    * @param wayOut the sentences with which a process is refused
    * @param settings an embedded entity, for whoever honours it
@@ -94,7 +95,8 @@ public final class Catalog {
       if (!kind.namespace().equals(SystemKeys.NAMESPACE)) {
         return kinds.contains(kind.kind()) != allBut;
       }
-      return !SystemKeys.isStoreLocal(kind.kind())
+      // A tally answers in place of its entities, so it is refused when they are.
+      return (!SystemKeys.isStoreLocal(kind.kind()) || TallyRule.isKind(kind.kind()))
           && kinds.contains(
                   SystemKeys.ownerKind(kind).orElse(SystemKeys.NAMESPACE + "/" + kind.kind()))
               != allBut;

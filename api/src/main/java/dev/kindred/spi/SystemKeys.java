@@ -6,6 +6,7 @@ import dev.kindred.Index;
 import dev.kindred.Key;
 import dev.kindred.LimitExceededException;
 import dev.kindred.Limits;
+import dev.kindred.spi.support.TallyRule;
 import dev.kindred.spi.support.Text;
 import java.util.List;
 import java.util.Optional;
@@ -69,9 +70,9 @@ public final class SystemKeys {
 
   /**
    * Whether a kind of the reserved namespace describes one particular store: its catalog, guards,
-   * checkpoints, cache or migration, or the claims that writes to a unique index make. An extension
-   * gives such a kind of its own a name that starts with {@code Local.}. Backups and copies leave
-   * those out, and keep all other records.
+   * checkpoints, cache or migration, or the claims and tallies that writes make. An extension gives
+   * such a kind of its own a name that starts with {@code Local.}. Backups and copies leave those
+   * out, and keep all other records.
    */
   public static boolean isStoreLocal(String kind) {
     return switch (kind) {
@@ -79,6 +80,7 @@ public final class SystemKeys {
       default ->
           kind.startsWith("Guard:")
               || kind.startsWith("Unique:")
+              || TallyRule.isKind(kind)
               || kind.startsWith("Migration.")
               || kind.startsWith("Local.");
     };

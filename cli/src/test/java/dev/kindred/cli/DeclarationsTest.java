@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kindred.Entity;
 import dev.kindred.Key;
+import dev.kindred.Query;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.StoreOptions;
@@ -65,6 +66,33 @@ class DeclarationsTest extends CliTestBase {
       store.put(Entity.builder(key).build());
       cli.out("restore", backup);
       assertThat(store.get(key)).isPresent();
+    }
+  }
+
+  @Test
+  void aTallyIsCountedOnceByEachRestoreAndCopy() {
+    String yaml = "version: 1\nindexes:\ntallies:\n- kind: Order\n  sums: [cents]\n";
+    cli.out("put", "Order:1", "{\"cents\": 5}");
+    cli.out("schema", "apply", cli.file("schema.yaml", yaml));
+    assertThat(cli.out("schema", "show")).isEqualTo(yaml);
+    cli.out("put", "Order:2", "{\"cents\": 7}");
+    String backup = folder.resolve("backup.jsonl").toString();
+    assertThat(cli.run("backup", backup).succeeded().err()).contains("2 entities");
+
+    Cli fresh = cli.other("fresh.db");
+    Cli used = cli.other("used.db");
+    used.out("put", "Order:1", "{\"cents\": 100}");
+    used.out("put", "Order:3", "{\"cents\": 100}");
+    fresh.out("restore", backup);
+    fresh.out("restore", backup, "--yes");
+    cli.out("copy", "--to", used.url(), "--replace", "--yes");
+    for (Cli each : List.of(cli, fresh, used)) {
+      each.out("diff", each.url(), backup);
+      try (Store store = each.open()) {
+        assertThat(store.explain(Query.of("Order")).description()).contains("tallied(");
+        assertThat(store.count(Query.of("Order"))).isEqualTo(2);
+        assertThat(store.sum(Query.of("Order"), "cents")).isEqualTo(12L);
+      }
     }
   }
 }

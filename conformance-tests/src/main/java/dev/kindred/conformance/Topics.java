@@ -31,6 +31,7 @@ final class Topics {
           UniqueTopic::new,
           FeedsTopic::new,
           ExpiryTopic::new,
+          TalliesTopic::new,
           MappingTopic::new,
           ObjectsTopic::new,
           FieldMismatchTopic::new,

@@ -302,6 +302,22 @@ final class WriteFlaws {
 
   private static List<Flaw> upkeep() {
     return List.of(
+        inCommit(
+            "takes a delete of a record for a check",
+            "Tallies",
+            (sound, mutations, catalog, call) ->
+                sound.commit(
+                    mutations.stream()
+                        .map(
+                            each ->
+                                each instanceof Mutation.Delete
+                                        && SystemKeys.isSystem(each.key())
+                                        && each.expected() != null
+                                    ? Mutation.check(each.key(), each.expected())
+                                    : each)
+                        .toList(),
+                    catalog,
+                    call)),
         inEntity(
             "keeps the end of an entity in whole seconds, as a native TTL does",
             "Expiry",

@@ -2,9 +2,11 @@ package dev.kindred.internal.catalog;
 
 import dev.kindred.Admin;
 import dev.kindred.BulkOptions;
+import dev.kindred.BulkResult;
 import dev.kindred.ConflictException;
 import dev.kindred.DeadlineExceededException;
 import dev.kindred.Index;
+import dev.kindred.IndexNotReadyException;
 import dev.kindred.KindRule;
 import dev.kindred.Progress;
 import dev.kindred.Schema;
@@ -193,6 +195,37 @@ final class Changes {
     return watched(backend::kinds).stream().filter(wanted).toList();
   }
 
+  /** A user's kind, in each namespace that may hold it. */
+  List<KindName> kindsNamed(String name) {
+    return kinds(
+        kind -> kind.kind().equals(name) && !kind.namespace().equals(SystemKeys.NAMESPACE));
+  }
+
+  /** Throws unless a pass of a build has reached every entity, and none failed. */
+  void requireBuilt(Object what, BulkResult pass) {
+    if (pass.failed() > 0) {
+      throw new IndexNotReadyException(
+          "The build of "
+              + what
+              + " is "
+              + pass
+              + ". Change or delete those entities and call applySchema() again, or drop it.");
+    } else if (!pass.finished()) {
+      throw stopped();
+    }
+  }
+
+  RateLimiter limiter() {
+    return new RateLimiter(backend.traits().rate(options), usage);
+  }
+
+  /**
+   * The schema's rules but for tallies, which {@link TallyBuild} takes through steps of their own.
+   */
+  static List<KindRule> plainRules(Schema schema) {
+    return schema.rules().stream().filter(rule -> rule.type() != KindRule.Type.TALLY).toList();
+  }
+
   /** The catalog with those of the indexes that are in one state moved to another. */
   static Catalog move(Catalog catalog, Collection<Index> indexes, State from, State to) {
     return catalog.withEntries(
@@ -211,14 +244,14 @@ final class Changes {
   static Catalog moveKinds(Catalog catalog, Schema schema, State to) {
     Map<String, State> guarded = new HashMap<>(catalog.guarded());
     schema.guardedKinds().forEach(kind -> guarded.replace(kind, to));
-    return Rules.move(catalog.withGuarded(guarded), schema.rules(), to);
+    return Rules.move(catalog.withGuarded(guarded), plainRules(schema), to);
   }
 
   /** Whether any of the schema's guarded kinds and rules is in the catalog, and not ready. */
   static boolean hasUnreadyKinds(Catalog catalog, Schema schema) {
     return Stream.concat(
             schema.guardedKinds().stream().map(catalog.guarded()::get),
-            schema.rules().stream().map(Rules.of(catalog)::get))
+            plainRules(schema).stream().map(Rules.of(catalog)::get))
         .anyMatch(state -> state == State.BUILDING);
   }
 

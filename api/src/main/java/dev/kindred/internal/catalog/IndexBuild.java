@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.kindred.BulkResult;
 import dev.kindred.Index;
-import dev.kindred.IndexNotReadyException;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Catalog.State;
@@ -72,15 +71,6 @@ record IndexBuild(Changes changes) {
   private void pass(RangeRunner runner, String label, RangeSource source, List<Index> indexes) {
     Changes.log(label + " for " + indexes);
     BulkResult result = runner.step(label, source, new Reindexer(changes, source));
-    if (result.failed() > 0) {
-      throw new IndexNotReadyException(
-          "The build of "
-              + indexes
-              + " is "
-              + result
-              + ". Change or delete those entities and call applySchema() again, or drop the index.");
-    } else if (!result.finished()) {
-      throw changes.stopped();
-    }
+    changes.requireBuilt(indexes, result);
   }
 }

@@ -29,7 +29,13 @@ final class Inventory {
         .forEach(entry -> held.add(entry.index()));
     held.add(Schema.guarded(catalog.guarded().keySet().toArray(String[]::new)));
     held.add(Schema.shared(catalog.shared().toArray(String[]::new)));
-    held.addAll(Rules.of(catalog).keySet());
+    Rules.of(catalog)
+        .forEach(
+            (rule, state) -> {
+              if (state != State.DROPPING) {
+                held.add(rule);
+              }
+            });
     return Schema.of(held);
   }
 

@@ -8,6 +8,7 @@ import dev.kindred.StoreException;
 import dev.kindred.Write;
 import dev.kindred.WriteResult;
 import dev.kindred.internal.core.Scope;
+import dev.kindred.internal.tally.StoredTally;
 import dev.kindred.internal.write.Batch;
 import dev.kindred.internal.write.Reclaimer;
 import dev.kindred.spi.Catalog;
@@ -43,9 +44,24 @@ final class Maintenance {
       }
       Map<String, Long> counts = new HashMap<>(result.counts());
       counts.put("swept", sweep(changes, changes.read()));
+      checkTallies(changes, counts);
       // Even after failures, the next scrub is to look at every entity again.
       new Checkpoints(changes.backend).discard("scrub", definition -> true);
       return new BulkResult(true, result.processed(), counts, result.failed(), result.failures());
+    }
+  }
+
+  private static void checkTallies(Changes changes, Map<String, Long> counts) {
+    for (StoredTally tally : StoredTally.of(changes.read())) {
+      if (tally.step() == StoredTally.Step.READY) {
+        TallyCheck.Finding finding = TallyCheck.of(changes, tally);
+        boolean wrong = finding.wrong() && tally.isIn(changes.read());
+        counts.merge("recounted", wrong ? 1L : 0L, Long::sum);
+        counts.merge("unchecked", wrong ? 0 : finding.busy(), Long::sum);
+        if (wrong) {
+          new TallyBuild(changes).rebuild(tally);
+        }
+      }
     }
   }
 

@@ -68,6 +68,8 @@ final class SchemaApplier {
                     : now);
       } else if (!building.isEmpty()) {
         buildKind.accept(building.get(0).kind());
+      } else if (!TallyBuild.unfinished(schema.rules(), seen).isEmpty()) {
+        new TallyBuild(changes).advance(schema.rules(), seen);
       } else {
         return;
       }

@@ -35,6 +35,9 @@ final class SchemaDrop {
 
   static void drop(Changes changes, Schema schema) {
     List<Index> indexes = schema.indexes();
+    if (!TallyBuild.among(schema.rules(), changes.read()).isEmpty()) {
+      new TallyBuild(changes).drop(schema.rules());
+    }
     if (changes.backend.traits().indexesNatively()) {
       changes.recordUnscanned(schema.sharedKinds());
     }
@@ -96,7 +99,7 @@ final class SchemaDrop {
     Map<String, State> guarded = new HashMap<>(catalog.guarded());
     guarded.keySet().removeAll(schema.guardedKinds());
     return Changes.move(
-        Rules.remove(catalog.withGuarded(guarded), schema.rules()),
+        Rules.remove(catalog.withGuarded(guarded), Changes.plainRules(schema)),
         schema.indexes(),
         State.BUILDING,
         State.DROPPING);
@@ -147,7 +150,7 @@ final class SchemaDrop {
         });
   }
 
-  private static void deleteAll(Changes changes, Range records, RangeRunner runner) {
+  static void deleteAll(Changes changes, Range records, RangeRunner runner) {
     byte[] after = null;
     do {
       Scan scan = records.scan().keysOnly().batch(after, 500);

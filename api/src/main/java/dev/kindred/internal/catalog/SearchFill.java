@@ -3,7 +3,6 @@ package dev.kindred.internal.catalog;
 import dev.kindred.BulkResult;
 import dev.kindred.ConflictException;
 import dev.kindred.Entity;
-import dev.kindred.IndexNotReadyException;
 import dev.kindred.InvalidInputException;
 import dev.kindred.KindRule;
 import dev.kindred.Schema;
@@ -17,7 +16,6 @@ import dev.kindred.internal.write.Batch;
 import dev.kindred.internal.write.SearchTokens;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.KindName;
-import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.bulk.RangeSource;
 import dev.kindred.spi.bulk.Tally;
 import dev.kindred.spi.support.Text;
@@ -48,26 +46,13 @@ record SearchFill(Changes changes) {
         "search:" + Text.digest(rule.toString().getBytes(StandardCharsets.UTF_8)),
         "revision " + catalog.revision(),
         runner -> {
-          List<KindName> kinds =
-              changes.kinds(
-                  kind ->
-                      kind.kind().equals(rule.kind())
-                          && !kind.namespace().equals(SystemKeys.NAMESPACE));
+          List<KindName> kinds = changes.kindsNamed(rule.kind());
           BulkResult result =
               runner.step(
                   "tokens of " + rule.kind(),
                   RangeSource.of(changes.backend, kinds, false, changes.calls),
                   (rows, tally) -> rewrite(rows, catalog, tally));
-          if (result.failed() > 0) {
-            throw new IndexNotReadyException(
-                "The build of "
-                    + rule
-                    + " is "
-                    + result
-                    + ". Change or delete those entities and call applySchema() again.");
-          } else if (!result.finished()) {
-            throw changes.stopped();
-          }
+          changes.requireBuilt(rule, result);
           runner.finish();
           done.set(true);
         });

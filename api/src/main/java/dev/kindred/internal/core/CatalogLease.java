@@ -234,7 +234,10 @@ public final class CatalogLease {
 
   /** The catalog of a store that has none: what covers no data yet is ready at once. */
   private Catalog first(Catalog blank, Call call) {
-    Predicate<String> occupied = schema.indexes().isEmpty() ? kind -> false : occupied(call);
+    boolean needsNoBuild =
+        schema.indexes().isEmpty()
+            && schema.rules().stream().noneMatch(rule -> rule.type() == KindRule.Type.TALLY);
+    Predicate<String> occupied = needsNoBuild ? kind -> false : occupied(call);
     return Declarations.add(
         blank,
         schema,

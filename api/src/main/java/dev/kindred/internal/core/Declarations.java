@@ -1,12 +1,15 @@
 package dev.kindred.internal.core;
 
 import dev.kindred.Index;
+import dev.kindred.KindRule;
 import dev.kindred.LimitExceededException;
 import dev.kindred.Limits;
 import dev.kindred.Schema;
+import dev.kindred.internal.tally.StoredTally;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.Claims;
+import dev.kindred.spi.support.TallyRule;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -65,11 +68,28 @@ public final class Declarations {
     boolean shutsOut =
         catalog.era() == Catalog.Era.RELEASED
             && schema.indexes().stream().anyMatch(Index::isCarrying);
-    return Rules.add(
-            shutsOut ? catalog.withEra(Catalog.Era.UPGRADING) : catalog, schema.rules(), guardState)
+    Catalog admitted = shutsOut ? catalog.withEra(Catalog.Era.UPGRADING) : catalog;
+    return Rules.add(withTallies(admitted, schema, indexState), schema.rules(), guardState)
         .withEntries(List.copyOf(entries.values()))
         .withGuarded(guarded)
         .withShared(shared);
+  }
+
+  /** A new tally is as ready as a new index of its kind. */
+  private static Catalog withTallies(
+      Catalog catalog, Schema schema, Function<Index, Catalog.State> indexState) {
+    Catalog with = catalog;
+    for (KindRule rule : schema.rules()) {
+      if (rule.type() == KindRule.Type.TALLY && !Rules.of(catalog).containsKey(rule)) {
+        boolean ready = indexState.apply(Index.on(rule.kind())) == Catalog.State.READY;
+        with =
+            StoredTally.fresh(
+                    TallyRule.parse(rule.kind(), rule.name()),
+                    ready ? StoredTally.Step.READY : StoredTally.Step.BUILDING)
+                .into(with);
+      }
+    }
+    return with;
   }
 
   private static int freeSlot(Index index, Collection<Catalog.Entry> entries) {

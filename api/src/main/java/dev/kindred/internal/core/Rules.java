@@ -84,7 +84,7 @@ public final class Rules {
   }
 
   /** What the catalog holds of a rule; null if it lacks the rule. */
-  static @Nullable Entity settings(KindRule rule, Catalog catalog) {
+  private static @Nullable Entity settings(KindRule rule, Catalog catalog) {
     for (Feature feature : catalog.features()) {
       if (feature.name().equals(rule.type().toString()) && feature.id().equals(id(rule))) {
         return feature.settings();
@@ -122,7 +122,7 @@ public final class Rules {
   }
 
   /** The catalog with a rule in a state, and with settings of its type's own. */
-  static Catalog with(Catalog catalog, KindRule rule, State state, Entity.Builder settings) {
+  public static Catalog with(Catalog catalog, KindRule rule, State state, Entity.Builder settings) {
     return catalog.withFeature(
         new Feature(
             rule.type().toString(),

@@ -7,7 +7,6 @@ import dev.kindred.Sort;
 import dev.kindred.spi.OrderedBytes;
 import dev.kindred.spi.support.Access;
 import dev.kindred.spi.support.EntityLayout;
-import dev.kindred.spi.support.ValueList;
 import dev.kindred.spi.support.Values;
 import java.util.List;
 import java.util.Set;
@@ -51,28 +50,11 @@ final class Projection {
     for (String property : properties) {
       if (whole.has(property)) {
         part.set(property, whole.get(property), whole.isUnindexed(property));
-      } else {
-        List<@Nullable Object> values = Values.at(whole, property);
-        if (!values.isEmpty()) {
-          part.set(
-              property,
-              values.size() == 1 && !crossesList(whole, property) ? values.get(0) : values);
-        }
+      } else if (!Values.at(whole, property).isEmpty()) {
+        part.set(property, Values.projected(whole, property));
       }
     }
     return Access.MODEL.asPartial(part.build());
-  }
-
-  /** Whether a list lies on the path, so that even one value comes back as a list. */
-  private static boolean crossesList(Entity entity, String path) {
-    for (int dot = path.indexOf('.'); dot >= 0; dot = path.indexOf('.', dot + 1)) {
-      Object outer = entity.get(path.substring(0, dot));
-      if (outer instanceof ValueList
-          || (outer instanceof Entity embedded && crossesList(embedded, path.substring(dot + 1)))) {
-        return true;
-      }
-    }
-    return entity.get(path) instanceof ValueList;
   }
 
   /** The values that a position holds, and for the other properties those that equalities fix. */

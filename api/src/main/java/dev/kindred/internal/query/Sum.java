@@ -12,6 +12,14 @@ public final class Sum {
   private long longs;
   private long count;
 
+  /** That of so many longs. */
+  static Sum of(BigInteger total, long count) {
+    Sum sum = new Sum();
+    sum.carried = total;
+    sum.count = count;
+    return sum;
+  }
+
   /** Adds the value if it is a long or a double. */
   void add(@Nullable Object value) {
     if (value instanceof Long whole) {

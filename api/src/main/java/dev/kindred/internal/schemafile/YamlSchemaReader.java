@@ -6,6 +6,7 @@ import dev.kindred.InvalidInputException;
 import dev.kindred.KindRule;
 import dev.kindred.Schema;
 import dev.kindred.spi.support.SearchRule;
+import dev.kindred.spi.support.TallyRule;
 import java.io.InputStream;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
@@ -63,6 +64,7 @@ public final class YamlSchemaReader {
             "builtIn",
             "guarded",
             "shared",
+            "tallies",
             "expiring",
             "feeds",
             "sharded",
@@ -90,6 +92,7 @@ public final class YamlSchemaReader {
     items(fields.get("shared")).forEach(kind -> declarations.add(scalar(kind, Schema::shared)));
     items(fields.get("feeds")).forEach(feed -> declarations.add(feed(feed)));
     items(fields.get("expiring")).forEach(expiry -> declarations.add(expiry(expiry)));
+    items(fields.get("tallies")).forEach(tally -> declarations.add(tally(tally)));
     items(fields.get("searches")).forEach(search -> declarations.add(search(search)));
     for (Node node : items(fields.get("sharded"))) {
       Map<String, Node> sharded = fields(node, "kind", "shards");
@@ -112,6 +115,15 @@ public final class YamlSchemaReader {
     return scalar(required(node, fields, "kind"), kind -> Schema.expiring(kind, property));
   }
 
+  private KindRule tally(Node node) {
+    Map<String, Node> fields = fields(node, "kind", "by", "having", "sums");
+    List<String> by = names(fields.get("by"));
+    List<String> having = names(fields.get("having"));
+    List<String> sums = names(fields.get("sums"));
+    return scalar(
+        required(node, fields, "kind"), kind -> new TallyRule(kind, by, having, sums).toRule());
+  }
+
   private KindRule search(Node node) {
     Map<String, Node> fields = fields(node, "kind", "property", "over");
     String property = scalar(required(node, fields, "property"), text -> text);
@@ -120,7 +132,7 @@ public final class YamlSchemaReader {
         required(node, fields, "kind"), kind -> new SearchRule(kind, property, over).toRule());
   }
 
-  private List<String> names(Node list) {
+  private List<String> names(@Nullable Node list) {
     return items(list).stream().map(name -> scalar(name, text -> text)).toList();
   }
 

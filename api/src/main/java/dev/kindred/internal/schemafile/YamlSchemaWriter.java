@@ -5,6 +5,7 @@ import dev.kindred.KindRule;
 import dev.kindred.Schema;
 import dev.kindred.ValueType;
 import dev.kindred.spi.support.SearchRule;
+import dev.kindred.spi.support.TallyRule;
 import dev.kindred.spi.support.Text;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,6 +38,7 @@ public final class YamlSchemaWriter {
         + kinds("shared", schema.sharedKinds())
         + sharded(schema)
         + expiring(schema)
+        + tallies(schema)
         + feeds(schema)
         + searches(schema);
   }
@@ -59,6 +61,19 @@ public final class YamlSchemaWriter {
     return out.toString();
   }
 
+  private static String tallies(Schema schema) {
+    return section(
+        schema,
+        KindRule.Type.TALLY,
+        "tallies",
+        rule -> {
+          TallyRule tally = TallyRule.parse(rule.kind(), rule.name());
+          return list("by", tally.by())
+              + list("having", tally.having())
+              + list("sums", tally.sums());
+        });
+  }
+
   private static String searches(Schema schema) {
     return section(
         schema,
@@ -71,9 +86,11 @@ public final class YamlSchemaWriter {
   }
 
   private static String list(String field, List<String> names) {
-    return names.stream()
-        .map(YamlSchemaWriter::scalar)
-        .collect(Collectors.joining(", ", "  " + field + ": [", "]\n"));
+    return names.isEmpty()
+        ? ""
+        : names.stream()
+            .map(YamlSchemaWriter::scalar)
+            .collect(Collectors.joining(", ", "  " + field + ": [", "]\n"));
   }
 
   private static String sharded(Schema schema) {

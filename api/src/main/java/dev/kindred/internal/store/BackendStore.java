@@ -36,6 +36,7 @@ import dev.kindred.internal.core.StoreThreads;
 import dev.kindred.internal.core.WithoutExpired;
 import dev.kindred.internal.mapping.MappedClasses;
 import dev.kindred.internal.mapping.StoreRepository;
+import dev.kindred.internal.query.Aggregates;
 import dev.kindred.internal.query.QueryRun;
 import dev.kindred.internal.telemetry.Observed;
 import dev.kindred.internal.write.Batch;
@@ -231,8 +232,7 @@ public final class BackendStore implements Engine {
 
   @Override
   public long count(Query query) {
-    return Observed.call(
-        scope, "count", query, view -> QueryRun.of(view, view.admit(query)).count());
+    return Observed.call(scope, "count", query, view -> new Aggregates(view, query).count());
   }
 
   @Override
@@ -260,21 +260,18 @@ public final class BackendStore implements Engine {
   @Override
   public Number sum(Query query, String property) {
     return Observed.call(
-        scope, "sum", query, view -> QueryRun.of(view, view.admit(query)).sum(property).total());
+        scope, "sum", query, view -> new Aggregates(view, query).sum(property).total());
   }
 
   @Override
   public OptionalDouble average(Query query, String property) {
     return Observed.call(
-        scope,
-        "average",
-        query,
-        view -> QueryRun.of(view, view.admit(query)).sum(property).average());
+        scope, "average", query, view -> new Aggregates(view, query).sum(property).average());
   }
 
   @Override
   public QueryPlan explain(Query query) {
-    return QueryRun.of(scope, scope.admit(query)).explain();
+    return new Aggregates(scope, query).explain();
   }
 
   @Override

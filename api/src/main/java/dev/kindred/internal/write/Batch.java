@@ -1,5 +1,7 @@
 package dev.kindred.internal.write;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.kindred.CommitUnknownException;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
@@ -12,6 +14,7 @@ import dev.kindred.Write;
 import dev.kindred.WriteResult;
 import dev.kindred.internal.core.CatalogLease;
 import dev.kindred.internal.core.Scope;
+import dev.kindred.internal.tally.StoredTally;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Mutation;
@@ -21,17 +24,22 @@ import dev.kindred.spi.support.Backoff;
 import dev.kindred.spi.support.Parts;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Applies any number of writes: splits them, runs the parts in parallel, and resends what is left.
  */
 public final class Batch {
+  /** The most writes with riders in one commit. */
+  private static final int TOGETHER = Limits.TRANSACTION_KEYS / 2;
+
   /** One key of the batch. Only the thread that runs its part touches it. */
   private static final class Item {
     Change change;
@@ -76,11 +84,40 @@ public final class Batch {
       inOrder.add(add(Change.plan(scope, write, call), byKey));
     }
     Traits traits = scope.backend().traits();
-    List<List<Item>> parts =
-        split(byKey.values(), traits.writeKeys(), traits.writeBytes(), Integer.MAX_VALUE);
-    int parallelism = Math.max(1, traits.parallelism() / parts.size());
-    scope.threads().parallel().forEach(parts, traits.parallelism(), part -> run(part, parallelism));
+    Catalog catalog = scope.lease().last();
+    Map<Boolean, List<Item>> tallied =
+        byKey.values().stream()
+            .collect(
+                Collectors.partitioningBy(
+                    item -> TallyUpdates.areKept(item.change.key(), catalog)));
+    List<List<List<Item>>> lines =
+        new ArrayList<>(byShard(requireNonNull(tallied.get(true)), traits));
+    parts(requireNonNull(tallied.get(false)), traits).forEach(part -> lines.add(List.of(part)));
+    int parallelism = Math.max(1, traits.parallelism() / lines.size());
+    scope
+        .threads()
+        .parallel()
+        .forEach(lines, traits.parallelism(), line -> line.forEach(part -> run(part, parallelism)));
     return inOrder.stream().map(item -> new WriteResult(item.change.key(), item.error)).toList();
+  }
+
+  private static List<List<Item>> parts(List<Item> items, Traits traits) {
+    return split(items, traits.writeKeys(), traits.writeBytes(), Integer.MAX_VALUE);
+  }
+
+  /**
+   * Lines of parts that share no record of a tally, so that the lines can run side by side without
+   * conflicts. In order of shards, a commit also changes few records.
+   */
+  private static List<List<List<Item>>> byShard(List<Item> items, Traits traits) {
+    int count = Math.min(traits.parallelism(), 1 + (items.size() - 1) / TOGETHER);
+    Map<Integer, List<Item>> lines = new HashMap<>();
+    items.stream()
+        .collect(Collectors.groupingBy(item -> StoredTally.shardOf(item.change.key())))
+        .forEach(
+            (shard, alike) ->
+                lines.computeIfAbsent(shard % count, line -> new ArrayList<>()).addAll(alike));
+    return lines.values().stream().map(line -> parts(line, traits)).toList();
   }
 
   private static Item add(Change change, Map<Key, Item> byKey) {
@@ -219,23 +256,25 @@ public final class Batch {
   }
 
   /**
-   * Writes that have riders go in small transactions: in turn if they may share guards, and else
-   * side by side.
+   * Writes that have riders go in small transactions: in turn if they may share guards or tallies,
+   * and else side by side.
    */
   private void commit(List<Item> items, Catalog catalog, int parallelism) {
-    boolean guarded =
-        items.stream().anyMatch(item -> Guards.of(item.change.key(), catalog) != null);
+    boolean inTurn =
+        items.stream()
+            .map(item -> item.change.key())
+            .anyMatch(key -> Guards.of(key, catalog) != null || TallyUpdates.areKept(key, catalog));
     scope
         .threads()
         .parallel()
         .forEach(
             split(
                 items,
-                Limits.TRANSACTION_KEYS / 2,
+                TOGETHER,
                 Limits.TRANSACTION_BYTES * 2L / 3,
                 Limits.TRANSACTION_INDEX_ENTRIES),
-            guarded ? 1 : parallelism,
-            together -> commit(together, parallelism));
+            inTurn ? 1 : parallelism,
+            together -> commit(together, inTurn ? 1 : parallelism));
   }
 
   /**

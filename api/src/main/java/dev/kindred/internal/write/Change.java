@@ -14,6 +14,7 @@ import dev.kindred.Version;
 import dev.kindred.Write;
 import dev.kindred.internal.core.Rules;
 import dev.kindred.internal.core.Scope;
+import dev.kindred.internal.tally.StoredTally;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.KindName;
@@ -151,6 +152,11 @@ final class Change {
       EntityCheck.checkTypes(entity, stored.equals(own) ? Map.of() : stored);
     }
     Mutation mutation = entity == null ? Mutation.delete(write.key()) : catalog.put(entity);
+    if (entity != null) {
+      for (StoredTally tally : StoredTally.keptFor(KindName.of(write.key()), catalog)) {
+        tally.rule().check(entity);
+      }
+    }
     Expiry expiry = Rules.expiry(KindName.of(write.key()), catalog);
     if (entity != null && expiry != null) {
       expiry.check(entity);

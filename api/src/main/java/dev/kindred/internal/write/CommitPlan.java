@@ -12,6 +12,7 @@ import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Consistency;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.support.Reads;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class CommitPlan {
   private static final List<Rider> RIDERS =
-      List.of(new Guards(), new UniqueValues(), new FeedNotices());
+      List.of(new Guards(), new TallyUpdates(), new UniqueValues(), new FeedNotices());
 
   /** Says that what a rider read already rules out a version that the caller expects. */
   static final class Stale extends RuntimeException {
@@ -58,6 +60,7 @@ final class CommitPlan {
   private final Function<Key, @Nullable Versioned<Entity>> known;
   private final Map<Key, Mutation> mutations = new LinkedHashMap<>();
   private final Map<Key, Optional<Versioned<Entity>>> read = new HashMap<>();
+  private final List<Key> along = new ArrayList<>(0);
   private boolean conditioned;
 
   /**
@@ -164,9 +167,20 @@ final class CommitPlan {
     return read(given.stream().map(Mutation::key).toList());
   }
 
+  /** Has the plan's next request, if it sends one, read these keys too. */
+  void readAlong(List<Key> keys) {
+    along.addAll(keys);
+  }
+
   /** Strongly reads keys, each at most once in a plan, and gives those found, expired or not. */
   Map<Key, Versioned<Entity>> read(Collection<Key> keys) {
-    List<Key> unread = keys.stream().filter(key -> !read.containsKey(key)).distinct().toList();
+    List<Key> unread =
+        read.keySet().containsAll(keys)
+            ? List.of()
+            : Stream.concat(keys.stream(), along.stream())
+                .filter(key -> !read.containsKey(key))
+                .distinct()
+                .toList();
     Map<Key, Versioned<Entity>> answer =
         Reads.lookup(scope.withExpired().backend(), unread, Consistency.STRONG, call);
     unread.forEach(key -> read.put(key, Optional.ofNullable(answer.get(key))));

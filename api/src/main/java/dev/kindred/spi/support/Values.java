@@ -121,6 +121,29 @@ public final class Values {
     return found.size() == 1 ? found.get(0) : new ValueList(found.toArray());
   }
 
+  /** What a projection of a path holds, and a sum reads; null also if there is nothing. */
+  public static @Nullable Object projected(Entity entity, String path) {
+    if (entity.has(path)) {
+      return entity.get(path);
+    }
+    List<@Nullable Object> values = at(entity, path);
+    return values.isEmpty()
+        ? null
+        : values.size() == 1 && !crossesList(entity, path) ? values.get(0) : values;
+  }
+
+  /** Whether a list lies on the path, so that even one value comes back as a list. */
+  private static boolean crossesList(Entity entity, String path) {
+    for (int dot = path.indexOf('.'); dot >= 0; dot = path.indexOf('.', dot + 1)) {
+      Object outer = entity.get(path.substring(0, dot));
+      if (outer instanceof ValueList
+          || (outer instanceof Entity embedded && crossesList(embedded, path.substring(dot + 1)))) {
+        return true;
+      }
+    }
+    return entity.get(path) instanceof ValueList;
+  }
+
   private static boolean holdsEntity(ValueList list) {
     for (int i = 0; i < list.size(); i++) {
       if (list.get(i) instanceof Entity) {

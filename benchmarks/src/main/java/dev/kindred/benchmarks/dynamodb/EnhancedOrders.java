@@ -9,19 +9,22 @@ import java.util.UUID;
 import software.amazon.awssdk.enhanced.dynamodb.DynamoDbEnhancedClient;
 import software.amazon.awssdk.enhanced.dynamodb.DynamoDbTable;
 import software.amazon.awssdk.enhanced.dynamodb.TableSchema;
+import software.amazon.awssdk.enhanced.dynamodb.model.QueryConditional;
 import software.amazon.awssdk.enhanced.dynamodb.model.WriteBatch;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 import software.amazon.awssdk.services.dynamodb.model.ProjectionType;
+import software.amazon.awssdk.services.dynamodb.model.ReturnConsumedCapacity;
+import software.amazon.awssdk.services.dynamodb.model.Select;
 
 /** The peer: a table of orders behind the Enhanced client, with a connection for every thread. */
-final class EnhancedOrders implements AutoCloseable {
+public final class EnhancedOrders implements AutoCloseable {
   private static final int BATCH = 25;
 
   private final DynamoDbClient client;
   private final DynamoDbEnhancedClient enhanced;
   private final DynamoDbTable<OrderBean> table;
 
-  EnhancedOrders(int port) {
+  public EnhancedOrders(int port) {
     String name = UUID.randomUUID().toString();
     client = LocalClient.on(port);
     enhanced = DynamoDbEnhancedClient.builder().dynamoDbClient(client).build();
@@ -37,7 +40,7 @@ final class EnhancedOrders implements AutoCloseable {
   }
 
   /** Writes one batch after another, and sends again what is left unprocessed. */
-  void putAll(List<OrderBean> orders) {
+  public void putAll(List<OrderBean> orders) {
     for (List<OrderBean> left : Parts.of(orders, BATCH)) {
       while (!left.isEmpty()) {
         WriteBatch.Builder<OrderBean> batch =
@@ -49,6 +52,29 @@ final class EnhancedOrders implements AutoCloseable {
                 .unprocessedPutItemsForTable(table);
       }
     }
+  }
+
+  /** Counts the orders of a status in the GSI, and returns the capacity that the server reports. */
+  public double unitsToCount(String status, long expected) {
+    long count = 0;
+    double units = 0;
+    for (var page :
+        table
+            .index(OrderBean.GSI)
+            .query(
+                request ->
+                    request
+                        .queryConditional(
+                            QueryConditional.keyEqualTo(key -> key.partitionValue(status)))
+                        .select(Select.COUNT)
+                        .returnConsumedCapacity(ReturnConsumedCapacity.TOTAL))) {
+      count += page.count();
+      units += page.consumedCapacity().capacityUnits();
+    }
+    if (count != expected) {
+      throw new IllegalStateException("Counted " + count + " of " + expected);
+    }
+    return units;
   }
 
   OrderBean get(long id) {
