@@ -32,6 +32,7 @@
     <module>extensions/migration</module>
     <module>extensions/cache</module>
     <module>extensions/patterns</module>
+    <module>extensions/spring-boot-starter</module>
     <module>cli</module>
     <module>examples</module>
     <module>benchmarks</module>

@@ -80,6 +80,11 @@
         <artifactId>kindred-patterns</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>dev.kindred</groupId>
+        <artifactId>kindred-spring-boot-starter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
       <!-- Google's clients need this Guava. Left alone, Maven would pick Guice's older one. -->
       <dependency>
         <groupId>com.google.guava</groupId>

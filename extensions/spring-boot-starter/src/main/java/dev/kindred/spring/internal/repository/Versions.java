@@ -1,0 +1,133 @@
+package dev.kindred.spring.internal.repository;
+
+import dev.kindred.AlreadyExistsException;
+import dev.kindred.ConflictException;
+import dev.kindred.Key;
+import dev.kindred.MappingException;
+import dev.kindred.Patch;
+import dev.kindred.RepositoryOperations;
+import dev.kindred.Revision;
+import dev.kindred.spring.internal.View;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.springframework.data.mapping.PersistentEntity;
+import org.springframework.data.mapping.PersistentPropertyAccessor;
+import org.springframework.util.ClassUtils;
+
+/**
+ * Checks and raises the field of a class that is marked {@code @Version}. Kindred's own {@link
+ * Revision} counts as one too, but Kindred checks and renews that itself when it saves.
+ */
+final class Versions<T> {
+  private final Class<T> type;
+  private final PersistentEntity<?, Metamodel.Member> entity;
+  private final Metamodel.Member field;
+  private final String storedName;
+  private final Class<?> boxed;
+
+  Versions(Class<T> type, Metamodel metamodel) {
+    this.type = type;
+    this.entity = metamodel.getRequiredPersistentEntity(type);
+    this.field = entity.getRequiredVersionProperty();
+    this.storedName = metamodel.profile().propertyName(field.getRequiredField());
+    this.boxed = ClassUtils.resolvePrimitiveIfNecessary(field.getType());
+    if (!isCounter() && !field.isAnnotationPresent(Revision.class)) {
+      throw new MappingException(
+          type.getSimpleName()
+              + "."
+              + field.getName()
+              + " is a @Version, so it must be a long or an int. Mark a String @Revision instead.");
+    }
+  }
+
+  /** Whether it is a number, which Kindred knows nothing of. */
+  boolean isCounter() {
+    return boxed == Long.class || boxed == Integer.class;
+  }
+
+  private @Nullable Object of(T object) {
+    return entity.getPropertyAccessor(object).getProperty(field);
+  }
+
+  /** The object itself if its field can change, and otherwise a copy. */
+  private <S extends T> S with(S object, @Nullable Object version) {
+    PersistentPropertyAccessor<S> accessor = entity.getPropertyAccessor(object);
+    accessor.setProperty(field, version);
+    return accessor.getBean();
+  }
+
+  private boolean isUnsaved(@Nullable Object version) {
+    return version == null
+        || (field.getType().isPrimitive() && ((Number) version).longValue() == 0);
+  }
+
+  /**
+   * The object with its next version. If it does not commit, a mutable one gets the old one back.
+   */
+  private T raised(View view, T object) {
+    Object version = of(object);
+    long next = version == null ? 0 : ((Number) version).longValue() + 1;
+    view.onRollback(() -> with(object, version));
+    return with(object, boxed == Long.class ? (Object) next : (Object) Math.toIntExact(next));
+  }
+
+  /** Saves an object under its next version, if it has the stored one. */
+  T save(View view, T object) {
+    RepositoryOperations<T> direct = view.writes().repository(type);
+    Key key = direct.mapper().keyOf(object);
+    Object version = of(object);
+    T next = raised(view, object);
+    try {
+      return !key.isComplete()
+          ? direct.save(next)
+          : view.atomically(
+              operations -> {
+                RepositoryOperations<T> repository = operations.repository(type);
+                T stored = repository.get(key).orElse(null);
+                if (stored == null ? !isUnsaved(version) : !Objects.equals(of(stored), version)) {
+                  throw isUnsaved(version) ? new AlreadyExistsException(key) : stale(key);
+                }
+                return repository.save(next);
+              });
+    } catch (RuntimeException e) {
+      with(object, version);
+      throw e;
+    }
+  }
+
+  /** Saves in one batch if every id is to be generated, as nothing needs checking then. */
+  List<T> saveAll(View view, List<T> objects) {
+    RepositoryOperations<T> repository = view.writes().repository(type);
+    return objects.stream().anyMatch(object -> repository.mapper().keyOf(object).isComplete())
+        ? objects.stream().map(object -> save(view, object)).toList()
+        : repository.saveAll(objects.stream().map(object -> raised(view, object)).toList());
+  }
+
+  /** Deletes an object, if it has the stored version or is gone already. */
+  void delete(View view, Key key, T object) {
+    view.atomically(
+        operations -> {
+          RepositoryOperations<T> repository = operations.repository(type);
+          if (repository
+              .get(key)
+              .filter(stored -> !Objects.equals(of(stored), of(object)))
+              .isPresent()) {
+            throw stale(key);
+          }
+          repository.delete(key);
+          return key;
+        });
+  }
+
+  /** The patch, also making objects that were loaded before it stale. */
+  Patch raising(Patch patch) {
+    return isCounter() ? patch.add(storedName, 1) : patch;
+  }
+
+  private static ConflictException stale(Key key) {
+    return new ConflictException(
+        key
+            + " has changed since the object's version was read. Load it again; after a write, go on with the object that save returns.");
+  }
+}
