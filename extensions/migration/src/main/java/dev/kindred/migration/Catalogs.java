@@ -25,6 +25,15 @@ final class Catalogs {
     return Catalog.fromLookup(stored);
   }
 
+  /** The catalog that one side holds, whether or not it is the primary. */
+  static Catalog read(Stores stores, Side side, Call call) {
+    return read(stores.get(side, SystemKeys.CATALOG, call));
+  }
+
+  static Catalog parse(@Nullable Entity stored) {
+    return stored == null ? Catalog.EMPTY : Catalog.fromEntity(stored);
+  }
+
   Catalog atLeast(long revision, Call call) {
     Catalog known = requireNonNull(newest.get());
     return known.revision() >= Math.max(1, revision) ? known : current(call);

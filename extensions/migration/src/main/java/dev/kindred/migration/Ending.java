@@ -34,10 +34,10 @@ final class Ending {
       verifyOnceMore();
     }
     Secrets.share(stores, move::call);
-    makeSolo(gates, "finish");
-    if (move.plan().rest() == null) {
-      copyCatalog();
+    if (!group.members().isAll() && !gates.isFrozen() && !hasMovedTheCatalog(move.plan())) {
+      coordinator.features().handOver(move.plan(), group, gates.isFinal());
     }
+    makeSolo(gates, "finish");
     coordinator.updatePlan(
         plan ->
             new Plan(
@@ -51,12 +51,16 @@ final class Ending {
   /** Once the catalog is the target's alone, its processes need not ask the finished gates. */
   private void freeTheTarget() {
     Plan plan = coordinator.plan();
-    Group rest = plan.rest();
-    if (rest != null && rest.finished()) {
+    if (hasMovedTheCatalog(plan)) {
       plan.groups().stream()
           .filter(Group::finished)
           .forEach(each -> coordinator.features().drop(Side.TARGET, each));
     }
+  }
+
+  private static boolean hasMovedTheCatalog(Plan plan) {
+    Group rest = plan.rest();
+    return rest != null && rest.finished();
   }
 
   /** Clients other than Kindred cannot be refused, and the purge would delete what they wrote. */
@@ -64,21 +68,6 @@ final class Ending {
     if (!new Verifier(move, null).run().isClean()) {
       throw group.refuse("finish", move.progress().describeMismatches());
     }
-  }
-
-  /**
-   * The catalog moves with the last group. This copy serves if the earlier ones took every kind.
-   */
-  private void copyCatalog() {
-    Catalog original = Catalogs.read(stores.get(Side.SOURCE, SystemKeys.CATALOG, move.call()));
-    stores.update(
-        Side.TARGET,
-        SystemKeys.CATALOG,
-        copy ->
-            original.revision() > (copy == null ? 0 : Catalog.fromEntity(copy).revision())
-                ? original.toEntity()
-                : copy,
-        move.call());
   }
 
   void cancel() {

@@ -40,6 +40,7 @@ public final class MigratingBackend implements Backend {
   private final Router router;
   private final MirrorWorker mirror;
   private final RoutedReads reads;
+  private final TwoCatalogs catalogs;
   private final RoutedWrites writes;
 
   /** Takes over both backends, and closes them when it is closed itself. */
@@ -65,7 +66,8 @@ public final class MigratingBackend implements Backend {
     this.router = new Router(stores);
     this.mirror = new MirrorWorker(stores, router, mirrorThread);
     this.reads = new RoutedReads(stores, router, mirror::read);
-    this.writes = new RoutedWrites(stores, router, reads, mirror);
+    this.catalogs = new TwoCatalogs(stores, router, reads);
+    this.writes = new RoutedWrites(stores, router, reads, catalogs, mirror);
   }
 
   MirrorWorker mirror() {
@@ -107,13 +109,13 @@ public final class MigratingBackend implements Backend {
   public Lookup lookup(List<Key> keys, Consistency consistency, Call call) {
     // A cache under the adapter would not know which side holds the catalog.
     return Lookup.of(
-        reads.lookup(
+        catalogs.lookup(
             keys, consistency == Consistency.CACHED ? Consistency.STRONG : consistency, call));
   }
 
   @Override
   public Outcome commit(List<Mutation> mutations, Catalog catalog, Call call) {
-    return writes.commit(mutations, catalog, call);
+    return catalogs.commit(mutations, call, () -> writes.commit(mutations, catalog, call));
   }
 
   @Override

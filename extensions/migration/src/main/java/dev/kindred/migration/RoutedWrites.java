@@ -33,6 +33,7 @@ final class RoutedWrites {
   private final Stores stores;
   private final Router router;
   private final RoutedReads reads;
+  private final TwoCatalogs catalogs;
   private final MirrorWorker mirror;
   private final GatedCommits gated;
   private volatile Catalog lastFenced = Catalog.EMPTY;
@@ -48,10 +49,11 @@ final class RoutedWrites {
     }
   }
 
-  RoutedWrites(Stores stores, Router router, RoutedReads reads, MirrorWorker mirror) {
+  RoutedWrites(Stores stores, Router router, RoutedReads reads, TwoCatalogs catalogs, MirrorWorker mirror) {
     this.stores = stores;
     this.router = router;
     this.reads = reads;
+    this.catalogs = catalogs;
     this.mirror = mirror;
     this.gated = new GatedCommits(stores, mirror);
   }
@@ -121,8 +123,10 @@ final class RoutedWrites {
       return catalog;
     }
     Route home = router.route(KindName.of(SystemKeys.CATALOG), call);
-    if (home.side() != side || home.gate() != null) {
+    if (home.gate() != null) {
       return catalog;
+    } else if (home.side() != side) {
+      return side == Side.TARGET ? catalogs.fencedOnTarget(catalog, call) : catalog;
     }
     Catalog known = lastFenced;
     if (!known.isSameAs(catalog)) {

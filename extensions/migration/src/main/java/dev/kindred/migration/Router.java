@@ -206,7 +206,7 @@ final class Router {
   private Route readPlan(Call call) {
     Catalog catalog = times;
     if (catalog.revision() == 0) {
-      catalog = Catalogs.read(stores.get(Side.SOURCE, SystemKeys.CATALOG, call));
+      catalog = Catalogs.read(stores, Side.SOURCE, call);
       times = catalog;
     }
     long readAt = environment.nanoTime();

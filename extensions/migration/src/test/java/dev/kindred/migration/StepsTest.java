@@ -89,7 +89,8 @@ class StepsTest extends TwoStores {
     Catalog left = source.admin().toolkit().catalog();
     assertThat(own.entries()).isEqualTo(left.entries());
     assertThat(own.guarded()).isEqualTo(left.guarded());
-    assertThat(own.features()).isEqualTo(allKinds ? List.of() : left.features());
+    assertThat(own.features())
+        .isEqualTo(left.features().stream().filter(each -> !allKinds && each.where() != null).toList());
     assertThat(targetBackend.kinds(Call.within(Duration.ofMinutes(1))))
         .noneMatch(
             kind ->
