@@ -74,6 +74,12 @@ public final class RangeRunner implements AutoCloseable {
     return result;
   }
 
+  /** Whether an earlier run has done any of the next step. */
+  public boolean resumes() {
+    Checkpoint start = state.get();
+    return steps < start.step() || start.lastKind() != null;
+  }
+
   /** Runs the last step, and {@linkplain #finish finishes} if the result is complete. */
   public BulkResult lastStep(String label, RangeSource source, RangeWork work) {
     BulkResult result = step(label, source, work);

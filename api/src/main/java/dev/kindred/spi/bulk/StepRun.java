@@ -74,8 +74,9 @@ final class StepRun {
       source.estimate(ranges.kindsLeft()).ifPresent(ranges::setTotal);
     }
     interrupted = Thread.interrupted();
+    long startedAt = System.nanoTime();
     dispatch();
-    reportUntilIdle();
+    reportUntilIdle(start.processed(), startedAt);
     interrupted |= Thread.interrupted();
     try {
       if (error.get() instanceof RuntimeException e) {
@@ -228,9 +229,10 @@ final class StepRun {
     }
   }
 
-  private void reportUntilIdle() {
-    long before = ranges.checkpoint().processed();
-    long since = System.nanoTime();
+  /** Takes the count and the time from before the workers began, which may be well ahead by now. */
+  private void reportUntilIdle(long processed, long startedAt) {
+    long before = processed;
+    long since = startedAt;
     double perSecond = 0;
     for (boolean idle = false; !idle; ) {
       idle = awaitIdle();

@@ -70,7 +70,8 @@ public final class Job {
   /**
    * Puts the results into another store, replacing whatever it holds under their keys, and counts
    * them as {@code copied}. Later writes to the source are not followed. It resumes only into the
-   * store that it began with.
+   * store that it began with, and then ends with a comparison: what has changed since it was copied
+   * is put again, and counted as {@code recopied}.
    */
   public static Job copy(String name, Query query, Store target) {
     return over(name, query, new Action.Copy(target));

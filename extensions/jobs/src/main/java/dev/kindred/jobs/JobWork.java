@@ -35,8 +35,20 @@ final class JobWork implements RangeWork {
 
   @Override
   public void process(List<Versioned<Entity>> rows, Tally tally) {
+    apply(rows, plan.action().counted(), tally);
+  }
+
+  /** Copies again the rows that the target lacks or holds differently. */
+  void compare(List<Versioned<Entity>> rows, Tally tally) {
+    Map<Key, Entity> copies = target.getAll(rows.stream().map(row -> row.value().key()).toList());
+    List<Versioned<Entity>> changed = new ArrayList<>(rows);
+    changed.removeIf(row -> row.value().equals(copies.get(row.value().key())));
+    apply(changed, "recopied", tally);
+  }
+
+  private void apply(List<Versioned<Entity>> rows, String counted, Tally tally) {
     Backoff backoff = new Backoff(plan.call(), Duration.ofMillis(2));
-    Map<Key, StoreException> unsettled = write(decide(rows, tally), tally);
+    Map<Key, StoreException> unsettled = write(decide(rows, tally), counted, tally);
     for (int attempt = 1; attempt < ATTEMPTS && !unsettled.isEmpty(); attempt++) {
       backoff.pause();
       List<Write> writes = decide(plan.source().reread(List.copyOf(unsettled.keySet())), tally);
@@ -45,9 +57,9 @@ final class JobWork implements RangeWork {
       }
       // A write that lost its reply, and is not needed now, has landed.
       tally.add(
-          plan.action().counted(),
+          counted,
           unsettled.values().stream().filter(CommitUnknownException.class::isInstance).count());
-      unsettled = write(writes, tally);
+      unsettled = write(writes, counted, tally);
     }
     unsettled.forEach(tally::fail);
   }
@@ -64,7 +76,7 @@ final class JobWork implements RangeWork {
   }
 
   /** Sends the writes, and returns those that are worth another attempt. */
-  private Map<Key, StoreException> write(List<Write> writes, Tally tally) {
+  private Map<Key, StoreException> write(List<Write> writes, String counted, Tally tally) {
     if (plan.action() instanceof Action.Copy) {
       target.admin().toolkit().reserveIds(writes.stream().map(Write::key).toList());
     }
@@ -72,7 +84,7 @@ final class JobWork implements RangeWork {
     for (WriteResult result : send(writes)) {
       StoreException error = result.error();
       if (error == null) {
-        tally.add(plan.action().counted(), 1);
+        tally.add(counted, 1);
       } else if (error instanceof UnavailableException) {
         throw error;
       } else if (error instanceof ConflictException || error instanceof CommitUnknownException) {

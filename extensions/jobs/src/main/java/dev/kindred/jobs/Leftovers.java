@@ -1,5 +1,6 @@
 package dev.kindred.jobs;
 
+import dev.kindred.spi.Catalog;
 import dev.kindred.BulkOptions;
 import dev.kindred.ConflictException;
 import dev.kindred.Entity;
@@ -42,13 +43,14 @@ final class Leftovers {
    */
   boolean delete(String checkpoint) {
     String prefix = SystemKeys.tenantPrefix(namespace);
+    boolean upgraded = toolkit.catalog().era() == Catalog.Era.CURRENT;
     for (KindName kind : toolkit.kinds()) {
       if (!kind.namespace().equals(SystemKeys.NAMESPACE)) {
         continue;
       }
       String owner = SystemKeys.ownerKind(kind).orElse(null);
       if (owner != null && kind.kind().startsWith("Guard:")) {
-        delete(KeyRange.of(kind), guard -> namespace.equals(guard.get("namespace")), owner);
+        delete(KeyRange.of(kind), guard -> isOurs(guard, upgraded), owner);
       } else if (owner != null && kind.kind().startsWith("Unique:")) {
         delete(
             KeyRange.of(kind), claim -> Claims.holder(claim).namespace().equals(namespace), owner);
@@ -62,6 +64,14 @@ final class Leftovers {
       }
     }
     return !options.isCancelled();
+  }
+
+  /**
+   * The first release's guards do not say whose they are, so all go. That only has a transaction
+   * rerun, unless it saw no guard and that release has made one since; an upgrade rules this out.
+   */
+  private boolean isOurs(Entity guard, boolean upgraded) {
+    return guard.has("namespace") ? namespace.equals(guard.get("namespace")) : upgraded;
   }
 
   /** Where a tenant's records can be: side by side, but anywhere in a kind of child records. */

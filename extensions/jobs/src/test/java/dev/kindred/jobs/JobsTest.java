@@ -1,5 +1,6 @@
 package dev.kindred.jobs;
 
+import dev.kindred.spi.Catalog;
 import static dev.kindred.jobs.Fixtures.ITEMS;
 import static dev.kindred.jobs.Fixtures.filled;
 import static dev.kindred.jobs.Fixtures.ids;
@@ -208,6 +209,31 @@ class JobsTest {
     }
   }
 
+  @Test
+  void aWipeDeletesTheGuardsOfTheFirstReleaseOnceThatIsShutOut() {
+    try (Store old = Store.open(url("released"), Schema.of(Schema.guarded("User")))) {
+      old.applySchema();
+      Store system = old.system();
+      Catalog catalog = Catalog.fromEntity(system.get(SystemKeys.CATALOG).orElseThrow());
+      system.put(catalog.withEra(Catalog.Era.RELEASED).next().toEntity());
+      Key live = Key.of("User", 1).inNamespace("a");
+      Key gone = Key.of("User", 2).inNamespace("a");
+      old.put(Entity.builder(live).build());
+      for (Key root : List.of(live, gone)) {
+        system.put(Entity.builder(SystemKeys.guard(root, "User")).set("nonce", "n").build());
+      }
+
+      Jobs.on(old).run(Job.wipe("wipe", "a")).requireComplete();
+      assertThat(records(old))
+          .extracting(Entity::key)
+          .containsExactly(SystemKeys.guard(gone, "User"));
+
+      old.admin().upgrade();
+      Jobs.on(old).run(Job.wipe("wipe", "a")).requireComplete();
+      assertThat(records(old)).isEmpty();
+    }
+  }
+
   /** Leaves two guards, one of an entity that is gone, two claims, and three other records. */
   private static void fillTenant(Store store, String tenant, Index unique) {
     Store view = store.inNamespace(tenant);
@@ -262,9 +288,10 @@ class JobsTest {
       assertThat(first.count(ITEMS)).isLessThan(200);
       jobs.with(small.cancelWhen(() -> second.count(ITEMS) >= 50))
           .run(Job.copy("copy", ITEMS, second));
-      second.delete(item(1).key()); // so that a run from the start would show
-      jobs.run(Job.copy("copy", ITEMS, second)).requireComplete();
-      assertThat(second.count(ITEMS)).isEqualTo(199);
+      second.delete(item(1).key());
+      assertThat(jobs.run(Job.copy("copy", ITEMS, second)))
+          .hasToString("complete: 200 read, 200 copied, 1 recopied");
+      assertThat(second.list(ITEMS)).isEqualTo(store.list(ITEMS));
       assertThat(records(second)).isEmpty();
     }
   }

@@ -1,5 +1,7 @@
 package dev.kindred.jobs;
 
+import dev.kindred.spi.Scan;
+import dev.kindred.spi.ScanResult;
 import static dev.kindred.jobs.Fixtures.ITEMS;
 import static dev.kindred.jobs.Fixtures.filled;
 import static dev.kindred.jobs.Fixtures.ids;
@@ -163,6 +165,53 @@ class ResumeTest {
     assertThat(ids(store)).startsWith(6L, 7L, 8L, 9L, 10L).hasSizeLessThan(COUNT - 5);
     assertThat(Jobs.on(store).run(job)).hasToString("complete: 600 read, 600 deleted");
     assertThat(ids(store)).isEmpty();
+  }
+
+  /** Copies until some more batches have been read, and returns whether that completed the job. */
+  private boolean copyBriefly(Store target, int batches) {
+    AtomicInteger left = new AtomicInteger(batches);
+    Backend counting =
+        new ForwardingBackend(memory) {
+          @Override
+          public ScanResult scan(Scan scan, Call call) {
+            left.addAndGet(scan.range().kind().kind().equals("Item") ? -1 : 0);
+            return super.scan(scan, call);
+          }
+        };
+    try (Store process = Store.open(counting, SCHEMA)) {
+      return Jobs.on(process)
+          .with(SMALL.batchSize(50).workers(1).cancelWhen(() -> left.get() <= 0))
+          .run(Job.copy("copy", ITEMS, target))
+          .isComplete();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aResumedCopyEndsWithWhatHasChangedInBetween(boolean stoppedWhileComparing) {
+    try (Store target = Store.open("mem:", Schema.of())) {
+      assertThat(copyBriefly(target, 12)).isFalse();
+      if (stoppedWhileComparing) {
+        assertThat(copyBriefly(target, 12)).isFalse();
+        assertThat(Jobs.on(store).status("copy").orElseThrow().step()).endsWith("comparing");
+      }
+      assertThat(target.get(Key.of("Item", 1))).contains(Fixtures.item(1));
+      store.put(Fixtures.doubled(Fixtures.item(1)));
+
+      assertThat(Jobs.on(store).run(Job.copy("copy", ITEMS, target)))
+          .hasToString("complete: 600 read, 600 copied, 1 recopied");
+      assertThat(target.list(ITEMS)).isEqualTo(store.list(ITEMS));
+    }
+  }
+
+  @Test
+  void aCopyInShortRunsEnds() {
+    try (Store target = Store.open("mem:", Schema.of())) {
+      for (int runs = 1; !copyBriefly(target, 5); runs++) {
+        assertThat(runs).isLessThan(50);
+      }
+      assertThat(target.list(ITEMS)).isEqualTo(store.list(ITEMS));
+    }
   }
 
   @Test
