@@ -1,5 +1,6 @@
 package dev.kindred.patterns;
 
+import java.util.ArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,6 +14,7 @@ import java.time.zone.ZoneOffsetTransition;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.logging.Logger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -126,13 +128,22 @@ class CronScheduleTest extends OnMemory {
     CronSchedule misled = at("0 3 * * *");
     CronSchedule other = at("0 3 * * *");
     other.fire(queue);
-    for (CronSchedule next : List.of(other, misled)) {
-      pass(DAY.multipliedBy(365));
-      misled.fire(queue);
-      pass(DAY.multipliedBy(-365));
-      assertThat(next.fire(queue)).isFalse();
-      pass(DAY);
-      assertThat(next.fire(queue)).isTrue();
+    Logger logger = Logger.getLogger(CronSchedule.class.getName());
+    List<String> lines = new ArrayList<>();
+    logger.setFilter(record -> !lines.add(record.getLevel() + " " + record.getMessage()));
+    try {
+      for (CronSchedule next : List.of(other, misled)) {
+        pass(DAY.multipliedBy(365));
+        misled.fire(queue);
+        pass(DAY.multipliedBy(-365));
+        lines.clear();
+        assertThat(next.fire(queue)).isFalse();
+        pass(DAY);
+        assertThat(next.fire(queue)).isTrue();
+        assertThat(lines).singleElement().asString().startsWith("WARNING").contains("clock");
+      }
+    } finally {
+      logger.setFilter(null);
     }
   }
 }
