@@ -11,6 +11,7 @@ import static dev.kindred.datastore.ObjectifyClasses.lineage;
 import com.google.common.reflect.TypeToken;
 import com.googlecode.objectify.ObjectifyFactory;
 import com.googlecode.objectify.annotation.AlsoLoad;
+import com.googlecode.objectify.annotation.Cache;
 import com.googlecode.objectify.annotation.Container;
 import com.googlecode.objectify.annotation.Id;
 import com.googlecode.objectify.annotation.Ignore;
@@ -104,6 +105,10 @@ public final class ObjectifyProfile extends MappingProfile {
       throw new MappingException(
           type.getSimpleName()
               + " is a @Subclass and shares its kind with others. Use the repository of its @Entity class.");
+    } else if (type.isAnnotationPresent(Cache.class) && factory.memcache() != null) {
+      throw new MappingException(
+          type.getSimpleName()
+              + " is marked @Cache, and Objectify's memcache would miss Kindred's writes. Remove the annotation, and deploy that first.");
     }
     return type.isAnnotationPresent(com.googlecode.objectify.annotation.Entity.class)
         ? com.googlecode.objectify.Key.getKind(type)

@@ -10,6 +10,8 @@ import com.google.cloud.datastore.LatLng;
 import com.google.datastore.v1.Value;
 import com.googlecode.objectify.Key;
 import com.googlecode.objectify.ObjectifyFactory;
+import com.googlecode.objectify.cache.MemcacheService;
+import com.googlecode.objectify.cache.spymemcached.SpyMemcacheService;
 import com.googlecode.objectify.Ref;
 import com.googlecode.objectify.annotation.AlsoLoad;
 import com.googlecode.objectify.annotation.Entity;
@@ -334,6 +336,23 @@ class ObjectifyTest {
     animals.put(new Animal());
     assertThat(loadWithObjectify(key)).isExactlyInstanceOf(Animal.class);
     assertThat(store.list(mammals)).isEmpty();
+  }
+
+  @Entity
+  @com.googlecode.objectify.annotation.Cache
+  static class Popular {
+    @Id long id = 1;
+  }
+
+  @Test
+  void aClassThatObjectifyKeepsInMemcacheIsRefused() {
+    MemcacheService memcache = new SpyMemcacheService(null);
+    ObjectifyProfile caching = ObjectifyProfile.of(new ObjectifyFactory(datastore, memcache));
+
+    assertThatThrownBy(() -> caching.mapper(Popular.class))
+        .isInstanceOf(MappingException.class)
+        .hasMessageContaining("@Cache");
+    assertThat(profile.mapper(Popular.class).kind()).as("without a memcache").isEqualTo("Popular");
   }
 
   @Entity
