@@ -1,6 +1,5 @@
 package dev.kindred.jobs;
 
-import dev.kindred.spi.Catalog;
 import dev.kindred.BulkOptions;
 import dev.kindred.ConflictException;
 import dev.kindred.Entity;
@@ -9,6 +8,7 @@ import dev.kindred.Store;
 import dev.kindred.Usage;
 import dev.kindred.Write;
 import dev.kindred.WriteResult;
+import dev.kindred.spi.Catalog;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.bulk.KeyRange;

@@ -1,6 +1,5 @@
 package dev.kindred.jobs;
 
-import dev.kindred.spi.Catalog;
 import static dev.kindred.jobs.Fixtures.ITEMS;
 import static dev.kindred.jobs.Fixtures.filled;
 import static dev.kindred.jobs.Fixtures.ids;
@@ -21,6 +20,7 @@ import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.TransactionOptions;
 import dev.kindred.spi.Backend;
+import dev.kindred.spi.Catalog;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.Claims;
 import java.nio.file.Path;

@@ -1,7 +1,5 @@
 package dev.kindred.jobs;
 
-import dev.kindred.spi.Scan;
-import dev.kindred.spi.ScanResult;
 import static dev.kindred.jobs.Fixtures.ITEMS;
 import static dev.kindred.jobs.Fixtures.filled;
 import static dev.kindred.jobs.Fixtures.ids;
@@ -25,6 +23,8 @@ import dev.kindred.spi.Catalog;
 import dev.kindred.spi.ForwardingBackend;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
+import dev.kindred.spi.Scan;
+import dev.kindred.spi.ScanResult;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;

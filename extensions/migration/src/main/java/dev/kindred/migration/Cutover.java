@@ -116,6 +116,9 @@ final class Cutover {
       throw move.group().refuse(step, String.join("; ", obstacles));
     }
     Secrets.share(stores, move::call);
+    if (to == Side.TARGET && move.plan().rest() == null) {
+      TwoCatalogs.showOnTarget(stores, move.plan(), move.group(), move.call());
+    }
   }
 
   /** Drains until what is left would hold writes only briefly. */

@@ -108,13 +108,16 @@ final class MirrorWorker {
   }
 
   private Backlog backlog(Group group) {
-    if (!started.get() && started.compareAndSet(false, true)) {
-      thread.start();
-    }
     Backlog backlog = backlogs.get(group.id());
-    return backlog != null
-        ? backlog
-        : backlogs.computeIfAbsent(group.id(), id -> new Backlog(group));
+    if (backlog == null) {
+      backlog = backlogs.computeIfAbsent(group.id(), id -> new Backlog(group));
+      // Only now, or the search could be spent on a round that does not know of the group.
+      search = true;
+      if (started.compareAndSet(false, true)) {
+        thread.start();
+      }
+    }
+    return backlog;
   }
 
   private void run() {

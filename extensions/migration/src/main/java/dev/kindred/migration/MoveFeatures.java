@@ -1,8 +1,5 @@
 package dev.kindred.migration;
 
-import java.util.function.UnaryOperator;
-import static java.util.Objects.requireNonNull;
-
 import dev.kindred.Entity;
 import dev.kindred.migration.Gate.Role;
 import dev.kindred.spi.Backend;
@@ -18,6 +15,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -39,8 +37,7 @@ record MoveFeatures(Stores stores, Supplier<Call> calls) {
    */
   void require(Plan plan, Backend home) {
     Catalog known = Catalogs.read(stores, Side.SOURCE, calls.get());
-    GroupSchema handed =
-        anyHandedOver(known) && !coverAll(known) ? handedOver(plan, known) : null;
+    GroupSchema handed = anyHandedOver(known) && !coverAll(known) ? handedOver(plan, known) : null;
     if (handed != null) {
       // The last group's features end the changes on the target, before the source takes them over.
       change(stores.target(), own -> Catalog.changeFeatures(own, each -> requiring(each, plan)));
@@ -134,11 +131,15 @@ record MoveFeatures(Stores stores, Supplier<Call> calls) {
     return new GroupSchema(plan, group -> isHandedOver(group, catalog));
   }
 
+  static boolean any(Catalog catalog) {
+    return has(catalog, feature -> true);
+  }
+
   static boolean anyHandedOver(Catalog catalog) {
     return has(catalog, feature -> feature.id().endsWith(HANDED_OVER));
   }
 
-  private static boolean isHandedOver(Group group, Catalog catalog) {
+  static boolean isHandedOver(Group group, Catalog catalog) {
     return has(catalog, feature -> feature.id().equals(group.id() + HANDED_OVER));
   }
 
@@ -148,7 +149,8 @@ record MoveFeatures(Stores stores, Supplier<Call> calls) {
   }
 
   private static boolean has(Catalog catalog, Predicate<Feature> test) {
-    return catalog.features().stream().anyMatch(each -> each.name().equals(NAME) && test.test(each));
+    return catalog.features().stream()
+        .anyMatch(each -> each.name().equals(NAME) && test.test(each));
   }
 
   /** It has no thread, and is not closed, as that would close the stores. */

@@ -49,7 +49,8 @@ final class RoutedWrites {
     }
   }
 
-  RoutedWrites(Stores stores, Router router, RoutedReads reads, TwoCatalogs catalogs, MirrorWorker mirror) {
+  RoutedWrites(
+      Stores stores, Router router, RoutedReads reads, TwoCatalogs catalogs, MirrorWorker mirror) {
     this.stores = stores;
     this.router = router;
     this.reads = reads;

@@ -8,7 +8,6 @@ import dev.kindred.UnavailableException;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.KindName;
-import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.Backoff;
 import java.time.Duration;
 import java.util.ArrayList;

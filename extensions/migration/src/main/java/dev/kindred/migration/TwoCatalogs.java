@@ -1,21 +1,22 @@
 package dev.kindred.migration;
 
-import dev.kindred.spi.Outcome;
 import dev.kindred.Entity;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Supplier;
-import dev.kindred.Version;
-import java.util.List;
-import dev.kindred.spi.Consistency;
-import dev.kindred.spi.Catalog;
-import java.util.Map;
 import dev.kindred.Key;
-import dev.kindred.spi.Mutation;
-import dev.kindred.Versioned;
-import dev.kindred.spi.KindName;
-import dev.kindred.spi.SystemKeys;
-import dev.kindred.spi.Call;
 import dev.kindred.StoreException;
+import dev.kindred.Version;
+import dev.kindred.Versioned;
+import dev.kindred.spi.Call;
+import dev.kindred.spi.Catalog;
+import dev.kindred.spi.Consistency;
+import dev.kindred.spi.KindName;
+import dev.kindred.spi.Mutation;
+import dev.kindred.spi.Outcome;
+import dev.kindred.spi.SystemKeys;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Keeps the two catalogs equal in what they say of the named groups that are finished. Their kinds
  * are written under the source's catalog through the adapter, and under the target's without it.
@@ -107,13 +108,45 @@ final class TwoCatalogs {
     }
     Outcome outcome = send.get();
     try {
-      if (mirrored && outcome.status() == Outcome.Status.APPLIED) {
+      if (outcome.status() == Outcome.Status.APPLIED && mirrored) {
         reconcile(next, call);
+      } else if (outcome.status() == Outcome.Status.APPLIED && MoveFeatures.any(next)) {
+        showCutOverGroups(call);
       }
       return outcome;
     } catch (StoreException e) {
       return Outcome.unknown(e);
     }
+  }
+
+  /** It asks the gates, as this process may not have used a group since its cutover. */
+  private void showCutOverGroups(Call call) {
+    Plan plan = Plan.load(stores, call);
+    for (Group group : plan.rest() == null ? plan.groups() : List.<Group>of()) {
+      Gate.Role role = Gate.read(stores, group, Side.SOURCE, call).role();
+      if (role == Gate.Role.FROZEN || role == Gate.Role.MIRROR) {
+        showOnTarget(stores, plan, group, call);
+      }
+    }
+  }
+
+  /**
+   * Gives the target a group's declarations while the source still decides them, for the processes
+   * that read it there without the adapter.
+   */
+  static void showOnTarget(Stores stores, Plan plan, Group group, Call call) {
+    GroupSchema schema = new GroupSchema(plan, each -> Plan.isSame(group, each));
+    stores.update(
+        Side.TARGET,
+        SystemKeys.CATALOG,
+        stored -> {
+          Catalog own = Catalogs.parse(stored);
+          Catalog source = Catalogs.read(stores, Side.SOURCE, call);
+          return MoveFeatures.isHandedOver(group, source) || schema.agree(source, own)
+              ? stored
+              : schema.copy(source, own).toEntity();
+        },
+        call);
   }
 
   /** Returns false if either catalog has changed since the caller read the source's. */

@@ -90,7 +90,8 @@ class StepsTest extends TwoStores {
     assertThat(own.entries()).isEqualTo(left.entries());
     assertThat(own.guarded()).isEqualTo(left.guarded());
     assertThat(own.features())
-        .isEqualTo(left.features().stream().filter(each -> !allKinds && each.where() != null).toList());
+        .isEqualTo(
+            left.features().stream().filter(each -> !allKinds && each.where() != null).toList());
     assertThat(targetBackend.kinds(Call.within(Duration.ofMinutes(1))))
         .noneMatch(
             kind ->

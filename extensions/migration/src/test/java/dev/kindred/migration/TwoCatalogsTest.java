@@ -1,23 +1,24 @@
 package dev.kindred.migration;
 
-import dev.kindred.Store;
-import java.time.Instant;
-import dev.kindred.Schema;
-import dev.kindred.Declaration;
-import dev.kindred.DuplicateValueException;
-import dev.kindred.Key;
-import java.util.List;
-import dev.kindred.Query;
-import dev.kindred.spi.SystemKeys;
-import dev.kindred.Index;
-import dev.kindred.spi.Catalog;
-import dev.kindred.IndexState;
-import java.time.Duration;
-import dev.kindred.Entity;
-import dev.kindred.FeatureRequiredException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.kindred.Declaration;
+import dev.kindred.DuplicateValueException;
+import dev.kindred.Entity;
+import dev.kindred.FeatureRequiredException;
+import dev.kindred.Index;
+import dev.kindred.IndexState;
+import dev.kindred.Key;
+import dev.kindred.MissingIndexException;
+import dev.kindred.Query;
+import dev.kindred.Schema;
+import dev.kindred.Store;
+import dev.kindred.spi.Catalog;
+import dev.kindred.spi.SystemKeys;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -91,7 +92,8 @@ class TwoCatalogsTest extends TwoStores {
   void soDoUniqueValuesAndRules(boolean throughAdapter) {
     finish(ITEMS);
     store.put(item(K, 1));
-    Schema more = Schema.of(Index.on("Item").equalTo("value").unique(), Schema.expiring("Item", "until"));
+    Schema more =
+        Schema.of(Index.on("Item").equalTo("value").unique(), Schema.expiring("Item", "until"));
 
     declaring(throughAdapter, more).applySchema();
 
@@ -112,6 +114,19 @@ class TwoCatalogsTest extends TwoStores {
     assertCrashes(() -> migration.finish("items"));
 
     assertBothKeepTheIndex();
+  }
+
+  @Test
+  void aReaderOnTheTargetFollowsTheChangesFromTheCutoverOn() {
+    prepare(ITEMS);
+    declaring(true, RANKED).applySchema();
+    store.put(ranked(1));
+    migration.cutover("items");
+    assertThat(direct.count(BY_RANK)).isOne();
+
+    store.admin().drop(RANKED);
+
+    assertThatThrownBy(() -> direct.list(BY_RANK)).isInstanceOf(MissingIndexException.class);
   }
 
   @Test
