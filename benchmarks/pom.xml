@@ -96,7 +96,7 @@
       <version>6.1.3</version>
     </dependency>
 
-    <!-- Suite: spanner -->
+    <!-- Suites: application and ycsb -->
     <dependency>
       <groupId>dev.kindred</groupId>
       <artifactId>kindred-backend-spanner</artifactId>

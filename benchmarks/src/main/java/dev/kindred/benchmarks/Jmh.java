@@ -23,10 +23,12 @@ import org.openjdk.jmh.util.ListStatistics;
  * goes to {@code benchmarks/target/jmh-CLASS.log}.
  */
 public final class Jmh {
+  /** All the forks run so many times over, so that a slow spell does not fall on one side alone. */
+  private static final int ROUNDS = 3;
+
 
   private final Class<?> benchmarks;
   private final ChainedOptionsBuilder options;
-  private int rounds = 1;
   private List<String> methods = List.of("\\w+");
 
   private Jmh(Class<?> benchmarks) {
@@ -58,18 +60,9 @@ public final class Jmh {
     return this;
   }
 
-  /**
-   * Runs all the forks so many times over, so that a slow spell does not fall on one side alone.
-   */
-  public Jmh rounds(int count) {
-    rounds = count;
-    return this;
-  }
+  
 
-  public Jmh threads(int count) {
-    options.threads(count);
-    return this;
-  }
+  
 
   public Jmh iterations(int warmUp, int measured, Duration each) {
     TimeValue time = TimeValue.milliseconds(each.toMillis());
@@ -91,7 +84,7 @@ public final class Jmh {
     String prefix = "^" + Pattern.quote(benchmarks.getName().replace('$', '.') + ".");
     options.include(prefix + "(" + String.join("|", methods) + ")$");
     Map<String, ListStatistics> forks = new TreeMap<>();
-    for (int round = 0; round < rounds; round++) {
+    for (int round = 0; round < ROUNDS; round++) {
       for (RunResult result : new Runner(options.build()).run()) {
         forks
             .computeIfAbsent(key(result.getParams()), key -> new ListStatistics())

@@ -4,7 +4,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 
-/** The JVMs that suites start, and the processor time of their servers. */
+/** The JVMs that suites start. */
 public final class Processes {
   private Processes() {}
 
@@ -24,21 +24,5 @@ public final class Processes {
     return java;
   }
 
-  /** The wall-clock time of some work, and the processor time of the servers meanwhile. */
-  public record Cost(double millis, double serverMillis) {}
-
-  /** Runs the work. Only servers that this process started are counted. */
-  public static Cost cost(Runnable work) {
-    long busy = serverCpuMillis();
-    long started = System.nanoTime();
-    work.run();
-    return new Cost((System.nanoTime() - started) / 1e6, (double) (serverCpuMillis() - busy));
-  }
-
-  private static long serverCpuMillis() {
-    return ProcessHandle.current()
-        .descendants()
-        .mapToLong(server -> server.info().totalCpuDuration().orElse(Duration.ZERO).toMillis())
-        .sum();
-  }
+  
 }

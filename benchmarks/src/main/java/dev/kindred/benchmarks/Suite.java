@@ -1,7 +1,7 @@
 package dev.kindred.benchmarks;
 
 /**
- * Comparisons of Kindred with its peers that take about a minute together.
+ * Related comparisons of Kindred with its peers.
  *
  * <p>{@code benchmarks/run NAME} runs the one public class in {@code dev.kindred.benchmarks.NAME}
  * whose name ends in {@code Suite}, in a JVM of its own.

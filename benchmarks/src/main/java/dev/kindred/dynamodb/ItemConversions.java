@@ -10,10 +10,7 @@ import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 public final class ItemConversions {
   private ItemConversions() {}
 
-  /** The attributes of the entity's properties alone. */
-  public static Map<String, AttributeValue> properties(Entity entity) {
-    return PropertyCodec.encode(entity);
-  }
+  
 
   /** The whole item of a put: checked against the limits, with its keys, version and GSI keys. */
   public static Map<String, AttributeValue> item(Entity entity, Catalog catalog) {

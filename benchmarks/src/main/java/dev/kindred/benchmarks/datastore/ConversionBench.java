@@ -35,7 +35,7 @@ public class ConversionBench {
   private final Mapper<Order> mapper = Mapper.of(Order.class);
   private final MessageConversions conversions = new MessageConversions(PROJECT);
   private final ObjectifyFactory factory = Peer.objectify(PROJECT, 1);
-  private final EntityMetadata<OrderBean> metadata = factory.getMetadata(OrderBean.class);
+  private final EntityMetadata<OrderBean> metadata = registered(factory);
   private final Order order = Order.sample(4_242);
   private final OrderBean bean = OrderBean.of(order);
   private final EntityResult reply = asInAReply(kindredToMessage());
@@ -98,5 +98,10 @@ public class ConversionBench {
     } catch (ReflectiveOperationException e) {
       throw new LinkageError(e.getMessage(), e);
     }
+  }
+
+  private static EntityMetadata<OrderBean> registered(ObjectifyFactory factory) {
+    factory.register(OrderBean.class);
+    return factory.getMetadata(OrderBean.class);
   }
 }

@@ -12,9 +12,7 @@ public final class Peer {
 
   private Peer() {}
 
-  static void save(ObjectifyFactory factory, List<OrderBean> beans) {
-    factory.run(() -> factory.ofy().save().entities(beans).now());
-  }
+  
 
   public static ObjectifyFactory objectify(String project, int loopbackPort) {
     ObjectifyFactory factory =
@@ -25,7 +23,7 @@ public final class Peer {
                 .setCredentials(NoCredentials.getInstance())
                 .build()
                 .getService());
-    factory.register(OrderBean.class);
+    
     return factory;
   }
 }

@@ -48,10 +48,7 @@ public class ConversionBench {
     return ItemConversions.item(mapper.toEntity(order), catalog);
   }
 
-  @Benchmark
-  public Map<String, AttributeValue> kindredToProperties() {
-    return ItemConversions.properties(mapper.toEntity(order));
-  }
+  
 
   @Benchmark
   public Map<String, AttributeValue> enhancedToItem() {

@@ -34,29 +34,15 @@ final class DatastoreLoop implements Mover {
 
   @Override
   public void fill(int count) {
-    write(SOURCE, count, DatastoreLoop::put);
-  }
-
-  /**
-   * The emulator sorts the whole kind for each query, starting from the order in which it was
-   * written. These commits leave it sorted already; a transactional one, as Kindred's is, shuffles
-   * it.
-   */
-  @Override
-  public void level(String project, int count) {
-    write(project, count, key -> Mutation.newBuilder().setDelete(key).build());
-    write(project, count, DatastoreLoop::put);
-  }
-
-  private void write(String project, int count, Function<Key, Mutation> mutation) {
+    
     List<Mutation> all = new ArrayList<>();
     for (long id = 1; id <= count; id++) {
       Key.Builder key = Key.newBuilder();
-      key.getPartitionIdBuilder().setProjectId(project);
+      key.getPartitionIdBuilder().setProjectId(SOURCE);
       key.addPathBuilder().setKind("Order").setId(id);
-      all.add(mutation.apply(key.build()));
+      all.add(put(key.build()));
     }
-    Parts.of(all, BATCH).forEach(batch -> commit(project, batch));
+    Parts.of(all, BATCH).forEach(batch -> commit(SOURCE, batch));
   }
 
   private static Mutation put(Key key) {

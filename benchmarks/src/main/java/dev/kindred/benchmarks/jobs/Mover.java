@@ -7,11 +7,7 @@ interface Mover extends AutoCloseable {
   /** Stores orders with the ids 1 to {@code count} in the source. */
   void fill(int count);
 
-  /**
-   * Stores the orders of the other side's source or target afresh, as this side writes them, if
-   * that changes the server's speed.
-   */
-  default void level(String store, int count) {}
+  
 
   /** Copies the source to the target, and returns the number of orders. */
   long copy();

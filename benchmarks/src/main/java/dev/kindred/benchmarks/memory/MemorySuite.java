@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 public class MemorySuite implements Suite {
   private static final String SIZE = "100000";
   private static final List<String> FORMS = List.of("entity", "record");
-  private static final int ROUNDS = 3;
+  
   private static final int MILLION = 1_000_000;
   private static final int MEGABYTE = 1 << 20;
 
@@ -42,8 +42,7 @@ public class MemorySuite implements Suite {
             .only(method)
             .param(
                 "contender", Stream.concat(FORMS.stream(), peers.stream()).toArray(String[]::new))
-            // Puts vary the most, as they keep the collector busy.
-            .rounds(method.equals("put") ? ROUNDS : 1)
+            
             .run();
     for (String form : FORMS) {
       for (String peer : peers) {
@@ -53,17 +52,14 @@ public class MemorySuite implements Suite {
             scores.nanos(method, form, SIZE),
             scores.nanos(method, peer, SIZE),
             "ns",
-            target(form, method, peer));
+            target(method, peer));
       }
     }
   }
 
-  private static double target(String form, String method, String peer) {
-    if (!peer.equals("CQEngine")) {
-      return 2;
-    }
-    // CQEngine hands out its stored objects, as only the entity API does here.
-    return form.equals("record") ? Results.NO_TARGET : method.equals("get") ? 1 : 2;
+  /** A get on CQEngine is a lookup in a hash map, which hands out the stored object. */
+  private static double target(String method, String peer) {
+    return peer.equals("CQEngine") && method.equals("get") ? 1 : 2;
   }
 
   private static void addScale(Results results) throws Exception {
@@ -72,7 +68,7 @@ public class MemorySuite implements Suite {
         Jmh.of(MemoryBenchmark.class)
             .only("page")
             .param("size", "10000", million)
-            .rounds(ROUNDS)
+            
             .run();
     results.lowerIsBetter(
         "page over 1000000 entities",

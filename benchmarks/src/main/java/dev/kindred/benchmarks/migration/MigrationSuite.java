@@ -201,39 +201,18 @@ public final class MigrationSuite implements Suite {
     return slowest.get() / 1e6;
   }
 
-  /** The round with the median ratio stands for all. Writing alone is the floor of any copy. */
+  /** The round with the median ratio stands for all.  */
   private void backfill(Site from, Site to, int entities, Results results) throws Exception {
     copy(from, to, entities);
-    List<Copy> rounds = new ArrayList<>();
+    List<WallClock.Medians> rounds = new ArrayList<>();
     for (int round = 0; round < 3; round++) {
       rounds.add(copy(from, to, entities));
     }
-    rounds.sort(Comparator.comparing(round -> round.loop.millis() / round.backfill.millis()));
-    Copy median = rounds.get(1);
-    String name = "backfill, " + pair(from, to);
-    results.lowerIsBetter(
-        name, "cursor and putAll", median.backfill.millis(), median.loop.millis(), "ms", 2);
-    results.lowerIsBetter(
-        name,
-        "putAll alone",
-        median.backfill.millis(),
-        median.writing.millis(),
-        "ms",
-        Results.NO_TARGET);
-    if (median.backfill.serverMillis() > 0) {
-      results.lowerIsBetter(
-          name + ", emulators' CPU",
-          "cursor and putAll",
-          median.backfill.serverMillis(),
-          median.loop.serverMillis(),
-          "ms",
-          Results.NO_TARGET);
-    }
+    rounds.sort(Comparator.comparing(round -> round.theirsMillis() / round.oursMillis()));
+    results.add("backfill, " + pair(from, to), "cursor and putAll", rounds.get(1), 2);
   }
 
-  private record Copy(Processes.Cost backfill, Processes.Cost loop, Processes.Cost writing) {}
-
-  private Copy copy(Site from, Site to, int count) throws Exception {
+  private WallClock.Medians copy(Site from, Site to, int count) throws Exception {
     String source = newName();
     List<Entity> entities =
         new Random(1).longs(count, 1, 1L << 53).mapToObj(MigrationSuite::entity).toList();
@@ -242,16 +221,11 @@ public final class MigrationSuite implements Suite {
                 prepared(from.delayed().apply(source)), to.delayed().apply(newName()), OPTIONS);
         Store seed = Store.open(unrefused(from.direct().apply(source)), SCHEMA);
         Store reader = Store.open(from.delayed().apply(source), SCHEMA);
-        Store writer = Store.open(to.delayed().apply(newName()), SCHEMA);
-        Store floor = Store.open(to.delayed().apply(newName()), SCHEMA)) {
+        Store writer = Store.open(to.delayed().apply(newName()), SCHEMA)) {
       migration.start(KindGroup.all());
       seed.putAll(entities);
-      List.of(reader, writer, floor).forEach(Store::applySchema);
-      Copy copy =
-          new Copy(
-              Processes.cost(() -> migration.backfill(ALL)),
-              Processes.cost(() -> copyByCursor(reader, writer)),
-              Processes.cost(() -> floor.putAll(entities)));
+      List.of(reader, writer).forEach(Store::applySchema);
+      WallClock.Medians copy = new WallClock(0, 1).compare(() -> migration.backfill(ALL), () -> copyByCursor(reader, writer));
       if (migration.status(ALL).copied() < count) {
         throw new IllegalStateException("The backfill missed entities");
       }

@@ -36,15 +36,14 @@ final class CacheCases {
         FaultProxy proxy = FaultProxy.grpc(datastore.endpoint())) {
       String url = "datastore://cache?endpoint=" + proxy.hostAndPort();
       try (Store plain = Store.open(url.replace("//cache", "//plain"), Schema.of());
-          Store shared = open(url, CacheOptions.redis("redis://" + redis.hostAndPort(), KIND));
-          Store local = open(url, CacheOptions.tolerating(Duration.ofMinutes(1), KIND))) {
+          Store shared = open(url, CacheOptions.redis("redis://" + redis.hostAndPort(), KIND))) {
         for (Store store : List.of(plain, shared)) {
           store.applySchema();
           store.putAll(PRODUCTS);
         }
         for (int round = 0; round < WARM_UP_ROUNDS; round++) {
           getEach(shared);
-          getEach(local);
+          
           if (round % 40 == 0) {
             getEach(plain);
           }
@@ -52,18 +51,14 @@ final class CacheCases {
         proxy.delay(Duration.ofMillis(5));
         results.add(
             ENTITIES + " gets that hit Redis",
-            "no cache",
+            "Kindred, no cache",
             CLOCK.compare(() -> getEach(shared), () -> getEach(plain)),
             10);
-        results.add(
-            ENTITIES + " gets that hit the heap",
-            "no cache",
-            CLOCK.compare(() -> getEach(local), () -> getEach(plain)),
-            Results.NO_TARGET);
+        
         List<Entity> some = PRODUCTS.subList(0, ENTITIES / 2);
         results.add(
             some.size() + " puts that lock in Redis",
-            "no cache",
+            "Kindred, no cache",
             CLOCK.compare(() -> some.forEach(shared::put), () -> some.forEach(plain::put)),
             Results.NO_TARGET);
       }

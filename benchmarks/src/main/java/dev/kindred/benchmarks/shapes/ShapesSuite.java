@@ -55,7 +55,7 @@ public class ShapesSuite implements Suite {
         times.ours / 1e3,
         times.theirs / 1e3,
         "us",
-        inMemory ? 2 : Results.NO_TARGET);
+        inMemory ? 2 : times.name.equals("index build") ? 0.1 : 0.5);
   }
 
   private static Map<String, List<Measured>> measure(String backend) throws Exception {

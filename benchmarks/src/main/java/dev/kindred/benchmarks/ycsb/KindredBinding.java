@@ -1,5 +1,6 @@
 package dev.kindred.benchmarks.ycsb;
 
+import dev.kindred.Patch;
 import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.Query;
@@ -7,7 +8,7 @@ import dev.kindred.Store;
 import java.util.List;
 import java.util.Map;
 
-/** Entities with unindexed fields. Kindred writes whole entities, so an update is a transaction. */
+/** Entities with unindexed fields. An update is a patch. */
 final class KindredBinding extends Binding {
   static final String NAME = "Kindred";
 
@@ -34,11 +35,7 @@ final class KindredBinding extends Binding {
 
   @Override
   void set(String key, int field, String value) {
-    store.transact(
-        tx -> {
-          Entity entity = tx.get(Key.of(TABLE, key)).orElseThrow();
-          tx.put(entity.toBuilder().setUnindexed(FIELDS.get(field), value).build());
-        });
+    store.patch(Patch.of(Key.of(TABLE, key)).setUnindexed(FIELDS.get(field), value));
   }
 
   @Override

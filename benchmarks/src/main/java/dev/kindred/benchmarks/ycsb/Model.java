@@ -9,12 +9,12 @@ import java.util.TreeMap;
 
 /** What every contender must hold and answer: a sorted map. */
 class Model extends Binding {
-  static final String NAME = "bare TreeMap";
+  
 
   private final NavigableMap<String, List<String>> records = new TreeMap<>();
 
   Model() {
-    super(NAME);
+    super("the model");
   }
 
   int size() {

@@ -31,7 +31,7 @@ import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
  * YCSB's workloads A to F, in operations per second. The parts are memory, sqlite, dynamodb,
  * datastore and spanner.
  *
- * <p>Embedded, the target is twice the peer's rate; a bare map shows what YCSB itself costs. On a
+ * <p>Embedded, the target is twice the peer's rate. On a
  * server, with 5 ms added to each round trip, no client can take less than one request for an
  * operation, so the target is to be level.
  */
@@ -65,7 +65,7 @@ public final class YcsbSuite implements Suite {
                   ours,
                   theirs,
                   "ops/s",
-                  peer.equals(Model.NAME) ? Results.NO_TARGET : target));
+                  target));
     }
   }
 
@@ -92,7 +92,7 @@ public final class YcsbSuite implements Suite {
     try (Store store = Store.open("mem:", Schema.of());
         Connection h2 = DriverManager.getConnection("jdbc:h2:mem:")) {
       Contest contest =
-          new Contest(List.of(new KindredBinding(store), new H2Binding(h2), new Model()), 100_000);
+          new Contest(List.of(new KindredBinding(store), new H2Binding(h2)), 100_000);
       embedded(results, "memory", contest, new Rounds(50_000, 5_000, new WallClock(3, 7), TWICE));
     }
   }
