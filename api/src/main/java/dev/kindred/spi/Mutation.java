@@ -7,6 +7,7 @@ import dev.kindred.Patch;
 import dev.kindred.StoreException;
 import dev.kindred.Version;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -112,14 +113,27 @@ public sealed interface Mutation {
 
   /**
    * Applies a patch as {@link Patch#applyTo} does, under a new version. It touches no indexed
-   * property, so the entries stay. It is offered only if {@link Traits#patches()}, and alone in its
-   * commit.
+   * property, so the entries stay, unless {@link Traits#patchesEventual()}. It is offered only if
+   * {@link Traits#patches()}, and alone in its commit.
    *
    * <p>The answer is {@link Outcome#conflict()} if the entity is absent or fails a condition, and
    * {@link Outcome#declined()} wherever the backend cannot be sure of the same result, or of the
    * {@link Limits}.
    */
   record Update(Patch patch) implements Mutation {
+    /** The properties that a patch sets, adds to or removes. */
+    public static List<String> changed(Patch patch) {
+      return Stream.of(patch.values().names(), patch.additions().names(), patch.removals())
+          .flatMap(List::stream)
+          .toList();
+    }
+
+    /** Whether a patch can change what is at any of these dotted paths. */
+    public static boolean touches(Patch patch, List<String> paths) {
+      return changed(patch).stream()
+          .anyMatch(name -> paths.stream().anyMatch(path -> (path + ".").startsWith(name + ".")));
+    }
+
     @Override
     public Key key() {
       return patch.key();

@@ -36,6 +36,7 @@ public final class Traits {
     boolean indexesNatively;
     boolean rewritesToCheck;
     boolean patches;
+    boolean patchesEventual;
     boolean mergesRanges;
     BiPredicate<KindName, Call> interleaves = (kind, call) -> false;
     LongSupplier ids = Ids::next;
@@ -177,6 +178,18 @@ public final class Traits {
 
   public boolean patches() {
     return state.patches;
+  }
+
+  /**
+   * Whether it also wants those patches that touch properties of ready, eventual indexes without
+   * types. It must keep their entries right, or decline.
+   */
+  public Traits patchesEventual(boolean does) {
+    return with(copy -> copy.patchesEventual = does);
+  }
+
+  public boolean patchesEventual() {
+    return state.patchesEventual;
   }
 
   /**

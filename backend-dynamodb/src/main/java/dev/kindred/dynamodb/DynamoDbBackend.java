@@ -45,7 +45,8 @@ public final class DynamoDbBackend implements Backend {
           .writeKeys(Table.BATCH_WRITE)
           .writeBytes(1 << 20)
           .parallelism(16)
-          .patches(true);
+          .patches(true)
+          .patchesEventual(true);
 
   private final @Nullable DynamoDbClient ownClient;
   private final Workers workers;

@@ -11,13 +11,13 @@ import dev.kindred.StoreException;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.KindName;
+import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.dynamodb.model.ConditionalCheckFailedException;
@@ -68,20 +68,18 @@ final class Patcher {
   }
 
   Outcome apply(Patch patch, Catalog catalog, Call call) {
-    List<String> changed =
-        Stream.of(patch.values().names(), patch.additions().names(), patch.removals())
-            .flatMap(List::stream)
-            .toList();
+    List<String> changed = Mutation.Update.changed(patch);
+    List<GsiMove> moves = GsiMove.allOf(patch, catalog);
     boolean unfit =
         changed.size() + patch.conditions().size() > MOST_PROPERTIES
             || exceeds(new Item(PropertyCodec.encode(patch.values())), 10)
             || Carrier.indexes(patch.key(), catalog).stream()
                 .anyMatch(
                     index -> changed.stream().anyMatch(name -> Carrier.isCarried(name, index)));
-    return unfit ? Outcome.declined() : send(patch, call);
+    return unfit || moves == null ? Outcome.declined() : send(patch, moves, call);
   }
 
-  private Outcome send(Patch patch, Call call) {
+  private Outcome send(Patch patch, List<GsiMove> moves, Call call) {
     String version = nonces.get();
     Item address = shards.address(patch.key());
     Expression expression = condition(patch, version);
@@ -90,8 +88,13 @@ final class Patcher {
           table
               .sender()
               .once(
-                  call, table.updateItem(address, changes(patch, version, expression), expression));
-      call.count(0, 0, Capacity.replacing(updated, updated));
+                  call,
+                  table.updateItem(
+                      address, changes(patch, moves, version, expression), expression));
+      call.count(
+          0,
+          0,
+          Capacity.replacing(updated, updated) + moves.size() * Capacity.writes(updated, updated));
       shards.foundAsUsual(KindName.of(patch.key()));
       if (isNearLimit(updated)) {
         flagNearLimit(address, call);
@@ -99,7 +102,8 @@ final class Patcher {
       return Outcome.applied();
     } catch (ConditionalCheckFailedException e) {
       call.count(0, 0, Capacity.writes(new Item(e.item()), Item.NONE));
-      return failed(patch, version, address, table.failedItem(address, e.item(), call), call);
+      return failed(
+          patch, moves, version, address, table.failedItem(address, e.item(), call), call);
     } catch (SdkException e) {
       Outcome outcome =
           Failures.isInvalid(e) ? Outcome.declined() : Failures.outcome(e, table.name());
@@ -148,13 +152,14 @@ final class Patcher {
     return all.value(createN(Long.toString(number)));
   }
 
-  private static String changes(Patch patch, String version, Expression all) {
+  private static String changes(Patch patch, List<GsiMove> moves, String version, Expression all) {
     StringJoiner set = new StringJoiner(", ", "SET ", "");
     StringJoiner add = new StringJoiner(", ", " ADD ", "").setEmptyValue("");
     StringJoiner remove = new StringJoiner(", ", " REMOVE ", "").setEmptyValue("");
     List<String> marked = new ArrayList<>();
     List<String> unmarked = new ArrayList<>(patch.removals());
     set.add(all.name(Item.VERSION) + " = " + all.value(createS(version)));
+    moves.forEach(move -> set.add(move.addTo(all)));
     String later = all.name(Item.VERSION);
     for (String earlier : Item.EARLIER_VERSIONS) {
       set.add(
@@ -186,10 +191,13 @@ final class Patcher {
     return set.toString() + add + remove + unmark;
   }
 
-  private Outcome failed(Patch patch, String version, Item address, Item stored, Call call) {
+  private Outcome failed(
+      Patch patch, List<GsiMove> moves, String version, Item address, Item stored, Call call) {
     if (!stored.isLive()) {
       shards.read(List.of(KindName.of(patch.key())), call);
-      return shards.address(patch.key()).equals(address) ? Outcome.conflict() : send(patch, call);
+      return shards.address(patch.key()).equals(address)
+          ? Outcome.conflict()
+          : send(patch, moves, call);
     } else if (stored.shows(version)) {
       return Outcome.applied();
     }

@@ -5,14 +5,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.kindred.CommitUnknownException;
 import dev.kindred.Entity;
+import dev.kindred.Index;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.LimitExceededException;
 import dev.kindred.Patch;
+import dev.kindred.Query;
+import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.testing.Fault;
+import dev.kindred.testing.FaultProxy;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -54,6 +59,64 @@ class PatchTest extends ProxiedTable {
         1,
         "UpdateItem");
     assertThat(store.list(open("Strong"))).hasSize(1);
+  }
+
+  @Test
+  void aPatchMovesAnEntityToAnotherValueOfAnEventualIndexInOneRequest() {
+    store.putAll(entities("Eventual", 3));
+    store.put(with(entity("Eventual", 4), "status", "paid"));
+    for (long id : List.of(3L, 1L)) {
+      Patch pay = Patch.of(Key.of("Eventual", id)).set("status", "paid").onlyIf("status", "open");
+      assertCost(store -> assertThat(store.patch(pay)).isTrue(), 0, 3, "UpdateItem");
+      assertCost(store -> assertThat(store.patch(pay)).isFalse(), 0, 1, "UpdateItem");
+    }
+    assertThat(ranks("paid")).containsExactly(1L, 3L, 4L);
+    assertThat(ranks("open")).containsExactly(2L);
+  }
+
+  @Test
+  void aMoveThatDependsOnTheRestOfTheEntityReadsIt() {
+    store.putAll(entities("Eventual", 4));
+    store.put(Entity.builder(Key.of("Eventual", 5)).set("rank", 5).build());
+    LongFunction<Patch> on = id -> Patch.of(Key.of("Eventual", id));
+    assertThat(
+            List.of(
+                on.apply(1).set("status", "paid").set("rank", 9),
+                on.apply(2).remove("status"),
+                on.apply(3).setUnindexed("status", "paid"),
+                on.apply(4).add("rank", 1),
+                on.apply(5).set("status", "paid")))
+        .allMatch(store::patch);
+    assertThatThrownBy(() -> store.patch(on.apply(4).set("status", List.of("a", "b"))))
+        .isInstanceOf(InvalidInputException.class);
+    assertThat(ranks("paid")).containsExactly(3L, 5L, 9L);
+    assertThat(ranks("open")).containsExactly(5L);
+  }
+
+  @Test
+  void aConditionTellsTheOtherValueOfAnIndexOfTwo() {
+    Schema schema = Schema.of(Index.on("Task").equalTo("project", "status").eventual());
+    try (TableStorage own = new TableStorage(DYNALITE);
+        FaultProxy wire = FaultProxy.http(DYNALITE.endpoint());
+        Store tasks =
+            Store.open("dynamodb://" + own.table() + "?endpoint=" + wire.hostAndPort(), schema)) {
+      tasks.applySchema();
+      Patch task = Patch.of(tasks.put(with(entity("Task", 1), "project", "p")));
+      Query inProject = Query.of("Task").eq("project", "p");
+      wire.clearLog();
+      assertThat(tasks.patch(task.set("status", "done").onlyIf("project", "p"))).isTrue();
+      assertThat(wire.count("UpdateItem")).isOne();
+      assertThat(tasks.count(inProject.eq("status", "done"))).isOne();
+      assertThat(tasks.patch(task.set("status", "gone"))).isTrue();
+      assertThat(wire.count("UpdateItem")).isOne();
+      assertThat(tasks.count(inProject.eq("status", "gone"))).isOne();
+    }
+  }
+
+  private List<Long> ranks(String status) {
+    return store.list(Query.of("Eventual").eq("status", status).orderBy("rank")).stream()
+        .map(each -> each.getLong("rank"))
+        .toList();
   }
 
   @Test

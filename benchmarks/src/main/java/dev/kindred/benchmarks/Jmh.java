@@ -26,7 +26,6 @@ public final class Jmh {
   /** All the forks run so many times over, so that a slow spell does not fall on one side alone. */
   private static final int ROUNDS = 3;
 
-
   private final Class<?> benchmarks;
   private final ChainedOptionsBuilder options;
   private List<String> methods = List.of("\\w+");
@@ -59,10 +58,6 @@ public final class Jmh {
     options.param(name, values);
     return this;
   }
-
-  
-
-  
 
   public Jmh iterations(int warmUp, int measured, Duration each) {
     TimeValue time = TimeValue.milliseconds(each.toMillis());

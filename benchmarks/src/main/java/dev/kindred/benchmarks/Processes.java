@@ -1,7 +1,6 @@
 package dev.kindred.benchmarks;
 
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 
 /** The JVMs that suites start. */
@@ -23,6 +22,4 @@ public final class Processes {
         .addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName(), argument));
     return java;
   }
-
-  
 }

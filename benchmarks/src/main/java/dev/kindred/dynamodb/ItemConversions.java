@@ -10,8 +10,6 @@ import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 public final class ItemConversions {
   private ItemConversions() {}
 
-  
-
   /** The whole item of a put: checked against the limits, with its keys, version and GSI keys. */
   public static Map<String, AttributeValue> item(Entity entity, Catalog catalog) {
     return Draft.of(

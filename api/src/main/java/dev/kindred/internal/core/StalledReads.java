@@ -35,11 +35,15 @@ public final class StalledReads extends ForwardingBackend {
   private static final int SAMPLES = 64;
   private static final int SMALL = 128;
 
-  /** The running mean of the time that one sort of read takes. Threads race on it harmlessly. */
+  /**
+   * The running mean of the time that one sort of read takes, and of its distance from that mean.
+   * Threads race on it harmlessly.
+   */
   private static final class Timing {
     private final long most;
     private final boolean alike;
     private volatile long mean;
+    private volatile long deviation;
     private final AtomicInteger samples = new AtomicInteger();
 
     /**
@@ -51,8 +55,9 @@ public final class StalledReads extends ForwardingBackend {
       this.alike = alike;
     }
 
+    /** Whatever their times, at most one read in 16 is eight deviations slower than the mean. */
     long patience() {
-      return samples.get() < SAMPLES ? most : Math.max(LEAST, 10 * mean);
+      return samples.get() < SAMPLES ? most : Math.max(LEAST, 2 * mean + 8 * deviation);
     }
 
     long after(long patience) {
@@ -60,10 +65,11 @@ public final class StalledReads extends ForwardingBackend {
     }
 
     void add(long nanos) {
+      int weight = samples.get() < SAMPLES ? samples.incrementAndGet() : SAMPLES;
       long before = mean;
-      mean =
-          before
-              + (nanos - before) / (samples.get() < SAMPLES ? samples.incrementAndGet() : SAMPLES);
+      long spread = deviation;
+      mean = before + (nanos - before) / weight;
+      deviation = spread + (Math.abs(nanos - before) - spread) / weight;
     }
   }
 

@@ -87,21 +87,19 @@ public final class Patches {
 
   /** Whether the patch changes something, and nothing depends on the rest of the entity. */
   private static boolean isPlain(Scope scope, Patch patch, Catalog catalog) {
-    List<String> touched =
-        Stream.of(patch.values().names(), patch.additions().names(), patch.removals())
-            .flatMap(List::stream)
-            .toList();
+
     Stream<Index> declared =
         scope.schema().indexes().stream().filter(index -> index.kind().equals(patch.key().kind()));
-    if (touched.isEmpty()
+    if (Mutation.Update.changed(patch).isEmpty()
         || CommitPlan.hasRiders(patch.key(), catalog)
         || Rules.expiry(KindName.of(patch.key()), catalog) != null
         || SearchTokens.areKept(patch.key(), catalog)
         || scope.lease().unappliedRule(patch.key()) != null
         || Stream.concat(declared, catalog.indexes(KindName.of(patch.key())).stream())
-            .flatMap(index -> index.properties().stream())
             .anyMatch(
-                path -> touched.stream().anyMatch(name -> (path + ".").startsWith(name + ".")))) {
+                index ->
+                    Mutation.Update.touches(patch, index.properties())
+                        && !backendKeeps(index, scope, catalog))) {
       return false;
     }
     try {
@@ -109,6 +107,13 @@ public final class Patches {
     } catch (InvalidInputException e) {
       return false; // The error is due only if the entity exists and meets the conditions.
     }
+  }
+
+  private static boolean backendKeeps(Index index, Scope scope, Catalog catalog) {
+    return scope.backend().traits().patchesEventual()
+        && index.isEventual()
+        && index.types().isEmpty()
+        && catalog.entry(index).filter(entry -> entry.state() == Catalog.State.READY).isPresent();
   }
 
   private boolean inTurn(Scope scope, Waiter own, Call call) {

@@ -2,6 +2,7 @@ package dev.kindred.benchmarks.application;
 
 import dev.kindred.benchmarks.Results;
 import dev.kindred.benchmarks.Selection;
+import dev.kindred.benchmarks.WallClock;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -31,9 +32,7 @@ record Contest(String name, Results results, Side peer, List<Side> ours) {
     List<Side> sides = new ArrayList<>(ours);
     sides.add(peer);
     Day first = new Day(0);
-    for (Side side : sides) {
-      side.count(first);
-    }
+    WallClock.inParallel(sides.size(), side -> sides.get(side).count(first)).run();
     for (int i = 0; i < targets.length; i++) {
       reportCounts(ours.get(i), targets[i]);
     }
@@ -77,14 +76,7 @@ record Contest(String name, Results results, Side peer, List<Side> ours) {
     Meter mine = side.meter;
     Meter theirs = peer.meter;
     if (mine != null && theirs != null) {
-      System.err.printf(
-          "%s: %.1f R and %.0f W; %s: %.1f R and %.0f W%n",
-          side.name,
-          mine.reads.sum(),
-          mine.writes.sum(),
-          peer.name,
-          theirs.reads.sum(),
-          theirs.writes.sum());
+      System.err.println(side.name + ": " + mine + "; " + peer.name + ": " + theirs);
       results.lowerIsBetter(
           side.name + ", bill", peer.name, mine.bill(), theirs.bill(), "reads", targets.bill);
     }

@@ -20,4 +20,9 @@ abstract class Meter implements Fault {
   final double bill() {
     return reads.sum() + readsForAWrite * writes.sum();
   }
+
+  @Override
+  public final String toString() {
+    return reads + " R and " + writes + " W";
+  }
 }

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** The tracker that gives the expected results. Unlike the others, it serves one thread. */
+/** The tracker that gives the expected results. Only one thread may write it. */
 final class Model implements Tracker {
   private final Map<String, Issue> issues = new HashMap<>();
   private final Map<String, Map<String, String>> comments = new HashMap<>();

@@ -3,16 +3,12 @@ package dev.kindred.benchmarks.datastore;
 import com.google.cloud.NoCredentials;
 import com.google.cloud.datastore.DatastoreOptions;
 import com.googlecode.objectify.ObjectifyFactory;
-import dev.kindred.benchmarks.orders.OrderBean;
-import java.util.List;
 
 /** Objectify on Google's default client, with no cache. */
 public final class Peer {
   static final String NAME = "Objectify";
 
   private Peer() {}
-
-  
 
   public static ObjectifyFactory objectify(String project, int loopbackPort) {
     ObjectifyFactory factory =
@@ -23,7 +19,7 @@ public final class Peer {
                 .setCredentials(NoCredentials.getInstance())
                 .build()
                 .getService());
-    
+
     return factory;
   }
 }

@@ -48,8 +48,6 @@ public class ConversionBench {
     return ItemConversions.item(mapper.toEntity(order), catalog);
   }
 
-  
-
   @Benchmark
   public Map<String, AttributeValue> enhancedToItem() {
     return schema.itemToMap(bean, true);

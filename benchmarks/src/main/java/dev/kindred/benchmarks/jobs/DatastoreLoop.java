@@ -34,7 +34,7 @@ final class DatastoreLoop implements Mover {
 
   @Override
   public void fill(int count) {
-    
+
     List<Mutation> all = new ArrayList<>();
     for (long id = 1; id <= count; id++) {
       Key.Builder key = Key.newBuilder();

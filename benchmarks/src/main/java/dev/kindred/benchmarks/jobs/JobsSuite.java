@@ -1,20 +1,17 @@
 package dev.kindred.benchmarks.jobs;
 
-import java.util.function.ToLongFunction;
-import dev.kindred.benchmarks.Processes;
 import dev.kindred.benchmarks.Results;
 import dev.kindred.benchmarks.Selection;
 import dev.kindred.benchmarks.Suite;
-import dev.kindred.testing.DelayProxy;
 import dev.kindred.testing.TestServer;
 import dev.kindred.testing.TestServers;
-import java.time.Duration;
-import java.util.Arrays;
-import java.util.List;
 import java.util.function.IntFunction;
-import java.util.function.LongSupplier;
+import java.util.function.ToLongFunction;
 
-/** The requests of copy and delete jobs, beside a cursor-and-batch loop on the vendor's client. They are not timed, as the emulators' processor time would be the result. */
+/**
+ * The requests of copy and delete jobs, beside a cursor-and-batch loop on the vendor's client. They
+ * are not timed, as the emulators' processor time would be the result.
+ */
 public final class JobsSuite implements Suite {
   private static final String PEER = "cursor and batch loop";
   private static final int COUNT = 10_000;
@@ -40,15 +37,28 @@ public final class JobsSuite implements Suite {
   }
 
   private static void compare(
-      Results results, String name, String scheme, TestServer server, IntFunction<Mover> loop)
-      {
+      Results results, String name, String scheme, TestServer server, IntFunction<Mover> loop) {
     String endpoint = "?endpoint=" + server.hostAndPort();
-    try (Mover ours = new KindredMover(scheme + "://jobs-source" + endpoint, scheme + "://jobs-target" + endpoint);
+    try (Mover ours =
+            new KindredMover(
+                scheme + "://jobs-source" + endpoint, scheme + "://jobs-target" + endpoint);
         Mover theirs = loop.apply(server.endpoint().getPort())) {
       ours.fill(COUNT);
       theirs.fill(COUNT);
-      results.lowerIsBetter(name + ", copy 1,000", PEER, requests(ours, Mover::copy), requests(theirs, Mover::copy), "requests", LEVEL);
-      results.lowerIsBetter(name + ", delete 1,000", PEER, requests(ours, Mover::delete), requests(theirs, Mover::delete), "requests", LEVEL);
+      results.lowerIsBetter(
+          name + ", copy 1,000",
+          PEER,
+          requests(ours, Mover::copy),
+          requests(theirs, Mover::copy),
+          "requests",
+          LEVEL);
+      results.lowerIsBetter(
+          name + ", delete 1,000",
+          PEER,
+          requests(ours, Mover::delete),
+          requests(theirs, Mover::delete),
+          "requests",
+          LEVEL);
     } finally {
       server.stop();
     }

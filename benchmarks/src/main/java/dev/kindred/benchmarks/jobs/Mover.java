@@ -7,8 +7,6 @@ interface Mover extends AutoCloseable {
   /** Stores orders with the ids 1 to {@code count} in the source. */
   void fill(int count);
 
-  
-
   /** Copies the source to the target, and returns the number of orders. */
   long copy();
 

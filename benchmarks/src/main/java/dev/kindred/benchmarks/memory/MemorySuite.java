@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 public class MemorySuite implements Suite {
   private static final String SIZE = "100000";
   private static final List<String> FORMS = List.of("entity", "record");
-  
+
   private static final int MILLION = 1_000_000;
   private static final int MEGABYTE = 1 << 20;
 
@@ -42,7 +42,6 @@ public class MemorySuite implements Suite {
             .only(method)
             .param(
                 "contender", Stream.concat(FORMS.stream(), peers.stream()).toArray(String[]::new))
-            
             .run();
     for (String form : FORMS) {
       for (String peer : peers) {
@@ -65,11 +64,8 @@ public class MemorySuite implements Suite {
   private static void addScale(Results results) throws Exception {
     String million = Integer.toString(MILLION);
     Jmh.Scores pages =
-        Jmh.of(MemoryBenchmark.class)
-            .only("page")
-            .param("size", "10000", million)
-            
-            .run();
+        Jmh.of(MemoryBenchmark.class).only("page").param("size", "10000", million).run();
+
     results.lowerIsBetter(
         "page over 1000000 entities",
         "Kindred over 10000",

@@ -10,7 +10,6 @@ import dev.kindred.Rate;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.Usage;
-import dev.kindred.benchmarks.Processes;
 import dev.kindred.benchmarks.Results;
 import dev.kindred.benchmarks.Selection;
 import dev.kindred.benchmarks.Suite;
@@ -201,7 +200,7 @@ public final class MigrationSuite implements Suite {
     return slowest.get() / 1e6;
   }
 
-  /** The round with the median ratio stands for all.  */
+  /** The round with the median ratio stands for all. */
   private void backfill(Site from, Site to, int entities, Results results) throws Exception {
     copy(from, to, entities);
     List<WallClock.Medians> rounds = new ArrayList<>();
@@ -225,7 +224,9 @@ public final class MigrationSuite implements Suite {
       migration.start(KindGroup.all());
       seed.putAll(entities);
       List.of(reader, writer).forEach(Store::applySchema);
-      WallClock.Medians copy = new WallClock(0, 1).compare(() -> migration.backfill(ALL), () -> copyByCursor(reader, writer));
+      WallClock.Medians copy =
+          new WallClock(0, 1)
+              .compare(() -> migration.backfill(ALL), () -> copyByCursor(reader, writer));
       if (migration.status(ALL).copied() < count) {
         throw new IllegalStateException("The backfill missed entities");
       }

@@ -43,7 +43,7 @@ final class CacheCases {
         }
         for (int round = 0; round < WARM_UP_ROUNDS; round++) {
           getEach(shared);
-          
+
           if (round % 40 == 0) {
             getEach(plain);
           }
@@ -54,7 +54,7 @@ final class CacheCases {
             "Kindred, no cache",
             CLOCK.compare(() -> getEach(shared), () -> getEach(plain)),
             10);
-        
+
         List<Entity> some = PRODUCTS.subList(0, ENTITIES / 2);
         results.add(
             some.size() + " puts that lock in Redis",

@@ -1,8 +1,9 @@
 package dev.kindred.benchmarks.patterns;
 
 import dev.kindred.benchmarks.Results;
-import dev.kindred.benchmarks.Suite;
 import dev.kindred.benchmarks.Selection;
+import dev.kindred.benchmarks.Suite;
+
 /** What the cache saves and costs, and how busy task workers stay. */
 public final class PatternsSuite implements Suite {
   @Override

@@ -1,8 +1,8 @@
 package dev.kindred.benchmarks.ycsb;
 
-import dev.kindred.Patch;
 import dev.kindred.Entity;
 import dev.kindred.Key;
+import dev.kindred.Patch;
 import dev.kindred.Query;
 import dev.kindred.Store;
 import java.util.List;

@@ -9,7 +9,6 @@ import java.util.TreeMap;
 
 /** What every contender must hold and answer: a sorted map. */
 class Model extends Binding {
-  
 
   private final NavigableMap<String, List<String>> records = new TreeMap<>();
 

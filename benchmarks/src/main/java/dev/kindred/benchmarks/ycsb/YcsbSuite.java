@@ -31,9 +31,8 @@ import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
  * YCSB's workloads A to F, in operations per second. The parts are memory, sqlite, dynamodb,
  * datastore and spanner.
  *
- * <p>Embedded, the target is twice the peer's rate. On a
- * server, with 5 ms added to each round trip, no client can take less than one request for an
- * operation, so the target is to be level.
+ * <p>Embedded, the target is twice the peer's rate. On a server, with 5 ms added to each round
+ * trip, no client can take less than one request for an operation, so the target is to be level.
  */
 public final class YcsbSuite implements Suite {
   private static final double TWICE = 2;
@@ -58,14 +57,7 @@ public final class YcsbSuite implements Suite {
       double ours = requireNonNull(rates.remove(KindredBinding.NAME));
       String name = backend + ", " + workload + (threads > 1 ? ", " + threads + " threads" : "");
       rates.forEach(
-          (peer, theirs) ->
-              results.higherIsBetter(
-                  name,
-                  peer,
-                  ours,
-                  theirs,
-                  "ops/s",
-                  target));
+          (peer, theirs) -> results.higherIsBetter(name, peer, ours, theirs, "ops/s", target));
     }
   }
 
@@ -91,8 +83,7 @@ public final class YcsbSuite implements Suite {
   private static void memory(Results results) throws Exception {
     try (Store store = Store.open("mem:", Schema.of());
         Connection h2 = DriverManager.getConnection("jdbc:h2:mem:")) {
-      Contest contest =
-          new Contest(List.of(new KindredBinding(store), new H2Binding(h2)), 100_000);
+      Contest contest = new Contest(List.of(new KindredBinding(store), new H2Binding(h2)), 100_000);
       embedded(results, "memory", contest, new Rounds(50_000, 5_000, new WallClock(3, 7), TWICE));
     }
   }
