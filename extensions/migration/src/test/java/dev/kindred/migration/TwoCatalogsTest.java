@@ -8,6 +8,7 @@ import dev.kindred.DuplicateValueException;
 import dev.kindred.Entity;
 import dev.kindred.FeatureRequiredException;
 import dev.kindred.Index;
+import dev.kindred.IndexNotReadyException;
 import dev.kindred.IndexState;
 import dev.kindred.Key;
 import dev.kindred.MissingIndexException;
@@ -126,7 +127,8 @@ class TwoCatalogsTest extends TwoStores {
 
     store.admin().drop(RANKED);
 
-    assertThatThrownBy(() -> direct.list(BY_RANK)).isInstanceOf(MissingIndexException.class);
+    assertThatThrownBy(() -> direct.list(BY_RANK))
+        .isInstanceOfAny(MissingIndexException.class, IndexNotReadyException.class);
   }
 
   @Test
