@@ -2,11 +2,14 @@ package dev.kindred.cli;
 
 import dev.kindred.Index;
 import dev.kindred.IndexNotReadyException;
+import dev.kindred.InvalidInputException;
+import dev.kindred.KindRule;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.cli.transfer.Contents;
 import dev.kindred.cli.transfer.IndexFit;
 import dev.kindred.cli.transfer.Loader;
+import dev.kindred.cli.transfer.RuleFit;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.ForwardingBackend;
 import dev.kindred.spi.KindName;
@@ -29,6 +32,7 @@ final class Restorer {
   private final Backend target;
   private final Store store;
   private final Map<Index, String> unfit;
+  private final Map<KindRule, String> leftOut;
   private final List<Index> dropped;
   private final Predicate<KindName> cleared;
   private final Loader loader;
@@ -55,6 +59,12 @@ final class Restorer {
     this.unfit = IndexFit.refusing(load.rows(), schema.indexes());
     Load.prepare(store);
     Schema stored = store.admin().storedSchema();
+    Map<KindRule, String> refusing = RuleFit.refusing(load.rows(), stored.rules());
+    if (!refusing.isEmpty()) {
+      throw new InvalidInputException(
+          "Nothing was written, because of:\n" + String.join("\n", refusing.values()));
+    }
+    this.leftOut = RuleFit.refusing(load.rows(), schema.rules());
     this.dropped = stored.indexes().stream().filter(this::isUnfit).toList();
     List<Index> kept =
         Schema.of(stored, schema).indexes().stream().filter(index -> !isUnfit(index)).toList();
@@ -81,11 +91,15 @@ final class Restorer {
     consent.ask(terminal, () -> consequences(replaced.get()));
     store.admin().drop(Schema.of(dropped));
     // What the target holds now need not fit an index, so its kinds get theirs afterwards.
-    apply(index -> !isUnfit(index) && !loader.holds(index.kind()), pace);
+    apply(
+        index -> !isUnfit(index) && !loader.holds(index.kind()),
+        rule -> !RuleFit.isChoosy(rule) || !loader.holds(rule.kind()),
+        pace);
     loader.addMissing(load.records());
     long deleted = loader.deleteOthers(cleared, pace.options());
     load.write(loader, pace.options(), skipsAlike);
-    apply(index -> !isUnfit(index), pace);
+    apply(index -> !isUnfit(index), rule -> true, pace);
+    leftOut.forEach((rule, reason) -> terminal.say(rule + " is left out: " + reason));
     if (!unfit.isEmpty()) {
       addUnfit(pace);
     }
@@ -117,7 +131,7 @@ final class Restorer {
 
   private void addUnfit(Pace pace) {
     try {
-      apply(index -> true, pace);
+      apply(index -> true, rule -> true, pace);
     } catch (IndexNotReadyException expected) {
       unfit.forEach(
           (index, reason) -> terminal.say("The index " + index + " is left BUILDING: " + reason));
@@ -125,14 +139,17 @@ final class Restorer {
     }
   }
 
-  /** Applies the schema with only some of its indexes. */
-  private void apply(Predicate<Index> wanted, Pace pace) {
+  /** Applies the schema with only some of its indexes and rules. */
+  private void apply(Predicate<Index> wanted, Predicate<KindRule> rules, Pace pace) {
+    Schema narrowed =
+        Selection.narrowed(
+            schema, wanted, rules.and(rule -> !leftOut.containsKey(rule)), kind -> true);
     Backend borrowed =
         new ForwardingBackend(target) {
           @Override
           public void close() {}
         };
-    try (Store declaring = Store.open(borrowed, Selection.narrowed(schema, wanted, kind -> true))) {
+    try (Store declaring = Store.open(borrowed, narrowed)) {
       pace.applySchema(terminal, declaring);
     }
   }

@@ -2,6 +2,7 @@ package dev.kindred.cli;
 
 import dev.kindred.Index;
 import dev.kindred.InvalidInputException;
+import dev.kindred.KindRule;
 import dev.kindred.Query;
 import dev.kindred.Schema;
 import dev.kindred.Store;
@@ -56,18 +57,20 @@ final class Selection {
   /** The part of the stored schema that concerns the queries' kinds. */
   static Schema schemaOf(List<Query> queries, Store store) {
     Set<String> kinds = queries.stream().map(Query::kind).collect(Collectors.toSet());
-    return narrowed(store.admin().storedSchema(), index -> true, kinds::contains);
+    return narrowed(store.admin().storedSchema(), index -> true, rule -> true, kinds::contains);
   }
 
-  /** What a schema declares for some kinds, with only some of its indexes. */
-  static Schema narrowed(Schema schema, Predicate<Index> indexes, Predicate<String> kinds) {
+  /** What a schema declares for some kinds, with only some of its indexes and rules. */
+  static Schema narrowed(
+      Schema schema, Predicate<Index> indexes, Predicate<KindRule> rules, Predicate<String> kinds) {
     return Schema.of(
         Schema.of(
             schema.indexes().stream()
                 .filter(indexes)
                 .filter(index -> kinds.test(index.kind()))
                 .toList()),
-        Schema.of(schema.rules().stream().filter(rule -> kinds.test(rule.kind())).toList()),
+        Schema.of(
+            schema.rules().stream().filter(rules).filter(rule -> kinds.test(rule.kind())).toList()),
         Schema.guarded(schema.guardedKinds().stream().filter(kinds).toArray(String[]::new)),
         Schema.shared(schema.sharedKinds().stream().filter(kinds).toArray(String[]::new)));
   }

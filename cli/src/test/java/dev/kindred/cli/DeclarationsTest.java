@@ -95,4 +95,20 @@ class DeclarationsTest extends CliTestBase {
       }
     }
   }
+
+  @Test
+  void aBackupThatAnUnfinishedTallyCannotCountIsRestoredWithoutIt() {
+    String file = cli.file("schema.yaml", "version: 1\ntallies:\n- kind: Order\n  sums: [cents]\n");
+    cli.out("put", "Order:1", "{\"cents\": 0.5}");
+    assertThat(cli.run("schema", "apply", file).err()).contains("cannot count");
+    String backup = folder.resolve("backup.jsonl").toString();
+    cli.out("backup", backup);
+
+    Cli fresh = cli.other("fresh.db");
+    assertThat(fresh.run("restore", backup).succeeded().err()).contains("is left out");
+    assertThat(fresh.column("Order", "cents")).containsExactly(0.5);
+    Cli tallied = cli.other("tallied.db");
+    tallied.out("schema", "apply", file);
+    tallied.run("restore", backup).failed(Exit.BAD_INPUT, "Nothing was written", "cannot count");
+  }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.kindred.BulkOptions;
 import dev.kindred.Entity;
 import dev.kindred.Id;
+import dev.kindred.IndexNotReadyException;
 import dev.kindred.Key;
 import dev.kindred.Query;
 import dev.kindred.Repository;
@@ -105,6 +106,23 @@ class ExpiryTest {
         .hasMessageContaining("only one property");
     assertThatThrownBy(() -> Schema.of(SCHEMA, Schema.shared("Session")))
         .hasMessageContaining("cannot be shared");
+  }
+
+  @Test
+  void anExpiryIsNotAddedOverEndsThatAreNoInstants() {
+    Storage storage = Storage.of(new InMemoryBackend());
+    try (Store old = Store.open(storage.open(), Schema.of(), options);
+        Store store = Store.open(storage.open(), SCHEMA, options)) {
+      Key key = old.put(Entity.builder(Key.of("Session", 1)).set("until", 1_900_000_000L).build());
+      assertThatThrownBy(store::applySchema)
+          .isInstanceOf(IndexNotReadyException.class)
+          .hasMessageContaining("Session:1");
+      assertThat(old.admin().storedSchema()).isEqualTo(Schema.of());
+      old.put(session(1, END));
+      store.applySchema();
+      now = END;
+      assertThat(old.get(key)).isEmpty();
+    }
   }
 
   @Test

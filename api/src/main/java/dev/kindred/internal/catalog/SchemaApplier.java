@@ -47,6 +47,7 @@ final class SchemaApplier {
   private static void bringUp(Changes changes, Schema schema, Consumer<String> buildKind) {
     changes.prepare(schema);
     TypeCheck.addTypes(changes, schema);
+    TypeCheck.checkExpiries(changes, schema);
     while (true) {
       Catalog seen =
           changes.update(

@@ -6,21 +6,26 @@ import dev.kindred.BulkResult;
 import dev.kindred.Entity;
 import dev.kindred.IndexNotReadyException;
 import dev.kindred.InvalidInputException;
+import dev.kindred.KindRule;
 import dev.kindred.Schema;
 import dev.kindred.internal.core.Declarations;
+import dev.kindred.internal.core.Rules;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.bulk.RangeSource;
 import dev.kindred.spi.bulk.Tally;
 import dev.kindred.spi.support.EntityCheck;
+import dev.kindred.spi.support.Expiry;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Checks stored entities against the types that a schema adds to indexes which are in use already,
- * and so get no build.
+ * and so get no build; and against an expiry that it adds.
  */
 final class TypeCheck {
   private TypeCheck() {}
@@ -49,40 +54,62 @@ final class TypeCheck {
                             .isPresent())
                 .toList());
     if (!retyped.indexes().isEmpty()) {
-      check(changes, retyped);
+      checkTypes(changes, retyped);
       changes.settle(
           changes.update(
               now ->
                   Declarations.add(
                       now, retyped, index -> Catalog.State.BUILDING, Catalog.State.BUILDING)));
-      check(changes, retyped);
+      checkTypes(changes, retyped);
     }
   }
 
-  private static void check(Changes changes, Schema schema) {
-    Changes.log("checking the types of " + schema.indexes());
-    List<KindName> kinds =
+  /**
+   * Refuses a new expiry under which stored entities would never end, and could not be rewritten.
+   */
+  static void checkExpiries(Changes changes, Schema schema) {
+    for (KindRule rule : schema.rules()) {
+      if (rule.type() == KindRule.Type.EXPIRY && !Rules.of(changes.read()).containsKey(rule)) {
+        check(
+            changes,
+            rule,
+            changes.kindsNamed(rule.kind()),
+            new Expiry(rule.name(), Instant.MAX)::check);
+      }
+    }
+  }
+
+  private static void checkTypes(Changes changes, Schema schema) {
+    check(
+        changes,
+        schema.indexes(),
         changes.kinds(
             kind ->
                 !kind.namespace().equals(SystemKeys.NAMESPACE)
-                    && !schema.types(kind.kind()).isEmpty());
+                    && !schema.types(kind.kind()).isEmpty()),
+        entity -> EntityCheck.checkTypes(entity, schema.types(entity.key().kind())));
+  }
+
+  private static void check(
+      Changes changes, Object declared, List<KindName> kinds, Consumer<Entity> test) {
+    Changes.log("checking the types of " + declared);
     AtomicReference<@Nullable BulkResult> outcome = new AtomicReference<>();
     while (outcome.get() == null) {
       changes.exclusively(
           "types",
-          schema.toString(),
+          declared.toString(),
           runner ->
               outcome.set(
                   runner.lastStep(
                       "check types",
                       RangeSource.of(changes.backend, kinds, false, changes.calls),
-                      (rows, tally) -> rows.forEach(row -> check(row.value(), schema, tally)))));
+                      (rows, tally) -> rows.forEach(row -> check(row.value(), test, tally)))));
     }
     BulkResult result = requireNonNull(outcome.get());
     if (result.failed() > 0) {
       throw new IndexNotReadyException(
           "The check of the types of "
-              + schema.indexes()
+              + declared
               + " is "
               + result
               + ". Change or delete those entities, and call applySchema() again.");
@@ -91,9 +118,9 @@ final class TypeCheck {
     }
   }
 
-  private static void check(Entity entity, Schema schema, Tally tally) {
+  private static void check(Entity entity, Consumer<Entity> test, Tally tally) {
     try {
-      EntityCheck.checkTypes(entity, schema.types(entity.key().kind()));
+      test.accept(entity);
     } catch (InvalidInputException e) {
       tally.fail(entity.key(), e);
     }
