@@ -72,6 +72,11 @@
           <groupId>org.xerial</groupId>
           <artifactId>sqlite-jdbc</artifactId>
         </exclusion>
+        <!-- Only its query parsers use this, and Hibernate needs a later release. -->
+        <exclusion>
+          <groupId>org.antlr</groupId>
+          <artifactId>antlr4-runtime</artifactId>
+        </exclusion>
       </exclusions>
     </dependency>
     <dependency>

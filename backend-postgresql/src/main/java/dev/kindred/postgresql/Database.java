@@ -120,7 +120,14 @@ final class Database {
   <T> T run(Call call, Work<T> work) throws SQLException {
     try (Loan loan = borrow(call)) {
       call.count(1, 0, 0);
-      return work.run(loan.connection);
+      try {
+        return work.run(loan.connection);
+      } catch (SQLException e) {
+        if (Errors.state(e).equals(Errors.READ_ONLY)) {
+          abort(loan.raw); // after a switchover, only a new connection finds the new primary
+        }
+        throw e;
+      }
     }
   }
 

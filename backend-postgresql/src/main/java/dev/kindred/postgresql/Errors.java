@@ -11,6 +11,8 @@ import org.postgresql.util.ServerErrorMessage;
 
 /** Classifies failures by their SQLSTATE. */
 final class Errors {
+  static final String READ_ONLY = "25006";
+
   /**
    * Lost or refused connections, rollbacks, exhausted resources, shutdowns and a read-only server.
    */

@@ -130,7 +130,7 @@ public final class PostgresqlBackend implements Backend {
   @Override
   public Optional<Backend> snapshot(Call call) {
     Database.Loan keeper = database.borrow(call);
-    call.count(1, 0, 0);
+    call.count(2, 0, 0);
     try (Statement sql = keeper.connection.createStatement()) {
       sql.execute(
           "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;"

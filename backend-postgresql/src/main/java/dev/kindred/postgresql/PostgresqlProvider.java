@@ -26,17 +26,10 @@ public final class PostgresqlProvider implements BackendProvider {
 
   private static final String SSL_MODES = "disable|allow|prefer|require|verify-ca|verify-full";
 
-  /** The parameters that pgjdbc is given as they are. */
+  /** The parameters that pgjdbc is given as they are. It would log an sslpassword. */
   private static final List<String> DRIVER =
       List.of(
-          "user",
-          "password",
-          "sslmode",
-          "sslrootcert",
-          "sslcert",
-          "sslkey",
-          "sslpassword",
-          "prepareThreshold");
+          "user", "password", "sslmode", "sslrootcert", "sslcert", "sslkey", "prepareThreshold");
 
   @Override
   public String scheme() {

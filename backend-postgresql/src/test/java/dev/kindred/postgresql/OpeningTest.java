@@ -86,6 +86,20 @@ class OpeningTest extends OnServer {
   }
 
   @Test
+  void aConnectionThatNoLongerTakesWritesIsReplaced() throws SQLException {
+    try (HikariDataSource pool = pool()) {
+      pool.setMaximumPoolSize(1);
+      Store store = open(new PostgresqlBackend(pool, storage.schema), SCHEMA);
+      try (Connection connection = pool.getConnection();
+          Statement sql = connection.createStatement()) {
+        sql.execute("SET default_transaction_read_only = on");
+      }
+      store.put(order(1, 1));
+      assertThat(store.list(OPEN)).containsExactly(order(1, 1));
+    }
+  }
+
+  @Test
   void aConnectionInsideTheApplicationsTransactionIsRefused() throws SQLException {
     Connection connection = storage.connect();
     connection.setAutoCommit(false);
