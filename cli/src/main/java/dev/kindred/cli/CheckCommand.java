@@ -175,7 +175,8 @@ final class CheckCommand extends Action {
             "%-8s  %-14s  %s",
             failed ? "FAILED" : label(finding.verdict()), probe.name(), probe.subject()));
     Stream.concat(finding.detail().lines(), failed ? probe.otherwise().lines() : Stream.empty())
-        .forEach(line -> terminal.print(" ".repeat(28) + Printer.harmless(line)));
+        .forEach(
+            line -> terminal.print(" ".repeat(28) + Printer.harmless(Wording.ofCommands(line))));
     terminal.flush();
   }
 
@@ -193,7 +194,7 @@ final class CheckCommand extends Action {
     } catch (StoreException e) {
       terminal.warn(
           "Could not make sure that the scratch namespace is gone: "
-              + e.getMessage()
+              + Wording.ofCommands(String.valueOf(e.getMessage()))
               + "\nRemove it with kindred check --remove "
               + check.namespace()
               + " and the same --store.");
