@@ -105,6 +105,12 @@
       <groupId>org.yaml</groupId>
       <artifactId>snakeyaml</artifactId>
     </dependency>
+    <!-- For DynamoDB's exports in Ion. -->
+    <dependency>
+      <groupId>com.amazon.ion</groupId>
+      <artifactId>ion-java</artifactId>
+      <version>1.11.11</version>
+    </dependency>
     <!-- The AWS SDK loads these four for roles, web identities, single sign-on and aws login. -->
     <dependency>
       <groupId>software.amazon.awssdk</groupId>
@@ -165,6 +171,18 @@
       <groupId>dev.kindred</groupId>
       <artifactId>kindred-testing</artifactId>
       <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>dynamodb-enhanced</artifactId>
+      <version>${aws.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>netty-nio-client</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>com.code-intelligence</groupId>

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Turns Datastore's messages into entities, whichever client wrote them. Not thread-safe. */
 final class EntityDecoder {
   // Meanings under which a value is not what it seems, so that it must not be rewritten without.
-  private static final int COMPRESSED = 22;
+  static final int COMPRESSED = 22;
   private static final int VECTOR = 31;
 
   private final Database database;

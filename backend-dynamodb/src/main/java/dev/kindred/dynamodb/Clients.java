@@ -7,6 +7,8 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Map;
 import java.util.Optional;
+import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
+import software.amazon.awssdk.awscore.client.builder.AwsSyncClientBuilder;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.http.apache5.Apache5HttpClient;
@@ -14,6 +16,7 @@ import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClientBuilder;
 import software.amazon.awssdk.services.dynamodb.DynamoDbServiceClientConfiguration;
+import software.amazon.awssdk.services.dynamodb.streams.DynamoDbStreamsClient;
 
 /** Builds the SDK client of a backend that was not given one. */
 final class Clients {
@@ -39,6 +42,20 @@ final class Clients {
   }
 
   static DynamoDbClient open(StoreUrl url, TableName table) {
+    DynamoDbClientBuilder builder = DynamoDbClient.builder();
+    privateEndpoint(url).ifPresent(builder::endpointOverride);
+    Emulator.address(url, System.getenv())
+        .ifPresent(address -> builder.endpointDiscoveryEnabled(false));
+    return build(builder, url, table);
+  }
+
+  /** A private endpoint serves only the tables, and an emulator their streams too. */
+  static DynamoDbStreamsClient openStreams(StoreUrl url, TableName table) {
+    return build(DynamoDbStreamsClient.builder(), url, table);
+  }
+
+  private static <C, B extends AwsClientBuilder<B, C> & AwsSyncClientBuilder<B, C>> C build(
+      B builder, StoreUrl url, TableName table) {
     Optional<String> region = url.parameter("region").or(table::region);
     if (region.isPresent() && !region.get().matches("[a-z0-9-]{1,63}")) {
       throw url.malformed("the region must be a name such as eu-west-1");
@@ -47,14 +64,12 @@ final class Clients {
     }
     Apache5HttpClient.Builder http =
         Apache5HttpClient.builder().maxConnections(CONNECTIONS).tcpKeepAlive(true);
-    DynamoDbClientBuilder builder =
-        DynamoDbClient.builder()
-            .httpClientBuilder(new Connections.Factory(http))
-            .overrideConfiguration(options -> options.retryStrategy(AwsRetryStrategy.doNotRetry()));
+    builder
+        .httpClientBuilder(new Connections.Factory(http))
+        .overrideConfiguration(options -> options.retryStrategy(AwsRetryStrategy.doNotRetry()));
     Emulator.address(url, System.getenv())
         .ifPresentOrElse(
             address -> Emulator.isolate(address, builder, http), () -> requireSts(System.getenv()));
-    privateEndpoint(url).ifPresent(builder::endpointOverride);
     region.map(Region::of).ifPresent(builder::region);
     try {
       return builder.build();

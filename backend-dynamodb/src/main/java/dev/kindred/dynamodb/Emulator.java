@@ -7,13 +7,13 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
+import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
 import software.amazon.awssdk.awscore.defaultsmode.DefaultsMode;
 import software.amazon.awssdk.http.apache5.Apache5HttpClient;
 import software.amazon.awssdk.http.apache5.ProxyConfiguration;
 import software.amazon.awssdk.profiles.ProfileFile;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
-import software.amazon.awssdk.services.dynamodb.DynamoDbClientBuilder;
 
 /** All that is done differently for an emulator. DynamoDB itself pays for none of it. */
 final class Emulator {
@@ -62,7 +62,7 @@ final class Emulator {
   }
 
   /** Each setting that is left open is looked for in the environment, or on the metadata host. */
-  static void isolate(URI address, DynamoDbClientBuilder client, Apache5HttpClient.Builder http) {
+  static void isolate(URI address, AwsClientBuilder<?, ?> client, Apache5HttpClient.Builder http) {
     http.proxyConfiguration(
         ProxyConfiguration.builder()
             .useEnvironmentVariableValues(false)
@@ -76,7 +76,6 @@ final class Emulator {
         .endpointOverride(address)
         .region(Region.US_EAST_1)
         .defaultsMode(DefaultsMode.LEGACY)
-        .endpointDiscoveryEnabled(false)
         .fipsEnabled(false)
         .dualstackEnabled(false)
         .credentialsProvider(

@@ -67,7 +67,12 @@ final class EntityReader {
         Stream.concat(
                 keys.stream().map(shards::address), uncounted.stream().map(Addresses::shardCount))
             .toList();
-    List<Item> items = table.getAll(addresses, strong, call);
+    List<Item> items;
+    try {
+      items = table.getAll(addresses, strong, call);
+    } catch (StoreException e) {
+      throw TableSetup.explained(e, table, call);
+    }
     shards.learn(uncounted, items.subList(keys.size(), items.size()));
     Map<Key, Item> byKey = new HashMap<>();
     List<Key> elsewhere = new ArrayList<>();

@@ -131,12 +131,33 @@ final class TableSetup {
     }
   }
 
+  /**
+   * The error of a read, or a clearer one if its keys were refused by another application's table.
+   */
+  static StoreException explained(StoreException error, Table table, Call call) {
+    try {
+      TableDescription found = Failures.isInvalid(error.getCause()) ? describe(table, call) : null;
+      return found == null || hasKeys(found, found.keySchema(), Item.PARTITION, Item.SORT)
+          ? error
+          : foreign(found);
+    } catch (StoreException e) {
+      error.addSuppressed(e);
+      return error;
+    }
+  }
+
+  private static StoreException foreign(TableDescription table) {
+    return new StoreException(
+        "DynamoDB table "
+            + table.tableName()
+            + " is not one of Kindred's: its keys are not the strings _pk and _sk. Name a table that does not exist yet. kindred import dynamodb://"
+            + table.tableName()
+            + " copies its items into a store.");
+  }
+
   private static void check(TableDescription table, boolean eventual) {
     if (!hasKeys(table, table.keySchema(), Item.PARTITION, Item.SORT)) {
-      throw new StoreException(
-          "DynamoDB table "
-              + table.tableName()
-              + " is not one of Kindred's: its keys are not the strings _pk and _sk. Name a table that does not exist yet.");
+      throw foreign(table);
     }
     if (!eventual) {
       return;

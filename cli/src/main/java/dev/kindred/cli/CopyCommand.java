@@ -104,7 +104,7 @@ final class CopyCommand extends Action {
         List<Query> all = new ArrayList<>(queries);
         all.addAll(
             Contents.queries(kinds, isWhole() ? Contents::isOnlyAdded : Contents.SECRETS::equals));
-        source.read(all).forEachRemaining(entity -> load.row(0, () -> entity));
+        source.read(all).forEachRemaining(load::add);
         // Without a snapshot, a sorted query can meet an entity again after it has moved.
         load.rows().sealKeepingLast();
         load.refuseProblems();

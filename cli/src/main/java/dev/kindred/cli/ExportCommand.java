@@ -2,6 +2,7 @@ package dev.kindred.cli;
 
 import dev.kindred.Query;
 import dev.kindred.Store;
+import dev.kindred.cli.output.Outbound;
 import dev.kindred.cli.output.Printer;
 import dev.kindred.cli.transfer.Source;
 import java.io.IOException;
@@ -14,7 +15,7 @@ import picocli.CommandLine.Option;
 @Command(
     description = {
       "Write kinds or a query's results to a file.",
-      "JSON Lines keeps every type and the schema, for restore or import. CSV is for spreadsheets. Without a query or --kind, it takes the whole namespace."
+      "JSON Lines keeps every type and the schema, for restore or import. CSV is for spreadsheets, plain JSON Lines for warehouses, and DynamoDB JSON for DynamoDB. Without a query or --kind, it takes the whole namespace."
     },
     footer = {
       "  kindred export --kind Order -o orders.csv",
@@ -23,7 +24,9 @@ import picocli.CommandLine.Option;
 final class ExportCommand extends Action {
   enum Format {
     JSONL,
-    CSV
+    CSV,
+    PLAIN,
+    DYNAMODB
   }
 
   @Mixin Selection selection = new Selection();
@@ -37,7 +40,7 @@ final class ExportCommand extends Action {
   @Option(
       names = "--format",
       paramLabel = "FORMAT",
-      description = "jsonl or csv. Default: csv for a file in .csv, else jsonl.")
+      description = "jsonl, csv, plain or dynamodb. Default: csv for a file in .csv, else jsonl.")
   @Nullable Format format;
 
   @Mixin Consent consent = new Consent();
@@ -48,15 +51,21 @@ final class ExportCommand extends Action {
 
   @Override
   public Integer call() throws IOException {
-    boolean csv = format == null ? output.matches("(?is).*\\.csv(\\.gz)?") : format == Format.CSV;
+    Format chosen =
+        format != null
+            ? format
+            : output.matches("(?is).*\\.csv(\\.gz)?") ? Format.CSV : Format.JSONL;
     try (Store store = main.open();
         Source source = new Source(store, Source.Snapshots.NEVER)) {
       List<Query> queries = selection.queries("export", main.namespace, store);
       Dump dump = new Dump(terminal, source, queries);
       Dump.Format writer =
-          csv
-              ? (entities, out) -> Printer.CSV.print(entities, List.of(Query.KEY), out)
-              : dump.archive(Selection.schemaOf(queries, store), false, entity -> {});
+          switch (chosen) {
+            case JSONL -> dump.archive(Selection.schemaOf(queries, store), false, entity -> {});
+            case CSV -> (entities, out) -> Printer.CSV.print(entities, List.of(Query.KEY), out);
+            case PLAIN -> Outbound::plain;
+            case DYNAMODB -> Outbound::dynamoDb;
+          };
       terminal.say("Exported " + Terminal.entities(dump.to(output, writer, consent)) + ".");
     }
     return Exit.OK;

@@ -219,4 +219,21 @@ class CsvImportTest extends CliTestBase {
     other.run(csv, false, "import", "-").succeeded();
     assertThat(other.all("T")).isEqualTo(cli.all("T"));
   }
+
+  @Test
+  void columnsCanBeNamedWithOrWithoutAHeader() {
+    cli.load("T.csv", "ann;oslo\nbob;rome\n", "--columns", "name,city", "--key", "name")
+        .succeeded();
+    cli.load(
+            "U.csv",
+            "Name,Town\nann,oslo\nbob,rome\n",
+            "--columns",
+            "name,city",
+            "--header-line",
+            "1")
+        .succeeded();
+    assertThat(cli.column("T", "city"))
+        .containsExactly("oslo", "rome")
+        .isEqualTo(cli.column("U", "city"));
+  }
 }

@@ -8,6 +8,7 @@ import dev.kindred.Key;
 import dev.kindred.Query;
 import dev.kindred.Store;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -16,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DocumentImportTest extends CliTestBase {
   private static final List<Entity> ROWS =
@@ -146,5 +148,100 @@ class DocumentImportTest extends CliTestBase {
             .mapToObj(i -> "  a%d: &a%d [*a%d, *a%d]\n".formatted(i, i, i - 1, i - 1))
             .collect(Collectors.joining());
     cli.load("T.yaml", "- a0: &a0 x\n" + aliases).failed(Exit.BAD_INPUT, "larger");
+  }
+
+  @Test
+  void anyItemOfDynamoDbCanBeImported() {
+    String items =
+        """
+        {"Item": {"pk": {"B": "Af8="}, "sk": {"N": "9.50"}, "grid": {"L": [{"L": [{"N": "1"}]}, {"SS": ["a"]}]}}}
+        {"Item": {"pk": {"B": "Ag=="}, "sk": {"N": "0"}}}
+        """;
+    cli.load("T.json", items, "--key", "pk,sk").succeeded();
+    assertThat(cli.all("T"))
+        .extracting(row -> row.key().compositeName().parts())
+        .containsExactly(List.of("01ff", "9.5"), List.of("02", 0L));
+    assertThat(cli.all("T").get(0).getList("grid", Entity.class))
+        .extracting(inner -> inner.get("values"))
+        .containsExactly(List.of(1L), List.of("a"));
+    cli.load("U.json", items, "--key", "sk").succeeded();
+    assertThat(cli.all("U"))
+        .extracting(Entity::key)
+        .containsExactly(Key.of("U", "0"), Key.of("U", "9.5"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "{\"key\": {\"path\": [{\"kind\": \"A\", \"id\": \"1\"}]}, \"properties\": {\"a\": {\"stringValue\": \"x\"}}}",
+        "{\"batch\": {\"entityResults\": [{\"entity\": {\"key\": {\"path\": [{\"kind\": \"A\"}]}}}]}}",
+        "{\"found\": [{\"entity\": {\"key\": {\"path\": [{\"kind\": \"A\"}]}}}]}"
+      })
+  void datastoresRestJsonIsRefusedByName(String text) {
+    cli.load("T.json", text).failed(Exit.BAD_INPUT, "REST API");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      02/01/2006                  | 03/04/2024                    | 2024-04-03T00:00:00Z
+      01/02/06 3:04PM             | 03/04/24 1:30PM               | 2024-03-04T13:30:00Z
+      20060102150405              | 20240304013000                | 2024-03-04T01:30:00Z
+      2006-01-02T15:04:05Z07:00   | 2024-03-04T01:30:00.25+01:00  | 2024-03-04T00:30:00.25Z
+      Mon Jan _2 15:04:05.000 2006 | Mon Mar  4 01:30:00.500 2024 | 2024-03-04T01:30:00.5Z
+      """)
+  void dsiosTimesAreReadAsDsioReadsThem(String layout, String text, Instant expected) {
+    String file =
+        "scheme: {time-format: '%s', properties: {at: datetime}}\nentities:\n- {at: '%s', day: '2024-03-01', note: '1 March'}";
+    cli.load("T.yaml", file.formatted(layout, text)).succeeded();
+    assertThat(cli.column("T", "at")).containsExactly(expected);
+    assertThat(cli.column("T", "day")).containsExactly(Instant.parse("2024-03-01T00:00:00Z"));
+    assertThat(cli.column("T", "note")).containsExactly("1 March");
+    cli.load("T.yaml", file.formatted(layout, "2024-31-12")).failed(Exit.BAD_INPUT, "time-format");
+  }
+
+  @Test
+  void aCompositeKeyIsShownAndTypedAsItsParts() {
+    Key key =
+        Key.of("A", "x:(y)")
+            .child("T", CompositeName.of("a \"b\", c)", -5L, LocalDate.of(2024, 3, 1)));
+    String shown = "A:\"x:(y)\"/T:(\"a \\\"b\\\", c)\", -5, 2024-03-01)";
+    assertThat(cli.out("put", key.toString(), "{}")).isEqualTo(shown + "\n");
+    assertThat(cli.out("get", shown)).contains(shown);
+    cli.out("put", "A:ann/T:(USER#1,7)", "{\"n\": 1}");
+    assertThat(cli.out("query", "SELECT * FROM T WHERE __key__ = KEY(A, 'ann', T, ('USER#1', 7))"))
+        .contains("A:\"ann\"/T:(\"USER#1\", 7)");
+  }
+
+  @Test
+  void theWaysOutArePlainJsonAndDynamoDbJson() {
+    cli.out(
+        "put",
+        "T:1",
+        "{\"at\": {\"__timestamp__\": \"2024-03-01T00:00:00Z\"}, \"in\": {\"b\": {\"__blob__\": \"AQ==\"}}, \"n\": [1.5, NaN, null]}");
+    assertThat(cli.out("export", "--format", "plain"))
+        .isEqualTo(
+            "{\"__key__\":\"T:1\",\"at\":\"2024-03-01T00:00:00Z\",\"in\":{\"b\":\"AQ==\"},\"n\":[1.5,\"NaN\",null]}\n");
+    String items = cli.out("export", "--format", "dynamodb");
+    assertThat(items)
+        .isEqualTo(
+            "{\"Item\":{\"__key__\":{\"S\":\"T:1\"},\"at\":{\"S\":\"2024-03-01T00:00:00Z\"},\"in\":{\"M\":{\"b\":{\"B\":\"AQ==\"}}},"
+                + "\"n\":{\"L\":[{\"N\":\"1.5\"},{\"S\":\"NaN\"},{\"NULL\":true}]}}}\n");
+    Cli other = cli.other("other.db");
+    other
+        .run(items, false, "import", "-", "--type", "at=datetime", "--type", "n=float")
+        .succeeded();
+    assertThat(other.all("T")).isEqualTo(cli.all("T"));
+  }
+
+  @Test
+  void errorsSpeakOfCommands() {
+    assertThat(cli.run("kinds").err()).contains("create it with import").doesNotContain("()");
+    cli.load("T.csv", "id,a\n1,x\n2,x\n", "--key", "id").succeeded();
+    assertThat(cli.run("index", "build", "T", "--eq", "a", "--unique").err())
+        .contains("T --eq=a --unique")
+        .doesNotContain("()", "Index.on");
   }
 }

@@ -1,5 +1,6 @@
 package dev.kindred.cli;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -16,12 +17,22 @@ import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.StoreException;
 import dev.kindred.StoreOptions;
+import dev.kindred.cli.exports.RecordLog;
+import dev.kindred.cli.files.Origin;
 import dev.kindred.cli.gql.Gql;
 import dev.kindred.cli.input.Importer;
+import dev.kindred.cli.input.IonDocuments;
+import dev.kindred.cli.input.JsonTree;
+import dev.kindred.cli.output.KeyNames;
+import dev.kindred.datastore.ExportedEntities;
 import dev.kindred.spi.EntityJson;
 import dev.kindred.spi.StoreUrl;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.StringReader;
 import java.nio.ByteBuffer;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
@@ -35,6 +46,7 @@ import java.util.zip.CRC32;
  */
 public final class ParserFuzzer {
   private static final Query ORDERED = Query.of("A").orderBy("a");
+  private static final Origin ORIGIN = new Origin("input", "place");
   private static final Store STORE = store();
 
   /** A start for each parser. */
@@ -50,7 +62,15 @@ public final class ParserFuzzer {
           "4" + new String(body(), java.nio.charset.StandardCharsets.ISO_8859_1),
           "5{\"__format__\":1,\"__key__\":\"A:1\",\"__unindexed__\":[\"b\"],\"a\":[1e2,{\"__geo__\":\"1,2\"}],\"b\":{\"c\":{\"__timestamp__\":\"2024-03-01T00:00:00Z\"}}}",
           "6{\"a\":{\"__datetime__\":\"1 Mar 2024 1:00 PM\"},\"b\":[1.5,{\"__key__\":[\"A\",1]},{\"__int__\":\"5\"}]}",
-          "7" + CompositeName.of("a", 5L, Instant.EPOCH));
+          "7" + CompositeName.of("a", 5L, Instant.EPOCH),
+          "8" + new String(Exports.entity(7, "text"), ISO_8859_1),
+          "8" + new String(nested(), ISO_8859_1),
+          "9"
+              + new String(
+                  Arrays.copyOf(Exports.log(List.of(new byte[] {1}, new byte[] {2, 3})), 30),
+                  ISO_8859_1),
+          ":$ion_1_0 {Item:{a:1.5d2,b:$dynamodb_SS::[\"x\"],c:{{AQI=}},d:null}} {Record:{Keys:{a:1.},Metadata:{}}}",
+          ";A:ann/B:(\"x\\\"\", -5, 2024-03-01, true, y)/C:\"z\"");
 
   private ParserFuzzer() {}
 
@@ -65,6 +85,23 @@ public final class ParserFuzzer {
       store.put(Entity.builder(Key.of("A", id)).set("a", List.of(id, "x")).set("b", 0.5).build());
     }
     return store;
+  }
+
+  /** A record of a managed export with a list of an embedded entity, a key, a point and a user. */
+  private static byte[] nested() {
+    List<Object> fields =
+        new ArrayList<>(
+            List.of(13, Exports.message(13, "p", 14, Exports.message(1, List.of(2, "T", 4, "a")))));
+    for (Object value :
+        List.of(
+            Exports.message(
+                3, Exports.message(14, Exports.message(1, 7, 3, "at", 5, Exports.message(1, 9)))),
+            Exports.message(12, List.of(13, "p", 14, List.of(15, "T", 16, 1))),
+            Exports.message(5, List.of(6, 1.0, 7, 2.0)),
+            Exports.message(8, List.of(9, "a@b", 10, "b")))) {
+      fields.addAll(List.of(14, Exports.message(1, 19, 3, "all", 4, 1, 5, value)));
+    }
+    return Exports.message(fields.toArray()).toByteArray();
   }
 
   private static String cursor() {
@@ -89,14 +126,14 @@ public final class ParserFuzzer {
                 .array());
   }
 
-  public static void fuzzerTestOneInput(byte[] input) {
+  public static void fuzzerTestOneInput(byte[] input) throws IOException {
     if (input.length == 0) {
       return;
     }
     byte[] bytes = Arrays.copyOfRange(input, 1, input.length);
     String text = new String(bytes, UTF_8);
     try {
-      switch (input[0] & 7) {
+      switch (input[0] & 15) {
         case 0 -> run(Gql.parse(text, ""));
         case 1 -> roundTrip(Key.parse(text), Key::toString, Key::parse);
         case 2 -> {
@@ -113,6 +150,10 @@ public final class ParserFuzzer {
         case 5 -> roundTrip(EntityJson.read(text), EntityJson::write, EntityJson::read);
         case 6 ->
             roundTrip(Importer.entity(text, Key.of("A", 1)), EntityJson::write, EntityJson::read);
+        case 8, 12, 13 -> EntityJson.write(new ExportedEntities().decode(bytes));
+        case 9 -> RecordLog.read(new ByteArrayInputStream(bytes), ORIGIN, (offset, record) -> {});
+        case 10, 14 -> IonDocuments.read(new StringReader(text), ORIGIN, JsonTree::text);
+        case 11, 15 -> roundTrip(KeyNames.parse(text), KeyNames::show, KeyNames::parse);
         default ->
             roundTrip(CompositeName.parse(text), CompositeName::toString, CompositeName::parse);
       }

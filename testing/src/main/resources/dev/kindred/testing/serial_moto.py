@@ -1,4 +1,4 @@
-"""Serves moto's DynamoDB one request at a time, as its transactions are not thread-safe.
+"""Serves moto's DynamoDB and its streams one request at a time, as its transactions are not thread-safe.
 
 Usage: python serial_moto.py PORT
 """
@@ -11,12 +11,15 @@ from moto.server import create_backend_app
 from werkzeug.serving import run_simple
 
 dynamodb = create_backend_app("dynamodb")
+streams = create_backend_app("dynamodbstreams")
 lock = threading.Lock()
 
 
 def one_at_a_time(environ, start_response):
+    target = environ.get("HTTP_X_AMZ_TARGET", "")
+    service = streams if target.startswith("DynamoDBStreams") else dynamodb
     with lock:
-        return list(dynamodb(environ, start_response))
+        return list(service(environ, start_response))
 
 
 logging.getLogger("werkzeug").setLevel(logging.ERROR)

@@ -48,11 +48,16 @@ public final class TextFile implements Closeable {
     } else if (Files.isDirectory(path)) {
       throw new InvalidInputException(name + " is a folder, not a file");
     } else if (Files.isRegularFile(path)) {
-      return new TextFile(name, path, false, encoding);
+      return of(path, encoding);
     }
     try (InputStream pipe = Files.newInputStream(path)) {
       return copyOf(name, pipe, encoding);
     }
+  }
+
+  /** A regular file, which needs no closing. */
+  public static TextFile of(Path path, @Nullable Charset encoding) {
+    return new TextFile(path.toString(), path, false, encoding);
   }
 
   private static TextFile copyOf(String name, InputStream in, @Nullable Charset encoding)
@@ -95,7 +100,7 @@ public final class TextFile implements Closeable {
         }
       }
     } catch (EOFException e) {
-      throw new InvalidInputException(name + " is cut off: its compressed data ends early", e);
+      throw unreadable(e);
     }
   }
 
@@ -141,6 +146,9 @@ public final class TextFile implements Closeable {
                 + (encoding == null ? UTF_8 : encoding)
                 + " text. Save it as UTF-8, or give import its encoding, such as --encoding windows-1252.",
             failure);
+      } else if (cause instanceof EOFException) {
+        return new InvalidInputException(
+            name + " is cut off: its compressed data ends early", failure);
       }
     }
     return new InvalidInputException(name + ": " + failure.getMessage(), failure);
@@ -148,7 +156,11 @@ public final class TextFile implements Closeable {
 
   /** The error for one line of this file. */
   public InvalidInputException error(long line, String problem) {
-    return new InvalidInputException(name + ", line " + line + ": " + problem);
+    return origin().error(line, problem);
+  }
+
+  public Origin origin() {
+    return new Origin(name, "line");
   }
 
   @Override

@@ -126,18 +126,36 @@ final class Column {
     beyondDouble |= first instanceof Long whole && !Numbers.fitsDouble(whole);
   }
 
-  /** Chooses the type, once every cell has been seen. */
-  void settle(TextFile file, Sink sink) {
-    if (ambiguous != null) {
-      refuseDoubt(file, ambiguous);
-    }
+  /** Finds the type that this file's cells have, once all have been seen. */
+  void propose(NumberSurvey others) {
     reading = readings.isEmpty() ? Reading.POINT : readings.iterator().next();
     boolean fractions = withFractions.contains(reading);
     if (declared != null) {
       type = declared.type();
     } else if (cells > 0 && !readings.isEmpty() && !(fractions && beyondDouble)) {
       type = reading.type == Type.FLOAT && !fractions ? Type.INT : reading.type;
-    } else if (misfit != null && 2 * sampledAsValues >= Math.min(cells, SAMPLE)) {
+    }
+    if (cells > 0) {
+      others.seeColumn(name, type, beyondDouble);
+    }
+  }
+
+  /** Chooses the type, once every file has proposed one. */
+  void settle(TextFile file, NumberSurvey others, Sink sink) {
+    Type own = type;
+    type = declared == null ? others.agreed(name, own) : own;
+    if (type == Type.STRING && own != Type.STRING) {
+      sink.note(
+          "Column "
+              + name
+              + " of "
+              + file.name()
+              + " stays text, as the files disagree on its type. If that is not meant, see --missing and --type.");
+    } else if (ambiguous != null) {
+      refuseDoubt(file, ambiguous);
+    } else if (declared == null
+        && misfit != null
+        && 2 * sampledAsValues >= Math.min(cells, SAMPLE)) {
       sink.note(
           "Column "
               + name

@@ -14,9 +14,11 @@ import dev.kindred.cli.input.ImportOptions.Dates;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +37,28 @@ final class Conversion {
   private final String namespace;
   private final Instant now = Instant.now();
 
+  private final Map<String, Declared> types;
+  private final @Nullable DsioTimes dsio;
+
   Conversion(NumberSurvey numbers, ZoneId zone, @Nullable Dates dates, String namespace) {
+    this(numbers, zone, dates, namespace, Map.of(), null);
+  }
+
+  /**
+   * A conversion with declared types.
+   *
+   * @param types by name, with dots into embedded entities
+   * @param dsio how times are read, if the file is dsio's
+   */
+  Conversion(
+      NumberSurvey numbers,
+      ZoneId zone,
+      @Nullable Dates dates,
+      String namespace,
+      Map<String, Declared> types,
+      @Nullable DsioTimes dsio) {
+    this.types = types;
+    this.dsio = dsio;
     this.numbers = numbers;
     this.zone = zone;
     this.dates = dates;
@@ -60,12 +83,12 @@ final class Conversion {
     } else if (value instanceof Blob blob) {
       return blob.size() > Limits.INDEXABLE_BYTES;
     }
-    return value instanceof List<?> list && list.stream().anyMatch(Conversion::isLong);
+    return value instanceof List<?> list
+        && (list.size() > Limits.INDEXABLE_VALUES || list.stream().anyMatch(Conversion::isLong));
   }
 
   /** Sets a property for each member but {@code __key__}. */
-  Entity fill(
-      Entity.Builder entity, Map<?, ?> members, Map<String, Declared> types, String prefix) {
+  Entity fill(Entity.Builder entity, Map<?, ?> members, String prefix) {
     List<?> unindexed =
         members.get(UNINDEXED) instanceof List<?> names
             ? names.stream().map(String::valueOf).toList()
@@ -74,7 +97,8 @@ final class Conversion {
         (member, tree) -> {
           String name = member.toString();
           if (!name.equals(Query.KEY) && !name.equals(UNINDEXED)) {
-            Declared declared = types.get(name);
+            String path = prefix.isEmpty() ? name : prefix + name;
+            Declared declared = types.get(path);
             boolean marked =
                 unindexed.contains(name)
                     || (declared != null && declared.unindexed())
@@ -82,8 +106,8 @@ final class Conversion {
                         && String.valueOf(map.get(NO_INDEX)).equalsIgnoreCase("true"));
             Object value =
                 declared == null || tagOf(tree) != null
-                    ? natural(tree, prefix + name)
-                    : as(declared.type(), tree, prefix + name);
+                    ? natural(tree, path)
+                    : as(declared.type(), tree, path);
             set(entity, name, value, marked);
           }
         });
@@ -123,10 +147,9 @@ final class Conversion {
       }
       Object key = map.get(Query.KEY);
       return fill(
-          key == null ? Entity.embedded() : Entity.builder(key(key, path)),
-          map,
-          Map.of(),
-          path + ".");
+          key == null ? Entity.embedded() : Entity.builder(key(key, path)), map, path + ".");
+    } else if (dsio != null && tree instanceof String text) {
+      return Objects.requireNonNullElse(dsio.undeclared(text, zone), text);
     }
     return tree;
   }
@@ -136,7 +159,7 @@ final class Conversion {
     if (number != null && text.indexOf(',') < 0) {
       return numbers.settled(number, text, path);
     }
-    Object other = text.matches("(?s)\\d{4}-.*") ? Times.parse(text, true, zone) : bool(text);
+    Object other = text.indexOf('-') == 4 ? Times.parse(text, true, zone) : bool(text);
     return other != null ? other : text.equals("__current__") ? now : text;
   }
 
@@ -147,10 +170,16 @@ final class Conversion {
             && (tree.toString().isBlank() || tree.toString().equalsIgnoreCase("null")))) {
       return null;
     }
+    if (tree instanceof List<?> list && type.isScalar()) {
+      return list.stream().map(element -> as(type, element, path)).toList();
+    }
     boolean scalar = !(tree instanceof List || tree instanceof Map);
     Object value =
         switch (type) {
-          case STRING -> scalar ? tree.toString() : null;
+          case STRING ->
+              tree instanceof Blob blob
+                  ? Base64.getEncoder().encodeToString(blob.toByteArray())
+                  : scalar ? tree.toString() : null;
           case INT -> tree instanceof Long ? tree : whole(tree.toString().strip());
           case FLOAT -> tree instanceof Double ? tree : real(tree.toString().strip());
           case BOOL -> bool(tree.toString().strip());
@@ -158,11 +187,19 @@ final class Conversion {
           case BLOB -> tree instanceof Blob ? tree : blob(tree.toString());
           case NULL -> null;
           case GEO ->
-              geoPoint(
-                  tree instanceof List<?> list ? list : List.of(tree.toString().split(",", -1)));
+              tree instanceof GeoPoint
+                  ? tree
+                  : geoPoint(
+                      tree instanceof List<?> list
+                          ? list
+                          : List.of(tree.toString().split(",", -1)));
           case ARRAY -> tree instanceof List ? natural(tree, path) : null;
           case KEY -> key(tree, path);
-          case EMBED -> tree instanceof Map ? natural(tree, path) : null;
+          case EMBED -> tree instanceof Map || tree instanceof Entity ? natural(tree, path) : null;
+          case EPOCH_SECONDS ->
+              tree instanceof Instant ? tree : sinceEpoch(tree.toString().strip(), 6);
+          case EPOCH_MILLIS ->
+              tree instanceof Instant ? tree : sinceEpoch(tree.toString().strip(), 3);
         };
     if (value == null) {
       throw type.mismatch(path);
@@ -171,13 +208,23 @@ final class Conversion {
   }
 
   private static @Nullable Long whole(String text) {
+    return whole(text, 0);
+  }
+
+  /** The number with its point moved so many digits to the right, if it is then whole. */
+  private static @Nullable Long whole(String text, int shift) {
     try {
       return text.length() > 40 || !DECIMAL.matcher(text).matches()
           ? null
-          : Long.valueOf(new BigDecimal(text).longValueExact());
+          : Long.valueOf(new BigDecimal(text).scaleByPowerOfTen(shift).longValueExact());
     } catch (ArithmeticException | NumberFormatException e) {
       return null;
     }
+  }
+
+  private static @Nullable Instant sinceEpoch(String text, int shiftToMicros) {
+    Long micros = whole(text, shiftToMicros);
+    return micros == null ? null : Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
   }
 
   private static @Nullable Double real(String text) {
@@ -191,6 +238,8 @@ final class Conversion {
   private @Nullable Instant instant(String text, String path) {
     if (text.equals("__current__")) {
       return now;
+    } else if (dsio != null && dsio.hasLayout()) {
+      return dsio.declared(text, zone, path);
     }
     Instant dayFirst = dates == Dates.MDY ? null : Times.parse(text, true, zone);
     Instant monthFirst = dates == Dates.DMY ? null : Times.parse(text, false, zone);
@@ -216,6 +265,16 @@ final class Conversion {
     Double latitude = real(String.valueOf(degrees.get(0)).strip());
     Double longitude = real(String.valueOf(degrees.get(1)).strip());
     return latitude == null || longitude == null ? null : new GeoPoint(latitude, longitude);
+  }
+
+  /** The value of a member for a key, which must not depend on what other rows hold. */
+  @Nullable Object keyPart(@Nullable Object tree, @Nullable Declared declared, String name) {
+    if (declared != null && tagOf(tree) == null) {
+      return as(declared.type(), tree, name);
+    }
+    return tree instanceof String || (tree instanceof Bare bare && bare.decimal())
+        ? tree
+        : natural(tree, name);
   }
 
   /** A key from its text, or from a flat list of kinds and ids. */

@@ -12,9 +12,11 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Consumer;
@@ -22,7 +24,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Plain CSV and TSV, and dsio's, whose second row gives the types. */
-final class CsvImport {
+final class CsvImport implements Reading {
   private static final Pattern TOTAL = Pattern.compile("(?i)(grand |sub)?totals?:?");
 
   private final TextFile file;
@@ -30,6 +32,9 @@ final class CsvImport {
   private final Layout layout;
   private final Keys keys;
   private final Conversion conversion;
+  private final Survey survey;
+  private final @Nullable MappedRows mapped;
+  private @Nullable String kind;
 
   /** By position; null where the header names none. */
   private final List<@Nullable Column> columns = new ArrayList<>();
@@ -41,16 +46,27 @@ final class CsvImport {
 
   private @Nullable Line last;
 
-  CsvImport(TextFile file, ImportOptions options, String namespace, Layout layout) {
+  CsvImport(
+      TextFile file,
+      ImportOptions options,
+      String namespace,
+      Layout layout,
+      Survey survey,
+      @Nullable MappedRows mapped) {
     ZoneId zone = options.zone == null ? ZoneOffset.UTC : options.zone;
     this.file = file;
     this.options = options;
     this.layout = layout;
-    this.keys = new Keys(file, options.kind, namespace);
+    this.survey = survey;
+    this.mapped = mapped;
+    this.kind = options.kind != null ? options.kind : file.stem();
+    this.keys = new Keys(file.stem(), options.kind, namespace);
     this.conversion = new Conversion(new NumberSurvey(), zone, options.dates, namespace);
     List<String> names = names();
     List<String> named = names.stream().filter(name -> !name.isEmpty()).toList();
-    Map<String, Declared> stated = Importer.statedTypes(options, named);
+    Map<String, Declared> stated =
+        mapped == null ? options.statedTypes(named) : mapped.columnTypes();
+    Set<String> typed = new HashSet<>();
     for (int i = 0; i < names.size(); i++) {
       String name = names.get(i);
       String type = layout.types() == null ? "" : Table.trim(layout.types().cell(i));
@@ -58,6 +74,9 @@ final class CsvImport {
           stated.containsKey(name) || type.isEmpty()
               ? stated.get(name)
               : Declared.parse(type, name);
+      if (declared != null) {
+        typed.add(name);
+      }
       columns.add(
           name.isEmpty()
               ? null
@@ -68,6 +87,8 @@ final class CsvImport {
       keyColumns.add(Query.KEY);
       exported = layout.types() == null;
     }
+    survey.seeNames(named);
+    survey.seeKey(keyColumns, typed);
   }
 
   private List<String> names() {
@@ -85,18 +106,34 @@ final class CsvImport {
     return names;
   }
 
-  void read(Sink sink) throws IOException {
-    eachRow(this::survey);
+  @Override
+  public void survey(Sink sink) throws IOException {
+    eachRow(
+        line -> {
+          see(line);
+          sink.surveyed();
+        });
     refuseTotal();
+    columns.stream().filter(Objects::nonNull).forEach(column -> column.propose(numbers()));
+  }
+
+  /** Under a mapping a column may feed several kinds, and has one type in all of them. */
+  private NumberSurvey numbers() {
+    return survey.of(mapped == null ? kind : null);
+  }
+
+  @Override
+  public void read(Sink sink) throws IOException {
     StringJoiner summary = new StringJoiner(", ", "Columns: ", "");
     for (Column column : columns) {
       if (column != null) {
-        column.settle(file, sink);
+        column.settle(file, numbers(), sink);
         summary.add(column.name + " " + column.type());
       }
     }
     sink.note(summary.toString());
-    eachRow(line -> sink.row(line.number(), () -> entity(line)));
+    sink.from(file.origin());
+    eachRow(line -> sink.row(line.number(), line.cells(), () -> entity(line)));
   }
 
   private void eachRow(Consumer<Line> action) throws IOException {
@@ -112,14 +149,17 @@ final class CsvImport {
             });
   }
 
-  private void survey(Line line) {
+  private void see(Line line) {
     last = line;
     for (int i = 0; i < columns.size(); i++) {
       Column column = columns.get(i);
       if (column != null && !isEmpty(line.cell(i))) {
         column.see(line.number(), line.cell(i));
-        exported =
-            exported && (!column.name.equals(Query.KEY) || Keys.spelledOut(line.cell(i)) != null);
+        if (exported && column.name.equals(Query.KEY)) {
+          Key key = Keys.spelledOut(line.cell(i));
+          exported = key != null;
+          kind = key != null ? key.kind() : kind;
+        }
       }
     }
   }
@@ -144,7 +184,7 @@ final class CsvImport {
     return text.isEmpty() || options.missing.contains(text);
   }
 
-  private Entity entity(Line line) {
+  private @Nullable Entity entity(Line line) {
     int width = layout.header().extent();
     if (line.cells().size() < width || line.extent() > columns.size()) {
       throw new InvalidInputException(
@@ -155,6 +195,7 @@ final class CsvImport {
               + ". A cell that holds the delimiter needs quotes.");
     }
     Entity.Builder entity = Entity.embedded();
+    Map<String, @Nullable Object> members = new HashMap<>();
     List<@Nullable Object> key = Arrays.asList(new Object[keyColumns.size()]);
     for (int i = 0; i < columns.size(); i++) {
       Column column = columns.get(i);
@@ -170,13 +211,15 @@ final class CsvImport {
         if (part >= 0) {
           key.set(part, value);
         }
-        if (!column.name.equals(Query.KEY)) {
+        if (mapped != null) {
+          members.put(column.name, value);
+        } else if (!column.name.equals(Query.KEY)) {
           Conversion.set(
               entity, column.name, value, column.declared != null && column.declared.unindexed());
         }
       }
     }
-    return entity.build().withKey(key(key));
+    return mapped != null ? mapped.entityOf(members) : entity.build().withKey(key(key));
   }
 
   /** An empty cell is an absent property, but for dsio's strings and nulls, and spaces in text. */

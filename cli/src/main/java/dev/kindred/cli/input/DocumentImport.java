@@ -5,114 +5,208 @@ import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.Query;
 import dev.kindred.StoreException;
-import dev.kindred.cli.files.TextFile;
+import dev.kindred.cli.files.Origin;
+import dev.kindred.cli.input.DynamoItems.Change;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Turns trees into entities, after a first pass that settles the types of their numbers. */
-final class DocumentImport {
-  private static final int MAX_NAMES = 10_000;
-
-  private final TextFile file;
+final class DocumentImport implements Reading {
+  private final Documents documents;
+  private final Origin origin;
+  private final @Nullable String fallbackKind;
   private final ImportOptions options;
+  private final Survey survey;
+  private final @Nullable MappedRows mapped;
+  private final Documents.Scheme scheme;
   private final String namespace;
-  private final Map<?, ?> defaults;
-  private final @Nullable String kind;
-  private final Map<String, Declared> types;
-  private final List<String> keyColumns;
-  private final Conversion conversion;
+  private final Map<String, Declared> types = new HashMap<>();
+  private final Map<NumberSurvey, Conversion> conversions = new HashMap<>();
+  private List<String> keyColumns = List.of();
+  private long rows;
 
-  private DocumentImport(
-      TextFile file,
+  /** The fallback kind is the name of the file or of its table. */
+  DocumentImport(
+      Documents documents,
+      Origin origin,
+      @Nullable String fallbackKind,
       ImportOptions options,
-      String given,
-      Documents.Scheme scheme,
-      NumberSurvey numbers,
-      Set<String> names) {
-    this.file = file;
+      String namespace,
+      Survey survey,
+      @Nullable MappedRows mapped)
+      throws IOException {
+    this.documents = documents;
+    this.origin = origin;
+    this.fallbackKind = fallbackKind;
     this.options = options;
-    this.namespace = given.isEmpty() && scheme.namespace() != null ? scheme.namespace() : given;
-    this.defaults = scheme.defaults();
-    this.kind = options.kind != null ? options.kind : scheme.kind();
-    this.types = new HashMap<>(scheme.types());
-    types.putAll(Importer.statedTypes(options, names));
-    this.keyColumns =
-        options.key.isEmpty() && scheme.key() != null
-            ? List.of(Names.require("The scheme's key", scheme.key(), names))
-            : options.key.stream().map(name -> Names.require("--key", name, names)).toList();
+    this.survey = survey;
+    this.mapped = mapped;
+    this.scheme = documents.scheme();
+    this.namespace =
+        namespace.isEmpty() && scheme.namespace() != null ? scheme.namespace() : namespace;
+    if (mapped != null && (scheme.dsio() != null || !scheme.types().isEmpty())) {
+      throw new InvalidInputException(
+          origin.name() + " is dsio's YAML, whose scheme takes the place of --mapping");
+    }
+  }
+
+  @Override
+  public void survey(Sink sink) throws IOException {
+    survey.seeNames(scheme.defaults().keySet());
+    documents.forEach(
+        (line, kind, tree) -> {
+          rows++;
+          sink.surveyed();
+          try {
+            Object row = documents.plain(tree);
+            if (row instanceof Change change) {
+              survey.seeNames(change.keys().keySet());
+              row = change.item();
+            }
+            if (row instanceof Map<?, ?> members) {
+              see(line, kind, withDefaults(members));
+            }
+          } catch (StoreException ignored) {
+            // The second pass reports it.
+          }
+        });
+  }
+
+  private void see(long line, @Nullable String ownKind, Map<?, ?> members) {
+    survey.seeNames(members.keySet());
+    if (mapped != null) {
+      mapped.seeRow(line, members);
+    } else {
+      NumberSurvey numbers = numbers(ownKind, members);
+      members.forEach((name, value) -> numbers.see(line, value, name.toString()));
+    }
+  }
+
+  /** How many rows the first pass found. */
+  long rows() {
+    return rows;
+  }
+
+  @Override
+  public void read(Sink sink) throws IOException {
+    types.putAll(scheme.types());
+    types.putAll(options.statedTypes(survey.names));
+    if (!survey.names.isEmpty()) {
+      keyColumns =
+          options.key.isEmpty() && scheme.key() != null
+              ? List.of(Names.require("The scheme's key", scheme.key(), survey.names))
+              : options.key.stream()
+                  .map(name -> Names.require("--key", name, survey.names))
+                  .toList();
+    }
+    survey.seeKey(keyColumns, types.keySet());
+    sink.from(origin);
+    documents.forEach((line, kind, tree) -> row(line, kind, tree, sink));
+  }
+
+  private void row(long line, @Nullable String kind, @Nullable Object tree, Sink sink) {
+    Object row;
+    try {
+      row = documents.plain(tree);
+    } catch (StoreException e) {
+      sink.row(
+          line,
+          tree,
+          () -> {
+            throw e;
+          });
+      return;
+    }
+    if (!(row instanceof Change change)) {
+      sink.row(line, tree, () -> entity(kind, row));
+    } else if (change.item() == null) {
+      sink.deletion(line, tree, () -> changedKey(change));
+    } else {
+      sink.row(line, tree, () -> changedKey(change) == null ? null : entity(kind, change.item()));
+    }
+  }
+
+  /** The key of a change. It must follow from the item's key, as a deletion has nothing else. */
+  private @Nullable Key changedKey(Change change) {
+    Set<?> attributes = change.keys().keySet();
+    if (mapped != null) {
+      mapped.requireKeyedBy(attributes);
+      return mapped.keyOf(change.keys());
+    } else if (!attributes.equals(Set.copyOf(keyColumns))) {
+      throw new InvalidInputException(
+          "this is a change from an incremental export. Pass --key with the table's partition key and then its sort key, of "
+              + attributes
+              + ".");
+    }
+    return key(null, change.keys(), conversion(numbers(null, change.keys())));
+  }
+
+  private @Nullable Entity entity(@Nullable String ownKind, @Nullable Object tree) {
+    if (!(tree instanceof Map<?, ?> own)) {
+      throw new InvalidInputException("each row must be an object with named members");
+    } else if (mapped != null) {
+      return mapped.entityOf(own);
+    }
+    Map<?, ?> members = withDefaults(own);
+    Conversion conversion = conversion(numbers(ownKind, members));
+    return conversion
+        .fill(Entity.embedded(), members, "")
+        .withKey(key(ownKind, members, conversion));
+  }
+
+  private Map<?, ?> withDefaults(Map<?, ?> own) {
+    if (scheme.defaults().isEmpty()) {
+      return own;
+    }
+    Map<Object, @Nullable Object> members = new LinkedHashMap<>(scheme.defaults());
+    members.putAll(own);
+    return members;
+  }
+
+  private @Nullable String statedKind(@Nullable String ownKind) {
+    return options.kind != null ? options.kind : ownKind != null ? ownKind : scheme.kind();
+  }
+
+  /** The survey of the kind that a row will have. */
+  private NumberSurvey numbers(@Nullable String ownKind, Map<?, ?> members) {
+    String kind = statedKind(ownKind);
+    Object tree = kind == null && options.key.isEmpty() ? members.get(Query.KEY) : null;
+    if (tree instanceof List<?> path && !path.isEmpty()) {
+      kind = String.valueOf(path.get((path.size() - 1) & ~1));
+    } else if (tree instanceof String text) {
+      Key whole = Keys.spelledOut(text);
+      kind = whole == null ? null : whole.kind();
+    }
+    return survey.of(kind == null ? fallbackKind : kind);
+  }
+
+  private Conversion conversion(NumberSurvey kind) {
     ZoneId zone =
         options.zone != null
             ? options.zone
             : scheme.zone() != null ? scheme.zone() : ZoneOffset.UTC;
-    this.conversion = new Conversion(numbers, zone, options.dates, namespace);
+    return conversions.computeIfAbsent(
+        kind,
+        numbers -> new Conversion(numbers, zone, options.dates, namespace, types, scheme.dsio()));
   }
 
-  static void read(
-      Documents documents, TextFile file, ImportOptions options, String namespace, Sink sink)
-      throws IOException {
-    NumberSurvey numbers = new NumberSurvey();
-    Set<String> names = new LinkedHashSet<>();
-    long[] rows = {0};
-    documents.forEach(
-        (line, kind, tree) -> {
-          rows[0]++;
-          try {
-            if (tree.get() instanceof Map<?, ?> members) {
-              members.forEach((name, value) -> numbers.see(line, value, name.toString()));
-              members.keySet().stream()
-                  .limit(Math.max(0, MAX_NAMES - names.size()))
-                  .forEach(name -> names.add(name.toString()));
-            }
-          } catch (StoreException e) {
-            sink.row(
-                line,
-                () -> {
-                  throw e;
-                });
-          }
-        });
-    if (rows[0] > 0) {
-      Documents.Scheme scheme = documents.scheme();
-      scheme
-          .defaults()
-          .forEach(
-              (name, value) -> {
-                names.add(name.toString());
-                numbers.see(1, value, name.toString());
-              });
-      DocumentImport reader = new DocumentImport(file, options, namespace, scheme, numbers, names);
-      numbers.report(sink, reader.types.keySet());
-      documents.forEach(
-          (line, kind, tree) -> sink.row(line, () -> reader.entity(kind, tree.get())));
-    }
-  }
-
-  private Entity entity(@Nullable String ownKind, @Nullable Object tree) {
-    if (!(tree instanceof Map<?, ?> own)) {
-      throw new InvalidInputException("each row must be an object with named members");
-    }
-    Map<Object, @Nullable Object> members = new LinkedHashMap<>(defaults);
-    members.putAll(own);
-    Entity entity = conversion.fill(Entity.embedded(), members, types, "");
-    Keys keys = new Keys(file, options.kind != null || ownKind == null ? kind : ownKind, namespace);
+  private Key key(@Nullable String ownKind, Map<?, ?> members, Conversion conversion) {
+    Keys keys = new Keys(fallbackKind, statedKind(ownKind), namespace);
     if (!keyColumns.isEmpty() && !keyColumns.equals(List.of(Query.KEY))) {
       List<@Nullable Object> values = new ArrayList<>();
-      keyColumns.forEach(name -> values.add(entity.get(name)));
-      return entity.withKey(keys.of(keyColumns, values));
+      keyColumns.forEach(
+          name -> values.add(conversion.keyPart(members.get(name), types.get(name), name)));
+      return keys.of(keyColumns, values);
     }
-    return entity.withKey(key(members.get(Query.KEY), keys));
-  }
-
-  private Key key(@Nullable Object tree, Keys keys) {
+    Object tree = members.get(Query.KEY);
     if (tree == null) {
       return keys.generated();
     } else if (tree instanceof List) {
@@ -120,13 +214,8 @@ final class DocumentImport {
     }
     Declared declared = types.get(Query.KEY);
     Key whole = declared == null && tree instanceof String text ? Keys.spelledOut(text) : null;
-    if (whole != null) {
-      return keys.whole(whole);
-    }
-    Object id =
-        declared == null
-            ? conversion.natural(tree, Query.KEY)
-            : conversion.as(declared.type(), tree, Query.KEY);
-    return Keys.complete(keys.generated(), id, Query.KEY);
+    return whole != null
+        ? keys.whole(whole)
+        : Keys.complete(keys.generated(), conversion.keyPart(tree, declared, Query.KEY), Query.KEY);
   }
 }

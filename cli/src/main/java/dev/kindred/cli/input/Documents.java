@@ -3,36 +3,44 @@ package dev.kindred.cli.input;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.util.Map;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A file of rows that are trees: JSON, DynamoDB JSON or YAML. */
+/** A file of rows that are trees: JSON, DynamoDB JSON, Ion or YAML. */
 interface Documents {
   /** Takes the rows of a file. */
   interface Visitor {
     /**
-     * One row, whose tree throws a {@link StoreException} if the row is bad.
+     * One row, as the file has it.
      *
      * @param kind the kind that the file gives this row, if any
      */
-    void row(long line, @Nullable String kind, Supplier<@Nullable Object> tree);
+    void row(long line, @Nullable String kind, @Nullable Object tree);
   }
 
-  /** What a file says about all its rows. */
+  /**
+   * What a file says about all its rows.
+   *
+   * @param dsio how times are read, if the file is dsio's
+   */
   record Scheme(
       @Nullable String kind,
       @Nullable String namespace,
       @Nullable String key,
       @Nullable ZoneId zone,
+      @Nullable DsioTimes dsio,
       Map<String, Declared> types,
       Map<?, ?> defaults) {
-    static final Scheme NONE = new Scheme(null, null, null, null, Map.of(), Map.of());
+    static final Scheme NONE = new Scheme(null, null, null, null, null, Map.of(), Map.of());
   }
 
   void forEach(Visitor visitor) throws IOException;
 
-  /** Known once the rows have been read, since it may follow them. */
-  default Scheme scheme() {
+  /** A row without its format's wrapping. It throws a {@link StoreException} if the row is bad. */
+  default @Nullable Object plain(@Nullable Object tree) {
+    return DynamoItems.unwrap(tree);
+  }
+
+  default Scheme scheme() throws IOException {
     return Scheme.NONE;
   }
 }

@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** DynamoDB's JSON, in which each value is an object such as {@code {"N": "12"}}. */
@@ -12,7 +13,34 @@ final class DynamoItems {
   private static final Set<String> TYPES =
       Set.of("S", "N", "B", "BOOL", "NULL", "M", "L", "SS", "NS", "BS");
 
+  /** The members by which a page of a scan says that another follows. */
+  static final Set<String> MORE_PAGES = Set.of("LastEvaluatedKey", "NextToken");
+
+  private static final Set<String> PAGE =
+      Set.of(
+          "Items",
+          "Count",
+          "ScannedCount",
+          "LastEvaluatedKey",
+          "NextToken",
+          "ConsumedCapacity",
+          "ResponseMetadata",
+          "$metadata");
+  private static final Set<String> CHANGE = Set.of("Metadata", "Keys", "NewImage", "OldImage");
+  private static final Pattern NUMBER =
+      Pattern.compile("-?(\\d+(\\.\\d+)?|\\.\\d+)([eE][+-]?\\d{1,3})?");
+
+  /** A row of an incremental export. The item is null if it was deleted. */
+  record Change(Map<?, ?> keys, @Nullable Map<?, ?> item) {}
+
   private DynamoItems() {}
+
+  /** Whether an object with these members is the answer to a scan or a query. */
+  static boolean isPage(Set<?> names) {
+    return names.contains("Items")
+        && names.contains("Count")
+        && (PAGE.containsAll(names) || names.contains("ScannedCount"));
+  }
 
   /** Whether the row is an entry of a batch-write file. */
   static boolean isRequest(Map<?, ?> row) {
@@ -20,7 +48,10 @@ final class DynamoItems {
         && (row.get("PutRequest") instanceof Map || row.get("DeleteRequest") instanceof Map);
   }
 
-  /** The plain tree of an export line, a put request or a bare item. Any other row is unchanged. */
+  /**
+   * The plain tree of an export line, a put request or a bare item, or else a {@link Change}. Any
+   * other row is unchanged.
+   */
   static @Nullable Object unwrap(@Nullable Object tree) {
     if (!(tree instanceof Map<?, ?> row)) {
       return tree;
@@ -38,10 +69,24 @@ final class DynamoItems {
             "a line of a DynamoDB export has only an Item, but this one has " + row.keySet());
       }
       return members(item, "");
+    } else if (row.get("Keys") instanceof Map<?, ?> keys && isItem(keys)) {
+      if (!row.containsKey("Metadata") || !CHANGE.containsAll(row.keySet())) {
+        throw new InvalidInputException(
+            "this is a record of a DynamoDB stream. To follow one, import dynamodb://TABLE --follow.");
+      }
+      return new Change(
+          members(keys, ""),
+          row.get("NewImage") instanceof Map<?, ?> item ? members(item, "") : null);
+    } else if (isPage(row.keySet()) && row.get("Items") instanceof List && !isItem(row)) {
+      throw new InvalidInputException(
+          "this is a page of a DynamoDB scan. Put pages one after another, with no array around them and no other rows between them.");
     }
-    return !row.isEmpty() && row.values().stream().allMatch(DynamoItems::isAttribute)
-        ? members(row, "")
-        : row;
+    RestEntities.refuse(row);
+    return isItem(row) ? members(row, "") : row;
+  }
+
+  private static boolean isItem(Map<?, ?> row) {
+    return !row.isEmpty() && row.values().stream().allMatch(DynamoItems::isAttribute);
   }
 
   private static boolean isAttribute(@Nullable Object tree) {
@@ -51,9 +96,11 @@ final class DynamoItems {
         && !(map.values().iterator().next() instanceof Bare && !map.containsKey("N"));
   }
 
-  private static Map<Object, @Nullable Object> members(Map<?, ?> item, String prefix) {
+  static Map<Object, @Nullable Object> members(Map<?, ?> item, String prefix) {
     Map<Object, @Nullable Object> plain = new LinkedHashMap<>();
-    item.forEach((name, value) -> plain.put(name, attribute(value, prefix + name)));
+    item.forEach(
+        (name, value) ->
+            plain.put(name, attribute(value, prefix.isEmpty() ? name.toString() : prefix + name)));
     return plain;
   }
 
@@ -63,6 +110,12 @@ final class DynamoItems {
     }
     String type = map.keySet().iterator().next().toString();
     return type.equals("NULL") ? null : value(type, map.get(type), path);
+  }
+
+  /** A list cannot lie directly in a list, so it becomes the one property of an embedded entity. */
+  private static @Nullable Object element(@Nullable Object tree, String path) {
+    Object value = attribute(tree, path);
+    return value instanceof List ? Map.of("values", value) : value;
   }
 
   private static Object value(String type, @Nullable Object held, String path) {
@@ -75,7 +128,7 @@ final class DynamoItems {
           case "M" -> held instanceof Map<?, ?> map ? members(map, path + ".") : null;
           case "L" ->
               held instanceof List<?> list
-                  ? list.stream().map(element -> attribute(element, path)).toList()
+                  ? list.stream().map(element -> element(element, path)).toList()
                   : null;
           case "SS", "NS", "BS" ->
               held instanceof List<?> list
@@ -92,9 +145,7 @@ final class DynamoItems {
   }
 
   private static @Nullable Bare number(String text) {
-    return text.length() < 200 && text.matches("-?(\\d+(\\.\\d+)?|\\.\\d+)([eE][+-]?\\d+)?")
-        ? new Bare(text)
-        : null;
+    return text.length() < 200 && NUMBER.matcher(text).matches() ? new Bare(text, true) : null;
   }
 
   private static InvalidInputException malformed(String path) {

@@ -1,12 +1,19 @@
 package dev.kindred.cli.input;
 
+import dev.kindred.InvalidInputException;
+import dev.kindred.cli.files.TextFile;
+import java.io.IOException;
 import java.nio.charset.Charset;
+import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -19,7 +26,8 @@ public final class ImportOptions {
     TSV,
     JSON,
     JSONL,
-    YAML
+    YAML,
+    ION
   }
 
   /** What separates a number's fraction. */
@@ -51,15 +59,29 @@ public final class ImportOptions {
   @Option(
       names = "--format",
       paramLabel = "FORMAT",
-      description = "csv, tsv, json, jsonl or yaml. Default: by the file's extension.")
+      description = "csv, tsv, json, jsonl, yaml or ion. Default: by the file's extension.")
   @Nullable Format format;
 
   @Option(
       names = "--type",
       paramLabel = "COLUMN=TYPE",
       description =
-          "A column's type: string, int, float, bool, datetime, blob, geo, array, key or embed, and :noindex to leave it unindexed. Repeatable.")
+          "A column's type: string, int, float, bool, datetime, blob, geo, array, key, embed, epoch_seconds or epoch_millis, and :noindex to leave it unindexed. Repeatable.")
   Map<String, String> types = new LinkedHashMap<>();
+
+  @Option(
+      names = "--mapping",
+      paramLabel = "FILE",
+      description =
+          "Instead of --kind, --key and --type: a file that gives each row its kind and key, and renames, drops or types its properties.")
+  @Nullable Path mapping;
+
+  @Option(
+      names = "--columns",
+      paramLabel = "NAME",
+      split = ",",
+      description = "The names of the columns, for a file without a header.")
+  List<String> columns = new ArrayList<>();
 
   @Option(
       names = "--delimiter",
@@ -109,7 +131,24 @@ public final class ImportOptions {
       description = "Such as windows-1252. Default: UTF-8, or what a byte-order mark says.")
   @Nullable Charset encoding;
 
-  public @Nullable Charset encoding() {
-    return encoding;
+  /** The types given as options, under a file's own spelling of each name. */
+  Map<String, Declared> statedTypes(Collection<String> names) {
+    Map<String, Declared> stated = new HashMap<>();
+    types.forEach(
+        (name, type) ->
+            stated.put(
+                Objects.requireNonNullElse(Names.find(name, names), name),
+                Declared.parse(type, name)));
+    return stated;
+  }
+
+  /** The mapping file, if one was given. */
+  @Nullable Mapping readMapping() throws IOException {
+    if (mapping == null) {
+      return null;
+    } else if (kind != null || !key.isEmpty() || !types.isEmpty()) {
+      throw new InvalidInputException("Give --mapping, or --kind, --key and --type, but not both");
+    }
+    return MappingFile.read(TextFile.of(mapping, null));
   }
 }

@@ -1,14 +1,18 @@
 package dev.kindred.cli.input;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
+import dev.kindred.spi.EntityJson;
 import java.io.IOException;
+import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -17,7 +21,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Reads JSON into trees, keeping each number as it was written. */
-final class JsonTree {
+public final class JsonTree {
   static final JsonFactory JSON =
       JsonFactory.builder()
           .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
@@ -32,7 +36,7 @@ final class JsonTree {
   private JsonTree() {}
 
   /** The one value in a text, which errors call by the given name. */
-  static @Nullable Object parse(String text, String what) {
+  public static @Nullable Object parse(String text, String what) {
     try (JsonParser in = JSON.createParser(text)) {
       Object tree = in.nextToken() == null ? null : read(in);
       if (in.nextToken() != null) {
@@ -43,6 +47,42 @@ final class JsonTree {
       throw new InvalidInputException(what + " is " + problem(e), e);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  /** A tree as JSON. Bytes are written in Base64. */
+  public static String text(@Nullable Object tree) {
+    StringWriter text = new StringWriter();
+    try (JsonGenerator out = JSON.createGenerator(text)) {
+      write(tree, out);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return text.toString();
+  }
+
+  private static void write(@Nullable Object tree, JsonGenerator out) throws IOException {
+    if (tree instanceof Map<?, ?> members) {
+      out.writeStartObject();
+      for (Map.Entry<?, ?> member : members.entrySet()) {
+        out.writeFieldName(member.getKey().toString());
+        write(member.getValue(), out);
+      }
+      out.writeEndObject();
+    } else if (tree instanceof List<?> elements) {
+      out.writeStartArray();
+      for (Object element : elements) {
+        write(element, out);
+      }
+      out.writeEndArray();
+    } else if (tree instanceof Entity entity) {
+      out.writeRawValue(EntityJson.write(entity));
+    } else if (!(tree instanceof Bare bare)) {
+      out.writeObject(tree);
+    } else if (bare.text().matches("true|false|-?(0|[1-9]\\d*)(\\.\\d+)?([eE][+-]?\\d+)?")) {
+      out.writeRawValue(bare.text());
+    } else {
+      out.writeString(bare.text());
     }
   }
 

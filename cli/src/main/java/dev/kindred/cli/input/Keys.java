@@ -1,23 +1,28 @@
 package dev.kindred.cli.input;
 
+import dev.kindred.Blob;
 import dev.kindred.CompositeName;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
-import dev.kindred.cli.files.TextFile;
+import java.math.BigDecimal;
 import java.time.Instant;
+import java.util.HexFormat;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Gives rows their keys. */
 final class Keys {
-  private final TextFile file;
+  private final @Nullable String fallbackKind;
   private final @Nullable String statedKind;
   private final String namespace;
   private @Nullable Key incomplete;
 
-  /** The stated kind is the user's or the file's own; without one, the file's name stands in. */
-  Keys(TextFile file, @Nullable String statedKind, String namespace) {
-    this.file = file;
+  /**
+   * The stated kind is the user's or the file's own; without one, the name of the file or table
+   * stands in.
+   */
+  Keys(@Nullable String fallbackKind, @Nullable String statedKind, String namespace) {
+    this.fallbackKind = fallbackKind;
     this.statedKind = statedKind;
     this.namespace = namespace;
   }
@@ -25,7 +30,7 @@ final class Keys {
   /** The key of a row that has none. */
   Key generated() {
     if (incomplete == null) {
-      String kind = statedKind != null ? statedKind : file.stem();
+      String kind = statedKind != null ? statedKind : fallbackKind;
       if (kind == null) {
         throw new InvalidInputException("the row has no kind. Pass --kind.");
       }
@@ -36,14 +41,22 @@ final class Keys {
 
   /** The key from the values of the key columns: an id, a name, or a composite name. */
   Key of(List<String> columns, List<@Nullable Object> values) {
+    return complete(generated(), columns, values);
+  }
+
+  static Key complete(Key incomplete, List<String> columns, List<@Nullable Object> values) {
     if (columns.size() == 1) {
-      return complete(generated(), values.get(0), columns.get(0));
+      return complete(incomplete, values.get(0), columns.get(0));
     }
     Object[] parts = new Object[values.size()];
     for (int i = 0; i < parts.length; i++) {
-      parts[i] = present(values.get(i), columns.get(i));
+      Object part = part(values.get(i), columns.get(i));
+      parts[i] =
+          part instanceof Double real && Double.isFinite(real)
+              ? plain(BigDecimal.valueOf(real))
+              : part;
     }
-    return generated().withName(CompositeName.of(parts).toString());
+    return incomplete.withName(CompositeName.of(parts).toString());
   }
 
   /** A whole key that the row gives, which must agree with a stated kind. */
@@ -64,15 +77,11 @@ final class Keys {
   }
 
   static Key complete(Key incomplete, @Nullable Object id, String column) {
-    Object value = present(id, column);
-    // Data frames write the ids of a column that once had a gap as 1.0, 2.0.
-    if (value instanceof Double real
-        && real == Math.rint(real)
-        && Numbers.fitsDouble(real.longValue())) {
-      value = real.longValue();
-    }
+    Object value = part(id, column);
     if (value instanceof Long number) {
-      if (number == 0) {
+      if (number == 0 && id instanceof Bare) {
+        return incomplete.withName("0");
+      } else if (number == 0) {
         throw new InvalidInputException(
             "an id cannot be 0. Pass --type '" + column + "=string' to use the numbers as names.");
       }
@@ -84,16 +93,41 @@ final class Keys {
               + " has numbers with fractions. Pass --type '"
               + column
               + "=string' to use them as names.");
-    } else if (value instanceof String || value instanceof Bare || value instanceof Instant) {
+    } else if (value instanceof String || value instanceof Instant) {
       return incomplete.withName(value.toString());
     }
     throw new InvalidInputException("the key " + column + " must be a whole number or text");
   }
 
-  private static Object present(@Nullable Object value, String column) {
+  /**
+   * A value in the form that a key takes. Bytes become hexadecimal digits, which sort as they do.
+   */
+  private static Object part(@Nullable Object value, String column) {
     if (value == null || value.equals("")) {
       throw new InvalidInputException("the key " + column + " is empty");
+    } else if (value instanceof Blob blob) {
+      return HexFormat.of().formatHex(blob.toByteArray());
+    } else if (value instanceof Bare bare) {
+      if (!bare.decimal()) {
+        return bare.text();
+      }
+      String text = bare.text();
+      Number whole = Numbers.parse(text, false);
+      if (!(whole instanceof Long)) {
+        text = plain(new BigDecimal(text));
+        whole = Numbers.parse(text, false);
+      }
+      return whole instanceof Long ? whole : text;
     }
-    return value;
+    // Data frames write the ids of a column that once had a gap as 1.0, 2.0.
+    return value instanceof Double real
+            && real == Math.rint(real)
+            && Numbers.fitsDouble(real.longValue())
+        ? real.longValue()
+        : value;
+  }
+
+  private static String plain(BigDecimal number) {
+    return number.stripTrailingZeros().toPlainString();
   }
 }

@@ -51,7 +51,28 @@ record Layout(Table table, Line header, @Nullable Line types, long firstLine) {
         best = sample;
       }
     }
-    return of(requireNonNull(best), from, options.headerLine > 0, sink);
+    return options.columns.isEmpty()
+        ? of(requireNonNull(best), from, options.headerLine > 0, sink)
+        : named(requireNonNull(best), from, options);
+  }
+
+  /** The layout of a file whose columns the user names, in place of its header if it has one. */
+  private static Layout named(Sample sample, long from, ImportOptions options) throws IOException {
+    return new Layout(
+        unpadded(sample.table, from),
+        new Line(from, options.columns),
+        null,
+        options.headerLine > 0 ? from + 1 : from);
+  }
+
+  /** Spaces belong to a cell, unless a line shows that the file is written "a, b, c". */
+  private static Table unpadded(Table table, long line) throws IOException {
+    Table exact = new Table(table.file(), table.delimiter(), false);
+    boolean padded =
+        sample(exact, line).lines.stream()
+            .limit(1)
+            .allMatch(first -> first.cells().size() > 1 && first.cell(1).startsWith(" "));
+    return padded ? table : exact;
   }
 
   private static boolean beats(Sample sample, Sample best) {
@@ -115,14 +136,8 @@ record Layout(Table table, Line header, @Nullable Line types, long firstLine) {
     }
     Line next = at + 1 < rows.size() ? rows.get(at + 1) : null;
     Line types = next != null && isTypeRow(next) ? next : null;
-    // Spaces belong to a cell, unless the header shows that the file is written "a, b, c".
-    Table exact = new Table(file, sample.table.delimiter(), false);
-    boolean padded =
-        sample(exact, header.number()).lines.stream()
-            .limit(1)
-            .allMatch(line -> line.cells().size() > 1 && line.cell(1).startsWith(" "));
     return new Layout(
-        padded ? sample.table : exact,
+        unpadded(sample.table, header.number()),
         header,
         types,
         (types == null ? header : types).number() + 1);
@@ -172,7 +187,7 @@ record Layout(Table table, Line header, @Nullable Line types, long firstLine) {
     if (values > 0 || (at > 0 && gaps)) {
       throw file.error(
           header.number(),
-          "this looks like data, not like the names of columns. Add a header, or say which line it is with --header-line.");
+          "this looks like data, not like the names of columns. Name them with --columns a,b,c, or say which line is the header with --header-line.");
     }
     return at;
   }

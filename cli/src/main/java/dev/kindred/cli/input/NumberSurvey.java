@@ -1,11 +1,15 @@
 package dev.kindred.cli.input;
 
+import dev.kindred.Entity;
 import dev.kindred.Query;
+import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -27,11 +31,25 @@ final class NumberSurvey {
   private final Set<String> numeric = new HashSet<>();
   private final Map<String, Long> textual = new LinkedHashMap<>();
 
+  private final Map<String, Set<Type>> columns = new HashMap<>();
+  private final int maxPaths;
+  private long changes;
+
+  NumberSurvey() {
+    this(MAX_PATHS);
+  }
+
+  NumberSurvey(int maxPaths) {
+    this.maxPaths = maxPaths;
+  }
+
   void see(long line, @Nullable Object tree, String path) {
-    if (tree instanceof String && textual.size() < MAX_PATHS) {
+    if (tree instanceof String && textual.size() < maxPaths) {
       textual.putIfAbsent(path, line);
     } else if (tree instanceof Bare bare
-        && (numeric.size() + inexact.size() < MAX_PATHS || numeric.contains(path))) {
+        && (numeric.size() + inexact.size() < maxPaths || numeric.contains(path))) {
+      boolean known = numeric.contains(path);
+      Type before = type(path);
       Number number = Numbers.parseMarked(bare.text());
       if (number != null) {
         numeric.add(path);
@@ -43,6 +61,7 @@ final class NumberSurvey {
       } else if (number == null && NUMERIC.matcher(bare.text()).matches()) {
         inexact.putIfAbsent(path, line);
       }
+      changes += known && type(path) != before ? 1 : 0;
     } else if (tree instanceof List<?> list) {
       list.forEach(element -> see(line, element, path));
     } else if (tree instanceof Map<?, ?> map && Conversion.tagOf(map) == null) {
@@ -51,13 +70,62 @@ final class NumberSurvey {
     }
   }
 
-  Object settled(Number number, String text, String path) {
-    if (inexact.containsKey(path)) {
-      return text;
-    } else if (fractions.contains(path)) {
-      return beyondDouble.contains(path) ? text : Double.valueOf(number.doubleValue());
+  /** Takes in the type that the cells of one file's column have. */
+  void seeColumn(String name, Type type, boolean large) {
+    columns
+        .computeIfAbsent(name, unused -> EnumSet.noneOf(Type.class))
+        .add(type == Type.INT ? Type.FLOAT : type);
+    if (type == Type.FLOAT) {
+      fractions.add(name);
+    } else if (type == Type.INT && large) {
+      beyondDouble.add(name);
     }
-    return number;
+  }
+
+  /** The type that a column must have to agree with the other files. */
+  Type agreed(String name, Type own) {
+    if (columns.getOrDefault(name, Set.of()).size() > 1) {
+      return Type.STRING;
+    }
+    return own == Type.INT || own == Type.FLOAT ? type(name) : own;
+  }
+
+  private Type type(String path) {
+    if (inexact.containsKey(path)) {
+      return Type.STRING;
+    }
+    return !fractions.contains(path)
+        ? Type.INT
+        : beyondDouble.contains(path) ? Type.STRING : Type.FLOAT;
+  }
+
+  Object settled(Number number, String text, String path) {
+    Type type = type(path);
+    return type == Type.STRING
+        ? text
+        : type == Type.FLOAT ? Double.valueOf(number.doubleValue()) : number;
+  }
+
+  /** How often the numbers under a property have had to take another type. */
+  long changes() {
+    return changes;
+  }
+
+  /** What has been found, for {@link #restore} in another process. */
+  Entity saved() {
+    return Entity.embedded()
+        .setUnindexed("numeric", new TreeSet<>(numeric))
+        .setUnindexed("fractions", new TreeSet<>(fractions))
+        .setUnindexed("beyondDouble", new TreeSet<>(beyondDouble))
+        .setUnindexed("inexact", new TreeSet<>(inexact.keySet()))
+        .build();
+  }
+
+  void restore(Entity saved) {
+    numeric.addAll(saved.getList("numeric", String.class));
+    fractions.addAll(saved.getList("fractions", String.class));
+    beyondDouble.addAll(saved.getList("beyondDouble", String.class));
+    saved.getList("inexact", String.class).forEach(path -> inexact.put(path, 0L));
   }
 
   void report(Sink sink, Set<String> declared) {

@@ -5,7 +5,7 @@ import java.util.Locale;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The types that a file or the user can declare, under dsio's names. */
+/** The types that a file or the user can declare, mostly under dsio's names. */
 enum Type {
   STRING("text"),
   INT("a whole number of up to 64 bits"),
@@ -17,7 +17,9 @@ enum Type {
   GEO("[latitude, longitude]"),
   ARRAY("a list"),
   KEY("a key such as [\"Customer\", \"ann\", \"Order\", 7]"),
-  EMBED("an object");
+  EMBED("an object"),
+  EPOCH_SECONDS("a number of seconds since 1970"),
+  EPOCH_MILLIS("a number of milliseconds since 1970");
 
   private final String expected;
 
@@ -30,6 +32,11 @@ enum Type {
     String upper = name.strip().toUpperCase(Locale.ROOT);
     String known = upper.equals("INTEGER") ? "INT" : upper.equals("BOOLEAN") ? "BOOL" : upper;
     return Stream.of(values()).filter(type -> type.name().equals(known)).findAny().orElse(null);
+  }
+
+  /** Whether a list is never one value of this type, so that the type is that of its elements. */
+  boolean isScalar() {
+    return this != GEO && this != ARRAY && this != KEY && this != NULL;
   }
 
   /** The error for a value that is not of this type. */

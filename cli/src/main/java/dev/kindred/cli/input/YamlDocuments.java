@@ -1,7 +1,6 @@
 package dev.kindred.cli.input;
 
 import dev.kindred.InvalidInputException;
-import dev.kindred.cli.files.RowReader;
 import dev.kindred.cli.files.TextFile;
 import java.io.IOException;
 import java.time.DateTimeException;
@@ -16,8 +15,6 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.yaml.snakeyaml.error.MarkedYAMLException;
-import org.yaml.snakeyaml.error.YAMLException;
 import org.yaml.snakeyaml.events.Event;
 
 /** dsio's YAML, with {@code scheme}, {@code default} and {@code entities}, or a plain list. */
@@ -28,6 +25,8 @@ final class YamlDocuments implements Documents {
   private final TextFile file;
   private final Map<String, Map<?, ?>> sections = new HashMap<>();
 
+  private boolean isDsio;
+
   YamlDocuments(TextFile file) {
     this.file = file;
   }
@@ -35,28 +34,26 @@ final class YamlDocuments implements Documents {
   @Override
   public void forEach(Visitor visitor) throws IOException {
     sections.clear();
-    try (RowReader text = file.read()) {
-      YamlTree in = new YamlTree(file, text);
-      in.accept(Event.ID.StreamStart);
-      for (boolean seen = false;
-          in.accept(Event.ID.DocumentStart);
-          in.accept(Event.ID.DocumentEnd)) {
-        long line = in.line();
-        if (in.accept(Event.ID.MappingStart)) {
-          if (seen) {
-            throw file.error(line, "a second document starts here. Put it in a file of its own.");
+    YamlTree.parse(
+        file,
+        in -> {
+          for (boolean seen = false;
+              in.accept(Event.ID.DocumentStart);
+              in.accept(Event.ID.DocumentEnd)) {
+            long line = in.line();
+            if (in.accept(Event.ID.MappingStart)) {
+              if (seen) {
+                throw file.error(
+                    line, "a second document starts here. Put it in a file of its own.");
+              }
+              seen = true;
+              isDsio = true;
+              sections(in, visitor);
+            } else {
+              rows(in, visitor);
+            }
           }
-          seen = true;
-          sections(in, visitor);
-        } else {
-          rows(in, visitor);
-        }
-      }
-    } catch (MarkedYAMLException e) {
-      throw file.error(e.getProblemMark().getLine() + 1L, "not valid YAML: " + e.getProblem());
-    } catch (YAMLException e) {
-      throw file.unreadable(e);
-    }
+        });
   }
 
   private void sections(YamlTree in, Visitor visitor) {
@@ -92,12 +89,19 @@ final class YamlDocuments implements Documents {
     while (!in.accept(Event.ID.SequenceEnd)) {
       long line = in.line();
       Object tree = in.next();
-      visitor.row(line, null, () -> tree);
+      visitor.row(line, null, tree);
     }
   }
 
   @Override
-  public Scheme scheme() {
+  public @Nullable Object plain(@Nullable Object tree) {
+    return tree;
+  }
+
+  /** Reads the whole file, since the scheme may follow the rows. */
+  @Override
+  public Scheme scheme() throws IOException {
+    forEach((line, kind, tree) -> {});
     Map<String, @Nullable Object> fields = new HashMap<>();
     sections
         .getOrDefault("scheme", Map.of())
@@ -132,6 +136,7 @@ final class YamlDocuments implements Documents {
         field.apply("namespace"),
         field.apply("key"),
         zone(field.apply("time-locale")),
+        isDsio ? new DsioTimes(Objects.toString(fields.get("time-format"), "")) : null,
         types,
         sections.getOrDefault("default", Map.of()));
   }

@@ -2,6 +2,7 @@ package dev.kindred.cli.input;
 
 import dev.kindred.cli.files.RowReader;
 import dev.kindred.cli.files.TextFile;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -10,8 +11,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
 import org.yaml.snakeyaml.events.AliasEvent;
 import org.yaml.snakeyaml.events.Event;
 import org.yaml.snakeyaml.events.NodeEvent;
@@ -36,12 +40,25 @@ final class YamlTree {
   private long nodes;
   private int deepest;
 
-  YamlTree(TextFile file, RowReader text) {
+  private YamlTree(TextFile file, RowReader text) {
     LoaderOptions options = new LoaderOptions();
     options.setCodePointLimit(Integer.MAX_VALUE);
     this.file = file;
     this.text = text;
     this.events = new ParserImpl(new StreamReader(text), options);
+  }
+
+  /** Lets a reader take the documents of a file. */
+  static void parse(TextFile file, Consumer<YamlTree> reader) throws IOException {
+    try (RowReader text = file.read()) {
+      YamlTree in = new YamlTree(file, text);
+      in.accept(Event.ID.StreamStart);
+      reader.accept(in);
+    } catch (MarkedYAMLException e) {
+      throw file.error(e.getProblemMark().getLine() + 1L, "not valid YAML: " + e.getProblem());
+    } catch (YAMLException e) {
+      throw file.unreadable(e);
+    }
   }
 
   /** Passes the event if it comes next. */

@@ -37,7 +37,7 @@ final class Cells {
         : String.valueOf(value);
   }
 
-  private static String json(Object value) {
+  static String json(Object value) {
     StringWriter text = new StringWriter();
     try (JsonGenerator out = Json.FACTORY.createGenerator(text)) {
       write(value, out);

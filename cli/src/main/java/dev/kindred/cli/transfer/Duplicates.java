@@ -13,12 +13,12 @@ import java.util.Map;
 /** Finds the rows that have the same values in a unique index, by staging their claims. */
 final class Duplicates implements AutoCloseable {
   interface Found {
-    void accept(Index index, long line, String reason);
+    void accept(Index index, long number, String reason);
   }
 
   private final Map<Index, Staging> claims = new LinkedHashMap<>();
 
-  void add(long line, Entity row, Catalog catalog) throws IOException {
+  void add(long number, Entity row, Catalog catalog) throws IOException {
     for (Map.Entry<Key, Index> claim :
         Claims.of(row, catalog.uniqueIndexes(KindName.of(row.key()))).entrySet()) {
       Staging staged = claims.get(claim.getValue());
@@ -27,7 +27,7 @@ final class Duplicates implements AutoCloseable {
         claims.put(claim.getValue(), staged);
       }
       staged.add(
-          line, Entity.builder(claim.getKey()).setUnindexed("row", row.key().toString()).build());
+          number, Entity.builder(claim.getKey()).setUnindexed("row", row.key().toString()).build());
     }
   }
 
@@ -40,7 +40,7 @@ final class Duplicates implements AutoCloseable {
                 (later, earlier) ->
                     found.accept(
                         index,
-                        later.line(),
+                        later.number(),
                         later.entity().get("row")
                             + " has the same "
                             + String.join(", ", index.equalities())

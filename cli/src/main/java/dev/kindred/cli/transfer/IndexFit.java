@@ -66,10 +66,10 @@ public final class IndexFit {
             catalog =
                 catalog(indexes.stream().filter(index -> !refusing.containsKey(index)).toList());
           }
-          duplicates.add(row.line(), row.entity(), catalog);
+          duplicates.add(row.number(), row.entity(), catalog);
         }
       }
-      duplicates.report(1, (index, line, reason) -> refusing.putIfAbsent(index, reason));
+      duplicates.report(1, (index, number, reason) -> refusing.putIfAbsent(index, reason));
     }
     return refusing;
   }

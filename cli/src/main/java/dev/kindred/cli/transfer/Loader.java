@@ -12,6 +12,7 @@ import dev.kindred.Query;
 import dev.kindred.Store;
 import dev.kindred.StoreException;
 import dev.kindred.Usage;
+import dev.kindred.ValueType;
 import dev.kindred.Write;
 import dev.kindred.WriteResult;
 import dev.kindred.cli.transfer.Staging.Staged;
@@ -60,6 +61,8 @@ public final class Loader {
   private final AtomicLong written = new AtomicLong();
   private final AtomicLong generated = new AtomicLong();
   private final AtomicLong skipped = new AtomicLong();
+  private Map<KindName, Map<String, ValueType>> numberTypes = Map.of();
+  private @Nullable Staging deletions;
 
   /** How many entities a step would affect, and one of them. */
   public record Affected(long count, @Nullable Key example) {
@@ -77,6 +80,18 @@ public final class Loader {
     this.toolkit = store.admin().toolkit();
     this.catalog = IndexFit.catalog(indexes);
     this.occupied = Set.copyOf(toolkit.kinds());
+  }
+
+  /** Gives numbers these types too, by kind and property, where nothing is lost. */
+  public Loader converting(Map<KindName, Map<String, ValueType>> types) {
+    numberTypes = types;
+    return this;
+  }
+
+  /** Deletes the entities with the keys of these sealed rows, before it writes. */
+  public Loader deleting(Staging keys) {
+    deletions = keys;
+    return this;
   }
 
   /** Whether the store may hold entities of a kind, in any namespace. */
@@ -99,19 +114,19 @@ public final class Loader {
         Map<Key, Staged> wanted = new HashMap<>();
         for (Staged row : batch) {
           try {
-            Entity entity = IndexFit.stored(row.entity(), catalog);
+            Entity entity = IndexFit.stored(retyped(row.entity()), catalog);
             KindName kind = KindName.of(entity.key());
-            duplicates.add(row.line(), entity, catalog);
+            duplicates.add(row.number(), entity, catalog);
             if (occupied.contains(kind) && !deleted.test(kind)) {
               claims(entity).keySet().forEach(claim -> wanted.put(claim, row));
             }
           } catch (InvalidInputException e) {
-            problem.accept(row.line(), String.valueOf(e.getMessage()));
+            problem.accept(row.number(), String.valueOf(e.getMessage()));
           }
         }
         checkHolders(wanted, problem);
       }
-      duplicates.report(most, (index, line, reason) -> problem.accept(line, reason));
+      duplicates.report(most, (index, number, reason) -> problem.accept(number, reason));
     }
   }
 
@@ -120,13 +135,13 @@ public final class Loader {
     for (Entity claim : store.system().getAll(wanted.keySet()).values()) {
       Key holder = Claims.holder(claim);
       Index index =
-          staging.get(holder) != null
+          staging.get(holder) != null || (deletions != null && deletions.get(holder) != null)
               ? null
               : claims(store.get(holder).orElse(null)).get(claim.key());
       if (index != null) {
         Staged row = Objects.requireNonNull(wanted.get(claim.key()));
         problem.accept(
-            row.line(),
+            row.number(),
             new DuplicateValueException(row.entity().key(), index, holder).getMessage()
                 + ". Change or delete that entity in the store first.");
       }
@@ -219,6 +234,10 @@ public final class Loader {
     int threads = traits.roundTrips() ? traits.workers(options) : 1;
     Workers workers = new Workers("kindred-load", threads - 1, 0);
     try {
+      for (List<Staged> batch : deletions == null ? List.<List<Staged>>of() : deletions.all()) {
+        limiter.acquire(batch.size(), () -> false);
+        store.deleteAll(batch.stream().map(row -> row.entity().key()).toList());
+      }
       for (Iterable<List<Staged>> rows :
           List.of(staging.keyed(!traits.hotSpots()), staging.keyless())) {
         for (List<Staged> batch : rows) {
@@ -244,7 +263,11 @@ public final class Loader {
   }
 
   private Entity converted(Entity row) {
-    return DeclaredTypes.convert(row, catalog.types(KindName.of(row.key())));
+    return DeclaredTypes.convert(retyped(row), catalog.types(KindName.of(row.key())));
+  }
+
+  private Entity retyped(Entity row) {
+    return DeclaredTypes.convert(row, numberTypes.getOrDefault(KindName.of(row.key()), Map.of()));
   }
 
   private List<Entity> changed(List<Entity> rows) {

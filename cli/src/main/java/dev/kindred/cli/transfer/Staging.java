@@ -28,8 +28,8 @@ public final class Staging implements AutoCloseable {
   private static final int BATCH_ROWS = 4_000;
   private static final int BATCH_BYTES = 8 << 20;
 
-  /** An entity and its line in the file. */
-  public record Staged(long line, Entity entity) {}
+  /** An entity, and the number by which errors refer to its row. */
+  public record Staged(long number, Entity entity) {}
 
   private final Path file;
   private final Connection database;
@@ -46,19 +46,19 @@ public final class Staging implements AutoCloseable {
       database =
           DriverManager.getConnection("jdbc:sqlite:" + file + "?journal_mode=OFF&synchronous=OFF");
       database.setAutoCommit(false);
-      execute("CREATE TABLE rows (line INTEGER, key BLOB, body BLOB)");
+      execute("CREATE TABLE rows (number INTEGER, key BLOB, body BLOB)");
       insert = database.prepareStatement("INSERT INTO rows VALUES (?, ?, ?)");
-      find = database.prepareStatement("SELECT line, body FROM rows WHERE key = ?");
+      find = database.prepareStatement("SELECT number, body FROM rows WHERE key = ?");
     } catch (SQLException e) {
       throw failure(e);
     }
   }
 
-  public void add(long line, Entity entity) {
+  public void add(long number, Entity entity) {
     boolean complete = entity.key().isComplete();
     byte[] body = EntityCodec.encode(entity);
     try {
-      insert.setLong(1, line);
+      insert.setLong(1, number);
       insert.setBytes(2, complete ? Contents.position(entity.key()) : null);
       insert.setBytes(3, body);
       insert.addBatch();
@@ -82,11 +82,11 @@ public final class Staging implements AutoCloseable {
   /** Ends the adding, and reports up to so many rows whose key an earlier row has. */
   public void seal(int most, BiConsumer<Staged, Staged> repeat) {
     String sql =
-        "SELECT later.line, later.body, earlier.line, earlier.body"
+        "SELECT later.number, later.body, earlier.number, earlier.body"
             + " FROM (SELECT key, min(rowid) AS id FROM rows WHERE key NOT NULL GROUP BY key HAVING count(*) > 1) AS repeated"
             + " CROSS JOIN rows AS earlier ON earlier.rowid = repeated.id"
             + " CROSS JOIN rows AS later ON later.key = repeated.key AND later.rowid > repeated.id"
-            + " ORDER BY later.line LIMIT "
+            + " ORDER BY later.number LIMIT "
             + most;
     try {
       index();
@@ -103,11 +103,20 @@ public final class Staging implements AutoCloseable {
 
   /** Ends the adding, and of the rows of one key keeps the last. */
   public void sealKeepingLast() {
+    deleteKeyed(
+        "rowid IN (SELECT earlier.rowid FROM rows AS earlier JOIN rows AS later ON later.key = earlier.key AND later.rowid > earlier.rowid)");
+  }
+
+  /** Drops each row before the nth whose key a row from the nth on has. It ends the adding. */
+  public void supersede(long nth) {
+    deleteKeyed("rowid < " + nth + " AND key IN (SELECT key FROM rows WHERE rowid >= " + nth + ")");
+  }
+
+  private void deleteKeyed(String condition) {
     try {
       index();
       try (PreparedStatement delete =
-          database.prepareStatement(
-              "DELETE FROM rows WHERE rowid IN (SELECT earlier.rowid FROM rows AS earlier JOIN rows AS later ON later.key = earlier.key AND later.rowid > earlier.rowid)")) {
+          database.prepareStatement("DELETE FROM rows WHERE " + condition)) {
         keyed -= delete.executeUpdate();
       }
     } catch (SQLException e) {
@@ -115,9 +124,35 @@ public final class Staging implements AutoCloseable {
     }
   }
 
+  /** The nth row that was added, or null if it has been dropped. */
+  public @Nullable Entity at(long nth) {
+    try (PreparedStatement query =
+            database.prepareStatement("SELECT number, body FROM rows WHERE rowid = " + nth);
+        ResultSet row = query.executeQuery()) {
+      return row.next() ? staged(row, 1).entity() : null;
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
+  /** Drops the nth row that was added, and returns it as {@link #at} does. */
+  public @Nullable Entity remove(long nth) {
+    Entity row = at(nth);
+    if (row != null) {
+      try {
+        execute("DELETE FROM rows WHERE rowid = " + nth);
+      } catch (SQLException e) {
+        throw failure(e);
+      }
+      keyed -= row.key().isComplete() ? 1 : 0;
+      keyless -= row.key().isComplete() ? 0 : 1;
+    }
+    return row;
+  }
+
   private void index() throws SQLException {
     flush();
-    execute("CREATE INDEX by_key ON rows (key)");
+    execute("CREATE INDEX IF NOT EXISTS by_key ON rows (key)");
     database.commit();
   }
 
@@ -171,7 +206,7 @@ public final class Staging implements AutoCloseable {
     return () -> {
       try {
         PreparedStatement query =
-            database.prepareStatement("SELECT line, body FROM rows " + clauses);
+            database.prepareStatement("SELECT number, body FROM rows " + clauses);
         ResultSet rows = query.executeQuery();
         return Stream.generate(() -> batch(rows)).takeWhile(batch -> !batch.isEmpty()).iterator();
       } catch (SQLException e) {

@@ -1,0 +1,174 @@
+package dev.kindred.cli.input;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.kindred.Entity;
+import dev.kindred.InvalidInputException;
+import dev.kindred.Key;
+import dev.kindred.Schema;
+import dev.kindred.cli.input.Mapping.Rule;
+import dev.kindred.cli.input.Mapping.Step;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Turns rows into entities by the rules of a mapping. Not thread-safe. */
+final class MappedRows {
+  private record Match(Rule rule, Map<String, String> captured) {}
+
+  private final Mapping mapping;
+  private final String namespace;
+  private final Function<String, NumberSurvey> numbers;
+  private final IdentityHashMap<Rule, Conversion> conversions = new IdentityHashMap<>();
+  private Set<?> keyedBy = Set.of();
+
+  /** The function gives the survey of each kind. */
+  MappedRows(
+      Mapping mapping,
+      ImportOptions options,
+      String namespace,
+      Function<String, NumberSurvey> numbers) {
+    this.mapping = mapping;
+    this.namespace = namespace;
+    this.numbers = numbers;
+    ZoneId zone = options.zone == null ? ZoneOffset.UTC : options.zone;
+    for (Rule rule : importing()) {
+      Map<String, Declared> types = new HashMap<>();
+      rule.types().forEach((name, type) -> types.put(rule.renamed(name), type));
+      conversions.put(
+          rule,
+          new Conversion(numbers.apply(rule.kind()), zone, options.dates, namespace, types, null));
+    }
+  }
+
+  /** The rules that do not leave their rows out. */
+  List<Rule> importing() {
+    return mapping.rules().stream().filter(rule -> !rule.skips()).toList();
+  }
+
+  Schema schema() {
+    return mapping.schema();
+  }
+
+  /** The properties to which some rule gives a type. */
+  Set<String> typed() {
+    return importing().stream()
+        .flatMap(rule -> rule.types().keySet().stream().map(rule::renamed))
+        .collect(Collectors.toSet());
+  }
+
+  /** The types for a table's columns. Where the rules differ, each converts the text itself. */
+  Map<String, Declared> columnTypes() {
+    Map<String, Declared> types = new HashMap<>();
+    for (Rule rule : importing()) {
+      rule.types()
+          .forEach(
+              (name, type) -> {
+                boolean common =
+                    importing().stream().allMatch(other -> type.equals(other.types().get(name)));
+                types.put(name, common ? type : new Declared(Type.STRING, false));
+              });
+    }
+    return types;
+  }
+
+  /** Fails unless an item's key attributes alone tell its entity, which no other item shares. */
+  void requireKeyedBy(Set<?> attributes) {
+    if (keyedBy.equals(attributes)) {
+      return;
+    }
+    Set<List<String>> paths = new HashSet<>();
+    for (Rule rule : mapping.rules()) {
+      String flaw = rule.flaw(attributes);
+      if (flaw == null
+          && !rule.skips()
+          && !paths.add(rule.path().stream().map(Step::kind).toList())) {
+        flaw = "has the kind and parents of an earlier one";
+      }
+      if (flaw != null) {
+        throw new InvalidInputException(
+            "Rule "
+                + (mapping.rules().indexOf(rule) + 1)
+                + " of the mapping "
+                + flaw
+                + ". For a table or its changes, each item must get a key of its own from "
+                + attributes
+                + " alone.");
+      }
+    }
+    keyedBy = attributes;
+  }
+
+  private Match match(Map<?, ?> row) {
+    for (Rule rule : mapping.rules()) {
+      Map<String, String> captured = rule.capture(row);
+      if (captured != null) {
+        return new Match(rule, captured);
+      }
+    }
+    throw new InvalidInputException(
+        "no rule of the mapping matches this row. Add one, with skip: true to leave such rows out.");
+  }
+
+  /** Takes a row into the survey of its kind. */
+  void seeRow(long line, Map<?, ?> row) {
+    Rule rule = match(row).rule;
+    if (!rule.skips()) {
+      NumberSurvey survey = numbers.apply(rule.kind());
+      rule.shaped(row).forEach((name, value) -> survey.see(line, value, name.toString()));
+    }
+  }
+
+  /** The entity of a row, or null if it is left out. */
+  @Nullable Entity entityOf(Map<?, ?> row) {
+    Match match = match(row);
+    return match.rule.skips()
+        ? null
+        : conversion(match).fill(Entity.builder(key(match, row)), match.rule.shaped(row), "");
+  }
+
+  /** The key of a row, or null if it is left out. */
+  @Nullable Key keyOf(Map<?, ?> row) {
+    Match match = match(row);
+    return match.rule.skips() ? null : key(match, row);
+  }
+
+  private Conversion conversion(Match match) {
+    return requireNonNull(conversions.get(match.rule));
+  }
+
+  private Key key(Match match, Map<?, ?> row) {
+    Key key = null;
+    for (Step step : match.rule.path()) {
+      key = key == null ? Key.incomplete(step.kind()) : key.incompleteChild(step.kind());
+      if (!step.parts().isEmpty()) {
+        List<@Nullable Object> values = new ArrayList<>();
+        step.parts().forEach(name -> values.add(part(match, row, name)));
+        key = Keys.complete(key, step.parts(), values);
+      }
+    }
+    return requireNonNull(key).inNamespace(namespace);
+  }
+
+  private @Nullable Object part(Match match, Map<?, ?> row, String name) {
+    Object source = match.captured.containsKey(name) ? match.captured.get(name) : row.get(name);
+    Object value = conversion(match).keyPart(source, match.rule.types().get(name), name);
+    // 7 and 007 are two items, and must not become one entity.
+    if (source instanceof String text
+        && value instanceof Number
+        && !value.toString().equals(text)) {
+      throw new InvalidInputException(
+          "the key " + name + " would lose its spelling as a number. Leave it as text.");
+    }
+    return value;
+  }
+}
