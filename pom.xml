@@ -35,6 +35,7 @@
     <module>extensions/spring-boot-starter</module>
     <module>cli</module>
     <module>examples</module>
+    <module>examples/tracker</module>
     <module>benchmarks</module>
     <module>system-tests</module>
     <module>system-tests-languages</module>

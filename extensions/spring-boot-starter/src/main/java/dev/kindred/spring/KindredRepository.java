@@ -1,11 +1,13 @@
 package dev.kindred.spring;
 
 import dev.kindred.Cursor;
+import dev.kindred.Getter;
 import dev.kindred.Key;
 import dev.kindred.Mapper;
 import dev.kindred.Page;
 import dev.kindred.Patch;
 import dev.kindred.Query;
+import dev.kindred.Repository;
 import dev.kindred.RepositoryOperations;
 import java.util.List;
 import java.util.stream.Stream;
@@ -36,6 +38,12 @@ public interface KindredRepository<T, I>
   Page<T> page(Query query, int size, @Nullable Cursor cursor);
 
   long count(Query query);
+
+  /**
+   * The sum of a field over the results; see {@link Repository#sum(Query, String)}. A transaction
+   * that may write refuses it.
+   */
+  Number sum(Query query, Getter<T, ?> field);
 
   /** The key of the object with this id. */
   Key key(I id);

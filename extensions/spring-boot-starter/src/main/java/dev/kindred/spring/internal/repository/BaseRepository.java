@@ -1,12 +1,15 @@
 package dev.kindred.spring.internal.repository;
 
 import dev.kindred.Cursor;
+import dev.kindred.Getter;
+import dev.kindred.InvalidQueryException;
 import dev.kindred.Key;
 import dev.kindred.Mapper;
 import dev.kindred.Page;
 import dev.kindred.Patch;
 import dev.kindred.Query;
 import dev.kindred.RepositoryOperations;
+import dev.kindred.Transaction;
 import dev.kindred.spring.KindredRepository;
 import dev.kindred.spring.internal.ThreadStores;
 import dev.kindred.spring.internal.View;
@@ -185,6 +188,16 @@ public final class BaseRepository<T, I> implements KindredRepository<T, I> {
   @Override
   public Page<T> page(Query query, int size, @Nullable Cursor cursor) {
     return loader().page(query, size, cursor);
+  }
+
+  @Override
+  public Number sum(Query query, Getter<T, ?> field) {
+    Loader<T> loader = loader();
+    if (loader.view.reads() instanceof Transaction) {
+      throw new InvalidQueryException(
+          "A sum would miss the transaction's own writes. Add up a stream, or sum in a read-only transaction.");
+    }
+    return loader.repository.sum(query, field);
   }
 
   @Override

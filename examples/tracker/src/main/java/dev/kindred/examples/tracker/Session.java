@@ -1,0 +1,9 @@
+package dev.kindred.examples.tracker;
+
+import java.time.Instant;
+import org.springframework.data.annotation.Id;
+
+/** Who has signed in, and until when. */
+// doc:start tracker-session
+record Session(@Id String token, String user, Instant until) {}
+// doc:end
