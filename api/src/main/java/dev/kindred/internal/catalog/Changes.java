@@ -27,6 +27,7 @@ import dev.kindred.spi.support.Pauses;
 import dev.kindred.spi.support.RateLimiter;
 import dev.kindred.spi.support.Reads;
 import dev.kindred.spi.support.SystemRecords;
+import dev.kindred.spi.support.Watchdog;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -42,9 +43,6 @@ import java.util.stream.Stream;
 
 /** What the steps of one administrative call share: its deadline, and what all processes know. */
 final class Changes {
-  /** For backend calls whose time grows with the data, and that cannot be resumed part way. */
-  private static final Duration UNBOUNDED = Duration.ofDays(365);
-
   private static final System.Logger LOG = System.getLogger(Admin.class.getName());
 
   final Scope scope;
@@ -162,7 +160,7 @@ final class Changes {
     RateLimiter limiter = new RateLimiter(backend.traits().rate(options), usage);
     Call call =
         (scope.timeout() == null
-                ? Call.within(UNBOUNDED, usage, scope.threads().helpers())
+                ? Call.within(Watchdog.UNBOUNDED, usage, scope.threads().helpers())
                 : calls.get())
             .pacedBy(
                 units -> {
@@ -173,8 +171,15 @@ final class Changes {
                 });
     Supplier<T> retried = () -> Reads.retrying(calls.get(), () -> work.apply(call));
     return backend.traits().roundTrips() && scope.timeout() == null
-        ? new Watchdog(scope).run(retried)
+        ? watchdog().run(retried)
         : retried.get();
+  }
+
+  private Watchdog watchdog() {
+    return new Watchdog(
+        scope.options().timeout(),
+        () -> scope.lease().read(scope.call()),
+        (delay, task) -> scope.threads().schedule(delay, () -> scope.threads().background(task)));
   }
 
   /** See {@link SystemKeys#unscanned}. */

@@ -8,6 +8,8 @@ import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.Random;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -55,6 +57,12 @@ class Environment {
   /** Sends requests side by side. */
   Parallel parallel() {
     return HELPERS.parallel();
+  }
+
+  /** Runs a task on another thread after a delay. */
+  Future<?> schedule(Duration delay, Runnable task) {
+    return CompletableFuture.runAsync(
+        task, CompletableFuture.delayedExecutor(delay.toNanos(), TimeUnit.NANOSECONDS, HELPERS));
   }
 
   /** Where bulk work keeps its checkpoints. */

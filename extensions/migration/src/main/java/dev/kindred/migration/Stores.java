@@ -12,9 +12,11 @@ import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
 import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
+import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.Backoff;
 import dev.kindred.spi.support.Reads;
 import dev.kindred.spi.support.SystemRecords;
+import dev.kindred.spi.support.Watchdog;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -30,9 +32,6 @@ import org.jspecify.annotations.Nullable;
  * @param urls how to name them to a process that is refused
  */
 record Stores(Backend source, Backend target, Environment environment, Urls urls) {
-  /** For the listing of kinds, whose time grows with the store. */
-  private static final Duration UNBOUNDED = Duration.ofDays(365);
-
   Stores(Backend source, Backend target, Environment environment) {
     this(source, target, environment, Urls.UNKNOWN);
   }
@@ -75,10 +74,17 @@ record Stores(Backend source, Backend target, Environment environment, Urls urls
   }
 
   /**
-   * The call bounds only the retries. A listing that makes progress may take as long as it needs.
+   * A listing may take as long as it needs while the store answers. The call bounds its retries,
+   * and the store's silence.
    */
   Set<KindName> kinds(Side side, Call call) {
-    return Reads.retrying(call, () -> on(side).kinds(Call.within(UNBOUNDED)));
+    Duration timeout = call.remaining();
+    Supplier<Set<KindName>> listing =
+        () -> Reads.retrying(call, () -> on(side).kinds(Call.within(Watchdog.UNBOUNDED)));
+    Runnable probe = () -> get(side, SystemKeys.CATALOG, Call.within(timeout));
+    return on(side).traits().roundTrips()
+        ? new Watchdog(timeout, probe, environment::schedule).run(listing)
+        : listing.get();
   }
 
   /**

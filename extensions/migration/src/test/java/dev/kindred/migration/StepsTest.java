@@ -2,8 +2,10 @@ package dev.kindred.migration;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
 import dev.kindred.BulkOptions;
+import dev.kindred.DeadlineExceededException;
 import dev.kindred.Entity;
 import dev.kindred.Index;
 import dev.kindred.InvalidInputException;
@@ -25,11 +27,13 @@ import dev.kindred.spi.KindName;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.Traits;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -347,6 +351,38 @@ class StepsTest extends TwoStores {
 
     assertThat(batches).as("ten minutes").hasSize(600).isSorted().startsWith(4).contains(6);
     assertThat(migration.status(ALL).pending()).isZero();
+  }
+
+  @Test
+  void aListingEndsWhenItsStoreFallsSilent() {
+    Backend silent =
+        new ForwardingBackend(operator.toTarget) {
+          @Override
+          public Traits traits() {
+            return super.traits().roundTrips(true);
+          }
+
+          @Override
+          public Set<KindName> kinds(Call call) {
+            operator.toTarget.setDown(true);
+            while (!Thread.currentThread().isInterrupted()) {
+              LockSupport.park();
+            }
+            throw new StoreException("Interrupted");
+          }
+        };
+    Migration move =
+        new Migration(
+            new Stores(sourceBackend, silent, clock),
+            MigrationOptions.defaults().timeout(Duration.ofMillis(400)));
+
+    assertTimeoutPreemptively(
+        Duration.ofMinutes(1),
+        () -> {
+          assertThatThrownBy(() -> move.start(KindGroup.all()))
+              .isInstanceOf(DeadlineExceededException.class);
+          assertThat(Thread.interrupted()).isFalse();
+        });
   }
 
   @Test

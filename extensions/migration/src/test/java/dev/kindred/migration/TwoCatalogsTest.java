@@ -105,6 +105,21 @@ class TwoCatalogsTest extends TwoStores {
     assertThat(other.get(K)).isEmpty();
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aTallyCountsTheWritesOfBoth(boolean throughAdapter) {
+    finish(ITEMS);
+    store.put(item(K, 1));
+
+    declaring(throughAdapter, Index.on("Item").equalTo("value").tallied()).applySchema();
+    store.put(item(Key.of("Item", 1), 1));
+    direct.put(item(Key.of("Item", 2), 1));
+
+    for (Store reader : List.of(store, direct)) {
+      assertThat(reader.count(Query.of("Item").eq("value", 1))).isEqualTo(3);
+    }
+  }
+
   @Test
   void anIndexAddedDuringTheMoveIsOnTheTargetBeforeThatTakesWrites() {
     prepare(ITEMS);

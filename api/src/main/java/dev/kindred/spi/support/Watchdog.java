@@ -1,19 +1,25 @@
-package dev.kindred.internal.catalog;
+package dev.kindred.spi.support;
 
 import dev.kindred.StoreException;
 import dev.kindred.UnavailableException;
-import dev.kindred.internal.core.Scope;
+import java.time.Duration;
 import java.util.concurrent.Future;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Ends a call that has no deadline once the store stops answering. While the call runs, the catalog
- * is read again and again under the ordinary timeout; if that runs out, the call's thread is
+ * Ends a call that has no deadline once the store stops answering. While the call runs, a small
+ * read is made again and again under the ordinary timeout; if that runs out, the call's thread is
  * interrupted.
  */
-final class Watchdog {
-  private final Scope scope;
+public final class Watchdog {
+  /** The timeout of a call whose time grows with the data. */
+  public static final Duration UNBOUNDED = Duration.ofDays(365);
+
+  private final Duration timeout;
+  private final Runnable read;
+  private final BiFunction<Duration, Runnable, Future<?>> timer;
   private final Thread caller = Thread.currentThread();
 
   // Guarded by this.
@@ -21,11 +27,20 @@ final class Watchdog {
   private @Nullable UnavailableException outage;
   private boolean ended;
 
-  Watchdog(Scope scope) {
-    this.scope = scope;
+  /**
+   * A watchdog for one call on this thread.
+   *
+   * @param read throws {@link UnavailableException} if the store is silent for the timeout
+   * @param timer runs a task that may block, on another thread, after a delay
+   */
+  public Watchdog(
+      Duration timeout, Runnable read, BiFunction<Duration, Runnable, Future<?>> timer) {
+    this.timeout = timeout;
+    this.read = read;
+    this.timer = timer;
   }
 
-  <T> T run(Supplier<T> work) {
+  public <T> T run(Supplier<T> work) {
     schedule();
     try {
       return work.get();
@@ -39,18 +54,13 @@ final class Watchdog {
 
   private synchronized void schedule() {
     if (!ended) {
-      next =
-          scope
-              .threads()
-              .schedule(
-                  scope.options().timeout().dividedBy(4),
-                  () -> scope.threads().background(this::probe));
+      next = timer.apply(timeout.dividedBy(4), this::probe);
     }
   }
 
   private void probe() {
     try {
-      scope.lease().read(scope.call());
+      read.run();
     } catch (UnavailableException e) {
       stop(e);
       return;
