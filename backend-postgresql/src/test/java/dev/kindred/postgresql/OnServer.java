@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Gives each test a schema of its own, and closes what it opens. */
-@Timeout(120)
+@Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 abstract class OnServer {
   @RegisterExtension static final TestServer SERVER = TestServers.postgresql();
 

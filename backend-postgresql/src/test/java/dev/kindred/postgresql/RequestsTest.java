@@ -12,14 +12,23 @@ import dev.kindred.Query;
 import dev.kindred.Store;
 import dev.kindred.StoreException;
 import dev.kindred.spi.Backend;
+import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
+import dev.kindred.spi.Consistency;
+import dev.kindred.spi.Lookup;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
 import dev.kindred.testing.Fault;
 import dev.kindred.testing.FaultProxy;
 import dev.kindred.testing.Hold;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -134,5 +143,43 @@ class RequestsTest extends OnServer {
     proxy.clearFaults();
     assertThat(sent(() -> store.put(order(2, 2)))).containsOnlyOnce("apply");
     assertThat(store.list(OPEN)).containsExactly(order(2, 2));
+  }
+
+  @Test
+  void aWriteThatTheNetworkStopsTakingEndsAtItsDeadline() throws Exception {
+    Entity large = Entity.builder(key(1)).setUnindexed("text", "\1".repeat(900_000)).build();
+    List<Mutation> puts =
+        LongStream.rangeClosed(1, 4)
+            .<Mutation>mapToObj(id -> Catalog.EMPTY.put(large.withKey(key(id))))
+            .toList();
+    InetAddress loopback = InetAddress.getLoopbackAddress();
+    ExecutorService threads = Executors.newCachedThreadPool();
+    try (ServerSocket port = new ServerSocket(0, 1, loopback);
+        Backend backend = Backend.open(storage.url("127.0.0.1:" + port.getLocalPort()))) {
+      Future<Lookup> connected =
+          threads.submit(() -> backend.lookup(List.of(key(1)), Consistency.STRONG, call()));
+      try (Socket client = port.accept();
+          Socket server = new Socket(loopback, SERVER.port())) {
+        var unusedReplies =
+            threads.submit(() -> server.getInputStream().transferTo(client.getOutputStream()));
+        var unusedRequests =
+            threads.submit(
+                () -> {
+                  // It stops reading after the first packets, so the sender's buffer fills.
+                  byte[] buffer = new byte[4_096];
+                  for (int i = 0; i < 50; i++) {
+                    server.getOutputStream().write(buffer, 0, client.getInputStream().read(buffer));
+                  }
+                  return true;
+                });
+        connected.get();
+        assertThat(backend.write(puts, Catalog.EMPTY, Call.within(Duration.ofSeconds(2))))
+            .extracting(Outcome::status)
+            .isSubsetOf(Outcome.Status.UNKNOWN, Outcome.Status.NOT_APPLIED);
+      }
+    } finally {
+      threads.shutdownNow();
+    }
+    assertThat(store.list(Query.of("Order"))).isEmpty();
   }
 }

@@ -97,7 +97,7 @@ class PostgresqlMishapsTest {
 
   /** The Datastore emulator runs out of memory after some 20,000 transfers, so it gets fewer. */
   @ParameterizedTest
-  @CsvSource({"SQLITE, 1, 50", "DATASTORE, 200, 600"})
+  @CsvSource({"SQLITE, 1, 50", "DATASTORE, 1000, 600"})
   void aStoreMovesInUnderWriters(Backends from, int timesFewer, int restMillis) throws Exception {
     String source = from.emptyUrl(folder);
     String target = url(server.hostAndPort());
