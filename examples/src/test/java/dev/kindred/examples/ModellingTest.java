@@ -7,6 +7,7 @@ import dev.kindred.Index;
 import dev.kindred.Key;
 import dev.kindred.Parent;
 import dev.kindred.Patch;
+import dev.kindred.Query;
 import dev.kindred.Repository;
 import dev.kindred.Schema;
 import dev.kindred.Store;
@@ -39,7 +40,8 @@ class ModellingTest {
       comments.put(new Comment(first, null, Instant.EPOCH, "Seen on staging"));
 
       // doc:start modelling-rename
-      for (Key key : tickets.keys(tickets.query().eq(Ticket::assignee, ann))) {
+      Query hers = tickets.query().eq(Ticket::assignee, ann).orderByDesc(Ticket::openedAt);
+      for (Key key : tickets.keys(hers)) {
         tickets.patch(
             Patch.of(key).set(Ticket::assigneeName, "Ann Lee").onlyIf(Ticket::assignee, ann));
       }
