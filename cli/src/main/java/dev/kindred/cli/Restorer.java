@@ -2,7 +2,6 @@ package dev.kindred.cli;
 
 import dev.kindred.Index;
 import dev.kindred.IndexNotReadyException;
-import dev.kindred.InvalidInputException;
 import dev.kindred.KindRule;
 import dev.kindred.Schema;
 import dev.kindred.Store;
@@ -59,11 +58,6 @@ final class Restorer {
     this.unfit = IndexFit.refusing(load.rows(), schema.indexes());
     Load.prepare(store);
     Schema stored = store.admin().storedSchema();
-    Map<KindRule, String> refusing = RuleFit.refusing(load.rows(), stored.rules());
-    if (!refusing.isEmpty()) {
-      throw new InvalidInputException(
-          "Nothing was written, because of:\n" + String.join("\n", refusing.values()));
-    }
     this.leftOut = RuleFit.refusing(load.rows(), schema.rules());
     this.dropped = stored.indexes().stream().filter(this::isUnfit).toList();
     List<Index> kept =

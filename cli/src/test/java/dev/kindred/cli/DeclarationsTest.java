@@ -110,5 +110,8 @@ class DeclarationsTest extends CliTestBase {
     Cli tallied = cli.other("tallied.db");
     tallied.out("schema", "apply", file);
     tallied.run("restore", backup).failed(Exit.BAD_INPUT, "Nothing was written", "cannot count");
+    tallied
+        .load("orders.csv", "cents\n1\n0.5\n", "--kind", "Order")
+        .failed(Exit.BAD_INPUT, "Nothing was written", "cannot count");
   }
 }

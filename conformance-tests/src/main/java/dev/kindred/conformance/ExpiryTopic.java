@@ -257,7 +257,7 @@ final class ExpiryTopic extends Topic {
     assertThat(store.<Long>transactAndGet(once, tx -> 4L)).isEqualTo(3);
   }
 
-  @Rule
+  @Rule(heavy = true)
   void anExpiryAddedToALiveStoreBindsOlderCodeAndItsDropRevivesNothing() {
     Storage storage = freshStorage();
     StoreOptions options = SHORT_LEASES.clock(clock);

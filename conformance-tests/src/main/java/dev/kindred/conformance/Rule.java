@@ -10,7 +10,7 @@ import java.lang.annotation.Target;
 @Target(ElementType.METHOD)
 @interface Rule {
   /**
-   * Whether it writes too much for every run on an emulator; see {@link
+   * Whether it writes or waits too much for every run on an emulator; see {@link
    * Conformance#runsHeavyRules}.
    */
   boolean heavy() default false;

@@ -165,7 +165,7 @@ final class TalliesTopic extends Topic {
     }
   }
 
-  @Rule
+  @Rule(heavy = true)
   void aTallyBuiltBesideOlderCodeIsExactAndLeavesNothingWhenDropped() {
     Storage storage = freshStorage();
     Schema plain = Schema.of(Index.on(KIND).equalTo("status"));

@@ -8,7 +8,9 @@ import dev.kindred.Entity;
 import dev.kindred.Index;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
+import dev.kindred.KindRule;
 import dev.kindred.Query;
+import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.StoreException;
 import dev.kindred.Usage;
@@ -100,13 +102,17 @@ public final class Loader {
   }
 
   /**
-   * Reports up to about so many rows that the indexes would refuse.
+   * Reports up to about so many rows that the indexes, or the store's rules, would refuse.
    *
    * @param deleted the kinds of which only the rows will be left
    */
   public void check(int most, Predicate<KindName> deleted, BiConsumer<Long, String> problem)
       throws IOException {
-    if (catalog.entries().isEmpty()) {
+    List<KindRule> rules =
+        Schema.of(store.admin().storedSchema(), store.schema()).rules().stream()
+            .filter(RuleFit::isChoosy)
+            .toList();
+    if (catalog.entries().isEmpty() && rules.isEmpty()) {
       return;
     }
     try (Duplicates duplicates = new Duplicates()) {
@@ -116,6 +122,7 @@ public final class Loader {
           try {
             Entity entity = IndexFit.stored(retyped(row.entity()), catalog);
             KindName kind = KindName.of(entity.key());
+            rules.forEach(rule -> RuleFit.check(entity, rule));
             duplicates.add(row.number(), entity, catalog);
             if (occupied.contains(kind) && !deleted.test(kind)) {
               claims(entity).keySet().forEach(claim -> wanted.put(claim, row));

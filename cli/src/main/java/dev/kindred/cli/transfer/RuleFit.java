@@ -3,17 +3,13 @@ package dev.kindred.cli.transfer;
 import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
 import dev.kindred.KindRule;
-import dev.kindred.cli.transfer.Staging.Staged;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.Expiry;
 import dev.kindred.spi.support.TallyRule;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** Finds the expiries and tallies that would refuse a row, before any is written. */
 public final class RuleFit {
@@ -21,22 +17,15 @@ public final class RuleFit {
 
   /** Whether a rule refuses some entities. */
   public static boolean isChoosy(KindRule rule) {
-    return checkOf(rule) != null;
+    return rule.type() == KindRule.Type.EXPIRY || rule.type() == KindRule.Type.TALLY;
   }
 
   /** Those of the rules that refuse a row, each with one reason. */
   public static Map<KindRule, String> refusing(Staging rows, Collection<KindRule> rules) {
     Map<KindRule, String> refusing = new LinkedHashMap<>();
-    for (KindRule rule : rules) {
-      Consumer<Entity> check = checkOf(rule);
+    for (KindRule rule : rules.stream().filter(RuleFit::isChoosy).toList()) {
       try {
-        for (List<Staged> batch : check == null ? List.<List<Staged>>of() : rows.all()) {
-          batch.stream()
-              .map(Staged::entity)
-              .filter(
-                  row -> row.key().kind().equals(rule.kind()) && !SystemKeys.isSystem(row.key()))
-              .forEach(check);
-        }
+        rows.all().forEach(batch -> batch.forEach(row -> check(row.entity(), rule)));
       } catch (InvalidInputException e) {
         refusing.put(rule, String.valueOf(e.getMessage()));
       }
@@ -44,11 +33,15 @@ public final class RuleFit {
     return refusing;
   }
 
-  private static @Nullable Consumer<Entity> checkOf(KindRule rule) {
-    return switch (rule.type()) {
-      case EXPIRY -> new Expiry(rule.name(), Instant.MAX)::check;
-      case TALLY -> TallyRule.parse(rule.kind(), rule.name())::check;
-      default -> null;
-    };
+  /** Throws the error that a write of the row would get from the rule, if any. */
+  static void check(Entity row, KindRule rule) {
+    if (!row.key().kind().equals(rule.kind()) || SystemKeys.isSystem(row.key())) {
+      return;
+    }
+    if (rule.type() == KindRule.Type.EXPIRY) {
+      new Expiry(rule.name(), Instant.MAX).check(row);
+    } else if (rule.type() == KindRule.Type.TALLY) {
+      TallyRule.parse(rule.kind(), rule.name()).check(row);
+    }
   }
 }
