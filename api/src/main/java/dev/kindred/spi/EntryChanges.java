@@ -14,8 +14,8 @@ public record EntryChanges(List<IndexEntry> removed, List<IndexEntry> added) {
    * the same costs next to nothing, so a backend in memory should keep those lists as they are.
    */
   public static EntryChanges between(List<IndexEntry> old, List<IndexEntry> wanted) {
-    List<IndexEntry> before = unsettled(old, wanted);
-    List<IndexEntry> after = unsettled(wanted, old);
+    List<IndexEntry> before = differing(old, wanted);
+    List<IndexEntry> after = differing(wanted, old);
     return new EntryChanges(without(before, after), without(after, before));
   }
 
@@ -31,7 +31,7 @@ public record EntryChanges(List<IndexEntry> removed, List<IndexEntry> added) {
   }
 
   /** The entries, less those that the others are known to have too. */
-  private static List<IndexEntry> unsettled(List<IndexEntry> entries, List<IndexEntry> others) {
+  private static List<IndexEntry> differing(List<IndexEntry> entries, List<IndexEntry> others) {
     return entries instanceof IndexEntries planned
         ? planned.outside(
             others instanceof IndexEntries twin && planned.hasSameKey(twin) ? twin : null)

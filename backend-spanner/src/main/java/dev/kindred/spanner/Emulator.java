@@ -44,7 +44,7 @@ final class Emulator implements Server {
             .setBuiltInMetricsEnabled(false)
             .setEnableDirectAccess(false)
             .setNumChannels(1);
-    options.build(); // settles the host and the plain-text channel in the builder
+    options.build(); // fixes the host and the plain-text channel in the builder
     return new WithoutExporter(options).getService();
   }
 

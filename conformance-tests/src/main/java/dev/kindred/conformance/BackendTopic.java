@@ -184,7 +184,8 @@ final class BackendTopic extends Topic {
   void reindexAddsTheEntriesThatAnEarlierCatalogLacked() {
     Entity old = Entity.builder(key(KIND, 1)).setUnindexed("group", 1).setUnindexed("n", 1).build();
     assertThat(
-            settled(() -> backend().commit(List.of(Catalog.EMPTY.put(old)), Catalog.EMPTY, call())))
+            answered(
+                () -> backend().commit(List.of(Catalog.EMPTY.put(old)), Catalog.EMPTY, call())))
         .isEqualTo(Status.APPLIED);
     assertThat(reindex(old, version(old.key()))).isIn(Status.APPLIED, Status.UNCHANGED);
     assertThat(read(scan(Range.Bounds.NONE), 9)).containsExactly(1L);
@@ -297,12 +298,12 @@ final class BackendTopic extends Topic {
 
   private Status commit(List<Mutation> mutations) {
     Catalog catalog = catalog();
-    return settled(() -> backend().commit(mutations, catalog, call()));
+    return answered(() -> backend().commit(mutations, catalog, call()));
   }
 
   private Status reindex(Entity entity, Version expected) {
     Catalog catalog = catalog();
-    return settled(
+    return answered(
         () ->
             backend()
                 .reindex(List.of(catalog.put(entity).expecting(expected)), catalog, call())
@@ -310,7 +311,7 @@ final class BackendTopic extends Topic {
   }
 
   /** Sends a write again for as long as the backend asks for that. */
-  private static Status settled(Supplier<Outcome> write) {
+  private static Status answered(Supplier<Outcome> write) {
     Backoff backoff = new Backoff(call());
     Outcome outcome = write.get();
     while (outcome.status() == Status.NOT_APPLIED) {

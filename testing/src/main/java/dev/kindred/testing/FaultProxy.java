@@ -140,7 +140,7 @@ public abstract sealed class FaultProxy implements AutoCloseable
 
   private Fault faultFor(Request request) {
     for (FaultRule rule : rules) {
-      Fault fault = rule.claim(request);
+      Fault fault = rule.take(request);
       if (fault != null) {
         return fault;
       }

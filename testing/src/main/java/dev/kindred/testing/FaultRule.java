@@ -53,7 +53,7 @@ public final class FaultRule {
     return hits;
   }
 
-  synchronized @Nullable Fault claim(Request request) {
+  synchronized @Nullable Fault take(Request request) {
     if (hits == limit || !selector.test(request)) {
       return null;
     }

@@ -225,7 +225,7 @@ public final class SharedLookups extends ForwardingBackend {
     }
   }
 
-  /** Settles every waiter. Keys that the first answer defers do not hold up the others. */
+  /** Answers every waiter. Keys that the first answer defers do not hold up the others. */
   private void send(List<Waiter> batch, boolean first) {
     List<Key> keys = batch.stream().map(Waiter::key).distinct().toList();
     Consistency consistency = batch.get(0).consistency;

@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
  * second checks every entity again, and repairs what a write that outlived its deadline left out.
  * Under a fenced catalog no such write can land, so there is no second pass.
  */
-record IndexBuild(Changes changes) {
+record IndexBuild(AdminContext admin) {
   /** Deletes the checkpoint of a build of the index, which must not outlive its entries. */
   static void forget(Backend backend, Index index) {
     new Checkpoints(backend).discard(name(index.kind()), ids -> ids.contains(index.id()));
@@ -33,29 +33,28 @@ record IndexBuild(Changes changes) {
 
   /** Returns when the indexes are ready, or when the catalog must be looked at again. */
   void build(String kind) {
-    List<Index> indexes = unfinished(changes.read(), kind);
-    changes.exclusively(
+    List<Index> indexes = unfinished(admin.read(), kind);
+    admin.exclusively(
         name(kind),
         indexes.stream().map(Index::id).sorted().collect(Collectors.joining(" ")),
         runner -> {
-          Catalog seen = changes.read();
+          Catalog seen = admin.read();
           if (!indexes.isEmpty() && unfinished(seen, kind).equals(indexes)) {
-            changes.settle(seen);
+            admin.settle(seen);
             RangeSource source =
                 RangeSource.of(
-                    changes.backend,
-                    changes.kinds(
-                        each -> each.kind().equals(kind) && !seen.indexes(each).isEmpty()),
+                    admin.backend,
+                    admin.kinds(each -> each.kind().equals(kind) && !seen.indexes(each).isEmpty()),
                     false,
-                    changes.calls);
+                    admin.calls);
             pass(runner, "fill " + kind, source, indexes);
             if (!seen.fenced()) {
               pass(runner, "verify " + kind, source, indexes);
             }
-            changes.updateQuietly(
+            admin.updateQuietly(
                 now -> {
                   runner.save(); // Fails if an index was dropped, and perhaps added again.
-                  return Changes.move(now, indexes, State.BUILDING, State.READY);
+                  return AdminContext.move(now, indexes, State.BUILDING, State.READY);
                 });
           }
           runner.finish();
@@ -63,14 +62,14 @@ record IndexBuild(Changes changes) {
   }
 
   private List<Index> unfinished(Catalog catalog, String kind) {
-    return Changes.inState(catalog, changes.scope.schema().indexes(), State.BUILDING).stream()
+    return AdminContext.inState(catalog, admin.scope.schema().indexes(), State.BUILDING).stream()
         .filter(index -> index.kind().equals(kind))
         .toList();
   }
 
   private void pass(RangeRunner runner, String label, RangeSource source, List<Index> indexes) {
-    Changes.log(label + " for " + indexes);
-    BulkResult result = runner.step(label, source, new Reindexer(changes, source));
-    changes.requireBuilt(indexes, result);
+    AdminContext.log(label + " for " + indexes);
+    BulkResult result = runner.step(label, source, new Reindexer(admin, source));
+    admin.requireBuilt(indexes, result);
   }
 }

@@ -69,7 +69,7 @@ final class Inventory {
     missing.add(Schema.shared(except(declared.sharedKinds(), catalog.shared())));
     catalog.entries().stream()
         .map(Catalog.Entry::index)
-        .filter(index -> !Changes.isAmong(index, declared.indexes()))
+        .filter(index -> !AdminContext.isAmong(index, declared.indexes()))
         .forEach(undeclared::add);
     undeclared.add(Schema.guarded(except(catalog.guarded().keySet(), declared.guardedKinds())));
     undeclared.add(Schema.shared(except(catalog.shared(), declared.sharedKinds())));

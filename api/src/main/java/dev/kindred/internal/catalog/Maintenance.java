@@ -29,52 +29,52 @@ import java.util.function.Predicate;
 final class Maintenance {
   private Maintenance() {}
 
-  static BulkResult scrub(Changes changes) {
-    Catalog catalog = changes.read();
+  static BulkResult scrub(AdminContext admin) {
+    Catalog catalog = admin.read();
     RangeSource source =
         RangeSource.of(
-            changes.backend,
-            changes.kinds(kind -> !catalog.indexes(kind).isEmpty()),
+            admin.backend,
+            admin.kinds(kind -> !catalog.indexes(kind).isEmpty()),
             false,
-            changes.calls);
-    try (RangeRunner runner = changes.lock("scrub", "")) {
-      BulkResult result = runner.step("scrub", source, new Reindexer(changes, source));
+            admin.calls);
+    try (RangeRunner runner = admin.lock("scrub", "")) {
+      BulkResult result = runner.step("scrub", source, new Reindexer(admin, source));
       if (!result.finished()) {
         return result;
       }
       Map<String, Long> counts = new HashMap<>(result.counts());
-      counts.put("swept", sweep(changes, changes.read()));
-      checkTallies(changes, counts);
+      counts.put("swept", sweep(admin, admin.read()));
+      checkTallies(admin, counts);
       // Even after failures, the next scrub is to look at every entity again.
-      new Checkpoints(changes.backend).discard("scrub", definition -> true);
+      new Checkpoints(admin.backend).discard("scrub", definition -> true);
       return new BulkResult(true, result.processed(), counts, result.failed(), result.failures());
     }
   }
 
-  private static void checkTallies(Changes changes, Map<String, Long> counts) {
-    for (StoredTally tally : StoredTally.of(changes.read())) {
+  private static void checkTallies(AdminContext admin, Map<String, Long> counts) {
+    for (StoredTally tally : StoredTally.of(admin.read())) {
       if (tally.step() == StoredTally.Step.READY) {
-        TallyCheck.Finding finding = TallyCheck.of(changes, tally);
-        boolean wrong = finding.wrong() && tally.isIn(changes.read());
+        TallyCheck.Finding finding = TallyCheck.of(admin, tally);
+        boolean wrong = finding.wrong() && tally.isIn(admin.read());
         counts.merge("recounted", wrong ? 1L : 0L, Long::sum);
         counts.merge("unchecked", wrong ? 0 : finding.busy(), Long::sum);
         if (wrong) {
-          new TallyBuild(changes).rebuild(tally);
+          new TallyBuild(admin).rebuild(tally);
         }
       }
     }
   }
 
-  static BulkResult deleteReceipts(Changes changes, Duration age) {
+  static BulkResult deleteReceipts(AdminContext admin, Duration age) {
     if (age.isNegative()) {
       throw new InvalidInputException("The age of receipts cannot be negative: " + age);
     }
-    Instant now = changes.scope.options().clock().instant();
+    Instant now = admin.scope.options().clock().instant();
     KindName receipts = new KindName(SystemKeys.NAMESPACE, SystemKeys.RECEIPT);
-    try (RangeRunner runner = changes.lock("receipts", age.toString())) {
+    try (RangeRunner runner = admin.lock("receipts", age.toString())) {
       return runner.lastStep(
           "delete receipts",
-          RangeSource.of(changes.backend, List.of(receipts), false, changes.calls),
+          RangeSource.of(admin.backend, List.of(receipts), false, admin.calls),
           (rows, tally) -> {
             List<Write> old =
                 rows.stream()
@@ -85,18 +85,18 @@ final class Maintenance {
                                 > 0)
                     .map(row -> Write.delete(row.value().key()).ifUnchanged(row.version()))
                     .toList();
-            delete(changes, old, tally);
+            delete(admin, old, tally);
           });
     }
   }
 
-  static BulkResult deleteExpired(Changes changes) {
-    String tenant = changes.scope.tenant();
+  static BulkResult deleteExpired(AdminContext admin) {
+    String tenant = admin.scope.tenant();
     String name = SystemKeys.tenantPrefix(tenant == null ? "" : tenant) + "expired";
-    try (RangeRunner runner = changes.lock(name, "")) {
+    try (RangeRunner runner = admin.lock(name, "")) {
       return deleteExpired(
-          changes,
-          changes.scope.lease().read(changes.calls.get()).catalog(),
+          admin,
+          admin.scope.lease().read(admin.calls.get()).catalog(),
           kind -> tenant == null || kind.namespace().equals(tenant),
           runner);
     }
@@ -104,23 +104,22 @@ final class Maintenance {
 
   /** Deletes what has expired in some of the catalog's expiring kinds. */
   static BulkResult deleteExpired(
-      Changes changes, Catalog catalog, Predicate<KindName> wanted, RangeRunner runner) {
-    Scope stored = changes.scope.withExpired();
-    List<KindName> kinds =
-        changes.kinds(wanted.and(kind -> Reclaimer.expiry(kind, catalog) != null));
+      AdminContext admin, Catalog catalog, Predicate<KindName> wanted, RangeRunner runner) {
+    Scope stored = admin.scope.withExpired();
+    List<KindName> kinds = admin.kinds(wanted.and(kind -> Reclaimer.expiry(kind, catalog) != null));
     return runner.lastStep(
         "delete expired",
-        RangeSource.of(stored.backend(), kinds, false, changes.calls),
+        RangeSource.of(stored.backend(), kinds, false, admin.calls),
         (rows, tally) -> {
           // The expiry may have been dropped since this began.
-          Catalog now = stored.lease().forReading(changes.calls.get());
-          delete(changes, Reclaimer.deletes(rows, now, stored.options().clock().instant()), tally);
+          Catalog now = stored.lease().forReading(admin.calls.get());
+          delete(admin, Reclaimer.deletes(rows, now, stored.options().clock().instant()), tally);
         });
   }
 
   /** Applies deletes under the versions read. What has changed since is left. */
-  private static void delete(Changes changes, List<Write> deletes, Tally tally) {
-    for (WriteResult result : Batch.write(changes.scope.asSystem().withExpired(), deletes)) {
+  private static void delete(AdminContext admin, List<Write> deletes, Tally tally) {
+    for (WriteResult result : Batch.write(admin.scope.asSystem().withExpired(), deletes)) {
       StoreException error = result.error();
       if (error == null) {
         tally.add("deleted", 1);
@@ -132,20 +131,20 @@ final class Maintenance {
     }
   }
 
-  static void upgrade(Changes changes) {
+  static void upgrade(AdminContext admin) {
     Catalog shut =
-        changes.update(
+        admin.update(
             now -> now.era() == Catalog.Era.RELEASED ? now.withEra(Catalog.Era.UPGRADING) : now);
     if (shut.era() == Catalog.Era.UPGRADING) {
-      changes.settle(shut);
+      admin.settle(shut);
       // The era tells the backend that no older writer is left.
-      sweep(changes, changes.read().withEra(Catalog.Era.CURRENT));
-      changes.update(now -> now.withEra(Catalog.Era.CURRENT));
+      sweep(admin, admin.read().withEra(Catalog.Era.CURRENT));
+      admin.update(now -> now.withEra(Catalog.Era.CURRENT));
     }
   }
 
-  private static long sweep(Changes changes, Catalog catalog) {
-    changes.report("sweep");
-    return changes.watched(call -> changes.backend.sweep(catalog, call));
+  private static long sweep(AdminContext admin, Catalog catalog) {
+    admin.report("sweep");
+    return admin.watched(call -> admin.backend.sweep(catalog, call));
   }
 }

@@ -27,7 +27,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Gives each entity the entries that the catalog asks for, under the version that was read. */
-record Reindexer(Changes changes, RangeSource source) implements RangeWork {
+record Reindexer(AdminContext admin, RangeSource source) implements RangeWork {
   /**
    * An entity that changes under this many attempts is being written by the application, and each
    * of those writes makes its entries.
@@ -36,17 +36,17 @@ record Reindexer(Changes changes, RangeSource source) implements RangeWork {
 
   @Override
   public void process(List<Versioned<Entity>> rows, Tally tally) {
-    Parts.of(rows, changes.backend.traits().writeKeys()).forEach(part -> bringUp(part, tally));
+    Parts.of(rows, admin.backend.traits().writeKeys()).forEach(part -> bringUp(part, tally));
   }
 
   private void bringUp(List<Versioned<Entity>> rows, Tally tally) {
-    Call call = changes.calls.get();
+    Call call = admin.calls.get();
     Backoff backoff = new Backoff(call);
     Map<Key, Integer> conflicts = new HashMap<>();
     for (List<Versioned<Entity>> left = rows; !left.isEmpty(); ) {
-      CatalogLease.Held held = changes.scope.lease().current(call);
+      CatalogLease.Held held = admin.scope.lease().current(call);
       if (isTooEarly(held.catalog())) {
-        changes.settle(held.catalog());
+        admin.settle(held.catalog());
         bringUp(left, tally);
         return;
       }
@@ -75,7 +75,7 @@ record Reindexer(Changes changes, RangeSource source) implements RangeWork {
         }
       }
       tally.add("rewritten", rewritten);
-      if (undecided != null && !changes.scope.lease().hasNewer(held, undecided, call)) {
+      if (undecided != null && !admin.scope.lease().hasNewer(held, undecided, call)) {
         backoff.pauseAfter(undecided.cause());
       }
       left = source.reread(again);
@@ -84,7 +84,7 @@ record Reindexer(Changes changes, RangeSource source) implements RangeWork {
 
   /** An entry may carry values only once every writer keeps them true. */
   private boolean isTooEarly(Catalog catalog) {
-    return !changes.isSettled(catalog)
+    return !admin.isSettled(catalog)
         && catalog.entries().stream()
             .anyMatch(
                 entry -> entry.index().isCarrying() && entry.state() == Catalog.State.BUILDING);
@@ -109,7 +109,7 @@ record Reindexer(Changes changes, RangeSource source) implements RangeWork {
     List<Outcome> indexed =
         ready.isEmpty()
             ? List.of()
-            : changes.backend.reindex(ready, held.catalog(), held.bound(call));
+            : admin.backend.reindex(ready, held.catalog(), held.bound(call));
     for (int i = 0; i < ready.size(); i++) {
       outcomes.merge(
           ready.get(i).key(),
@@ -122,7 +122,7 @@ record Reindexer(Changes changes, RangeSource source) implements RangeWork {
   /** A group that is turned away is halved, until the entity at fault stands alone. */
   private void claim(
       List<Mutation> puts, CatalogLease.Held held, Call call, Map<Key, Outcome> outcomes) {
-    Outcome outcome = UniqueValues.build(changes.scope, puts, held, call);
+    Outcome outcome = UniqueValues.build(admin.scope, puts, held, call);
     boolean conflict = outcome.status() == Outcome.Status.CONFLICT;
     if (puts.size() > 1 && (conflict || outcome.status() == Outcome.Status.REFUSED)) {
       Parts.of(puts, (puts.size() + 1) / 2).forEach(half -> claim(half, held, call, outcomes));
@@ -141,7 +141,7 @@ record Reindexer(Changes changes, RangeSource source) implements RangeWork {
   /** The mutations, in parts that are small enough for one request. */
   private List<List<Mutation>> plan(
       List<Versioned<Entity>> rows, CatalogLease.Held held, Tally tally) {
-    Traits traits = changes.backend.traits();
+    Traits traits = admin.backend.traits();
     List<List<Mutation>> parts = new ArrayList<>();
     long bytes = 0;
     for (Versioned<Entity> row : rows) {

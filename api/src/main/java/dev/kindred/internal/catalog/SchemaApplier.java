@@ -16,61 +16,61 @@ import java.util.function.Consumer;
 final class SchemaApplier {
   private SchemaApplier() {}
 
-  static void apply(Changes changes) {
-    bringUp(changes, changes.scope.schema(), new IndexBuild(changes)::build);
+  static void apply(AdminContext admin) {
+    bringUp(admin, admin.scope.schema(), new IndexBuild(admin)::build);
   }
 
-  static void adopt(Changes changes, Schema schema) {
+  static void adopt(AdminContext admin, Schema schema) {
     if (schema.indexes().stream().anyMatch(Index::isUnique)) {
       throw new InvalidInputException(
           "A unique index cannot be adopted, as its values must be checked. Build it with applySchema().");
     }
-    if (!changes.backend.traits().indexesNatively()) {
+    if (!admin.backend.traits().indexesNatively()) {
       throw new InvalidInputException(
           "This backend has no native indexes to adopt, so queries would miss entities. Build them with applySchema().");
     }
-    changes.recordUnscanned(schema.indexes().stream().map(Index::kind).toList());
+    admin.recordUnscanned(schema.indexes().stream().map(Index::kind).toList());
     bringUp(
-        changes,
+        admin,
         schema,
         kind -> {
-          Catalog seen = changes.read();
-          changes.settle(seen);
-          changes.updateQuietly(
+          Catalog seen = admin.read();
+          admin.settle(seen);
+          admin.updateQuietly(
               now ->
                   now.revision() == seen.revision()
-                      ? Changes.move(now, schema.indexes(), State.BUILDING, State.READY)
+                      ? AdminContext.move(now, schema.indexes(), State.BUILDING, State.READY)
                       : now);
         });
   }
 
-  private static void bringUp(Changes changes, Schema schema, Consumer<String> buildKind) {
-    changes.prepare(schema);
-    TypeCheck.addTypes(changes, schema);
-    TypeCheck.checkExpiries(changes, schema);
+  private static void bringUp(AdminContext admin, Schema schema, Consumer<String> buildKind) {
+    admin.prepare(schema);
+    TypeCheck.addTypes(admin, schema);
+    TypeCheck.checkExpiries(admin, schema);
     while (true) {
       Catalog seen =
-          changes.update(
+          admin.update(
               now -> Declarations.add(now, schema, index -> State.BUILDING, State.BUILDING));
-      List<Index> dropping = Changes.inState(seen, schema.indexes(), State.DROPPING);
-      List<Index> building = Changes.inState(seen, schema.indexes(), State.BUILDING);
+      List<Index> dropping = AdminContext.inState(seen, schema.indexes(), State.DROPPING);
+      List<Index> building = AdminContext.inState(seen, schema.indexes(), State.BUILDING);
       if (!dropping.isEmpty()) {
         // Their entries are partly gone, so they are removed and then added anew.
-        dropping.forEach(index -> SchemaDrop.remove(changes, index));
-      } else if (Changes.hasUnreadyKinds(seen, schema)) {
-        changes.settle(seen);
-        if (!new SearchFill(changes).run(seen, schema)) {
+        dropping.forEach(index -> SchemaDrop.remove(admin, index));
+      } else if (AdminContext.hasUnreadyKinds(seen, schema)) {
+        admin.settle(seen);
+        if (!new SearchFill(admin).run(seen, schema)) {
           continue;
         }
-        changes.updateQuietly(
+        admin.updateQuietly(
             now ->
                 now.revision() == seen.revision()
-                    ? Changes.moveKinds(now, schema, State.READY)
+                    ? AdminContext.moveKinds(now, schema, State.READY)
                     : now);
       } else if (!building.isEmpty()) {
         buildKind.accept(building.get(0).kind());
       } else if (!TallyBuild.unfinished(schema.rules(), seen).isEmpty()) {
-        new TallyBuild(changes).advance(schema.rules(), seen);
+        new TallyBuild(admin).advance(schema.rules(), seen);
       } else {
         return;
       }

@@ -33,55 +33,55 @@ import java.util.concurrent.atomic.AtomicBoolean;
 final class SchemaDrop {
   private SchemaDrop() {}
 
-  static void drop(Changes changes, Schema schema) {
+  static void drop(AdminContext admin, Schema schema) {
     List<Index> indexes = schema.indexes();
-    if (!TallyBuild.among(schema.rules(), changes.read()).isEmpty()) {
-      new TallyBuild(changes).drop(schema.rules());
+    if (!TallyBuild.among(schema.rules(), admin.read()).isEmpty()) {
+      new TallyBuild(admin).drop(schema.rules());
     }
-    if (changes.backend.traits().indexesNatively()) {
-      changes.recordUnscanned(schema.sharedKinds());
+    if (admin.backend.traits().indexesNatively()) {
+      admin.recordUnscanned(schema.sharedKinds());
     }
     while (true) {
       Catalog unread =
-          changes.update(
+          admin.update(
               now ->
                   withoutShared(
-                      Changes.moveKinds(
+                      AdminContext.moveKinds(
                           Rules.stopExpiring(
-                              Changes.move(now, indexes, State.READY, State.BUILDING),
+                              AdminContext.move(now, indexes, State.READY, State.BUILDING),
                               schema.rules(),
-                              changes.scope.options().clock().instant()),
+                              admin.scope.options().clock().instant()),
                           schema,
                           State.BUILDING),
                       schema));
-      if (Changes.inState(unread, indexes, State.BUILDING).isEmpty()
-          && !Changes.hasUnreadyKinds(unread, schema)) {
-        List<Index> dropping = Changes.inState(unread, indexes, State.DROPPING);
+      if (AdminContext.inState(unread, indexes, State.BUILDING).isEmpty()
+          && !AdminContext.hasUnreadyKinds(unread, schema)) {
+        List<Index> dropping = AdminContext.inState(unread, indexes, State.DROPPING);
         if (dropping.isEmpty()) {
           return;
         }
-        dropping.forEach(index -> remove(changes, index));
+        dropping.forEach(index -> remove(admin, index));
       } else {
-        changes.settle(unread);
-        if (deleteExpired(changes, unread, schema)) {
-          changes.update(now -> now.revision() == unread.revision() ? unwritten(now, schema) : now);
+        admin.settle(unread);
+        if (deleteExpired(admin, unread, schema)) {
+          admin.update(now -> now.revision() == unread.revision() ? unwritten(now, schema) : now);
         }
       }
     }
   }
 
   /** Keeps what has expired from coming back. False if another process is at it. */
-  private static boolean deleteExpired(Changes changes, Catalog catalog, Schema schema) {
+  private static boolean deleteExpired(AdminContext admin, Catalog catalog, Schema schema) {
     List<KindRule> ending =
-        Changes.changingExpiries(catalog).stream().filter(schema.rules()::contains).toList();
+        AdminContext.changingExpiries(catalog).stream().filter(schema.rules()::contains).toList();
     AtomicBoolean done = new AtomicBoolean(ending.isEmpty());
     if (!ending.isEmpty()) {
-      changes.exclusively(
+      admin.exclusively(
           "drop:expiry",
           "revision " + catalog.revision(),
           runner -> {
             Maintenance.deleteExpired(
-                    changes, catalog, kind -> Expiry.of(kind, ending) != null, runner)
+                    admin, catalog, kind -> Expiry.of(kind, ending) != null, runner)
                 .requireComplete();
             done.set(true);
           });
@@ -98,27 +98,27 @@ final class SchemaDrop {
   private static Catalog unwritten(Catalog catalog, Schema schema) {
     Map<String, State> guarded = new HashMap<>(catalog.guarded());
     guarded.keySet().removeAll(schema.guardedKinds());
-    return Changes.move(
-        Rules.remove(catalog.withGuarded(guarded), Changes.plainRules(schema)),
+    return AdminContext.move(
+        Rules.remove(catalog.withGuarded(guarded), AdminContext.plainRules(schema)),
         schema.indexes(),
         State.BUILDING,
         State.DROPPING);
   }
 
   /** Removes an index that is being dropped, unless another process is at it. */
-  static void remove(Changes changes, Index index) {
-    changes.exclusively(
+  static void remove(AdminContext admin, Index index) {
+    admin.exclusively(
         "drop:" + index.id(),
         "",
         runner -> {
-          Catalog seen = changes.read();
+          Catalog seen = admin.read();
           if (isDropping(seen, index)) {
-            changes.settle(seen);
-            changes.report("removing the entries of " + index);
-            IndexBuild.forget(changes.backend, index);
+            admin.settle(seen);
+            admin.report("removing the entries of " + index);
+            IndexBuild.forget(admin.backend, index);
             if (index.isUnique()) {
               deleteAll(
-                  changes,
+                  admin,
                   Range.ofKeys(Claims.kind(index.kind()), null, Claims.range(index)),
                   runner);
             }
@@ -132,42 +132,42 @@ final class SchemaDrop {
                     feed -> {
                       for (String kind : List.of(feed.noticeKind(), feed.leaseKind())) {
                         deleteAll(
-                            changes,
+                            admin,
                             Range.ofKeys(
                                 new KindName(SystemKeys.NAMESPACE, kind), null, Range.Bounds.NONE),
                             runner);
                       }
                     });
-            changes.watched(
+            admin.watched(
                 call -> {
                   runner.save(); // A process that stalled must not remove a new index's entries.
-                  changes.backend.dropIndex(index, call);
+                  admin.backend.dropIndex(index, call);
                   return index;
                 });
-            changes.updateQuietly(now -> isDropping(now, index) ? without(now, index) : now);
+            admin.updateQuietly(now -> isDropping(now, index) ? without(now, index) : now);
           }
           runner.finish();
         });
   }
 
-  static void deleteAll(Changes changes, Range records, RangeRunner runner) {
+  static void deleteAll(AdminContext admin, Range records, RangeRunner runner) {
     byte[] after = null;
     do {
       Scan scan = records.scan().keysOnly().batch(after, 500);
-      Call call = changes.calls.get();
-      ScanResult batch = Reads.retrying(call, () -> changes.backend.scan(scan, call));
+      Call call = admin.calls.get();
+      ScanResult batch = Reads.retrying(call, () -> admin.backend.scan(scan, call));
       runner.save();
-      new SystemRecords(changes.backend)
+      new SystemRecords(admin.backend)
           .writeAll(
               batch.rows().stream().map(row -> Mutation.delete(row.entity().key())).toList(),
               Catalog.EMPTY,
-              changes.calls);
+              admin.calls);
       after = batch.resumeAfter();
     } while (after != null);
   }
 
   private static boolean isDropping(Catalog catalog, Index index) {
-    return !Changes.inState(catalog, List.of(index), State.DROPPING).isEmpty();
+    return !AdminContext.inState(catalog, List.of(index), State.DROPPING).isEmpty();
   }
 
   private static Catalog without(Catalog catalog, Index index) {

@@ -25,7 +25,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Gives search tokens to the entities that were stored before their rule. */
-record SearchFill(Changes changes) {
+record SearchFill(AdminContext admin) {
   /**
    * Fills the kinds of the schema's unfinished search rules. False if another process is at one of
    * them.
@@ -42,17 +42,17 @@ record SearchFill(Changes changes) {
   private boolean fill(KindRule rule, Catalog catalog) {
     AtomicBoolean done = new AtomicBoolean();
     // A checkpoint holds for one catalog only, as the rule may have been dropped in between.
-    changes.exclusively(
+    admin.exclusively(
         "search:" + Text.digest(rule.toString().getBytes(StandardCharsets.UTF_8)),
         "revision " + catalog.revision(),
         runner -> {
-          List<KindName> kinds = changes.kindsNamed(rule.kind());
+          List<KindName> kinds = admin.kindsNamed(rule.kind());
           BulkResult result =
               runner.step(
                   "tokens of " + rule.kind(),
-                  RangeSource.of(changes.backend, kinds, false, changes.calls),
+                  RangeSource.of(admin.backend, kinds, false, admin.calls),
                   (rows, tally) -> rewrite(rows, catalog, tally));
-          changes.requireBuilt(rule, result);
+          admin.requireBuilt(rule, result);
           runner.finish();
           done.set(true);
         });
@@ -72,7 +72,7 @@ record SearchFill(Changes changes) {
         tally.fail(row.value().key(), e);
       }
     }
-    for (WriteResult result : Batch.write(changes.scope, stale)) {
+    for (WriteResult result : Batch.write(admin.scope, stale)) {
       StoreException error = result.error();
       if (error instanceof UnavailableException) {
         throw error;

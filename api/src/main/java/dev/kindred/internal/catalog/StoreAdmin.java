@@ -42,40 +42,40 @@ public final class StoreAdmin implements Admin {
 
   @Override
   public void applySchema(BulkOptions options) {
-    SchemaApplier.apply(new Changes(scope, options));
+    SchemaApplier.apply(new AdminContext(scope, options));
     scope.secrets().forSealing(scope.steps()); // so that a process which may only read finds one
   }
 
   @Override
   public void adopt(Declaration indexes) {
-    SchemaApplier.adopt(new Changes(scope, BulkOptions.defaults()), Schema.of(indexes));
+    SchemaApplier.adopt(new AdminContext(scope, BulkOptions.defaults()), Schema.of(indexes));
   }
 
   @Override
   public void drop(Declaration declaration, BulkOptions options) {
     if (catalog().revision() > 0) {
-      SchemaDrop.drop(new Changes(scope, options), Schema.of(declaration));
+      SchemaDrop.drop(new AdminContext(scope, options), Schema.of(declaration));
     }
   }
 
   @Override
   public BulkResult scrub(BulkOptions options) {
-    return Maintenance.scrub(new Changes(scope, options));
+    return Maintenance.scrub(new AdminContext(scope, options));
   }
 
   @Override
   public BulkResult deleteReceipts(Duration age, BulkOptions options) {
-    return Maintenance.deleteReceipts(new Changes(scope, options), age);
+    return Maintenance.deleteReceipts(new AdminContext(scope, options), age);
   }
 
   @Override
   public BulkResult deleteExpired(BulkOptions options) {
-    return Maintenance.deleteExpired(new Changes(scope, options));
+    return Maintenance.deleteExpired(new AdminContext(scope, options));
   }
 
   @Override
   public void upgrade(BulkOptions options) {
-    Maintenance.upgrade(new Changes(scope, options));
+    Maintenance.upgrade(new AdminContext(scope, options));
     scope.secrets().forSealing(scope.steps()); // so that a process which may only read finds one
   }
 
@@ -121,7 +121,7 @@ public final class StoreAdmin implements Admin {
 
   /** A backend may name kinds that were emptied, so each name is backed by a key that was seen. */
   private SortedSet<String> occupied(Predicate<KindName> wanted, Function<KindName, String> name) {
-    Changes reads = new Changes(scope, BulkOptions.defaults());
+    AdminContext reads = new AdminContext(scope, BulkOptions.defaults());
     List<KindName> kinds = reads.kinds(kind -> true).stream().filter(wanted).toList();
     RangeSource source = RangeSource.of(reads.backend, kinds, true, reads.calls);
     SortedSet<String> names = new TreeSet<>();

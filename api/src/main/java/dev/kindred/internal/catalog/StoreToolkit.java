@@ -51,7 +51,7 @@ record StoreToolkit(Scope scope) implements Toolkit {
 
   @Override
   public void prepare() {
-    changes().prepare(scope.schema());
+    admin().prepare(scope.schema());
   }
 
   @Override
@@ -80,7 +80,7 @@ record StoreToolkit(Scope scope) implements Toolkit {
 
   @Override
   public List<KindName> kinds() {
-    return changes().kinds(kind -> scope.asSystem().admits(kind.namespace()));
+    return admin().kinds(kind -> scope.asSystem().admits(kind.namespace()));
   }
 
   @Override
@@ -105,8 +105,8 @@ record StoreToolkit(Scope scope) implements Toolkit {
         .map(view -> Store.open(view, scope.schema(), scope.options()));
   }
 
-  private Changes changes() {
-    return new Changes(scope, BulkOptions.defaults());
+  private AdminContext admin() {
+    return new AdminContext(scope, BulkOptions.defaults());
   }
 
   @Override

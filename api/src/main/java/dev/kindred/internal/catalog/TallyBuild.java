@@ -31,7 +31,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Takes tallies through their {@linkplain Step steps}, up to ready or down to nothing. */
-record TallyBuild(Changes changes) {
+record TallyBuild(AdminContext admin) {
   /** Those of the rules' tallies that a catalog holds. */
   static List<StoredTally> among(Collection<KindRule> rules, Catalog catalog) {
     return StoredTally.of(catalog).stream()
@@ -49,7 +49,7 @@ record TallyBuild(Changes changes) {
    * dropped is partly gone, so it is removed and then added anew.
    */
   void advance(Collection<KindRule> rules, Catalog seen) {
-    changes.settle(seen);
+    admin.settle(seen);
     for (StoredTally tally : unfinished(rules, seen)) {
       exclusively(
           tally,
@@ -61,7 +61,7 @@ record TallyBuild(Changes changes) {
               replace(tally, tally.at(Step.KEPT)::into);
             } else if (tally.step() == Step.KEPT) {
               delete(tally, tally.rule().markerKind(), runner);
-              changes.updateQuietly(now -> tally.isIn(now) ? tally.at(Step.READY).into(now) : now);
+              admin.updateQuietly(now -> tally.isIn(now) ? tally.at(Step.READY).into(now) : now);
             } else {
               remove(tally, StoredTally.fresh(tally.rule(), Step.BUILDING)::into, runner);
             }
@@ -72,7 +72,7 @@ record TallyBuild(Changes changes) {
   /** Drops the tallies among the rules. */
   void drop(Collection<KindRule> rules) {
     for (Catalog seen = stop(rules); !among(rules, seen).isEmpty(); seen = stop(rules)) {
-      changes.settle(seen);
+      admin.settle(seen);
       for (StoredTally tally : among(rules, seen)) {
         exclusively(
             tally,
@@ -85,7 +85,7 @@ record TallyBuild(Changes changes) {
   /** Counts a tally anew. Until that is done, queries read the entities. */
   void rebuild(StoredTally tally) {
     List<KindRule> rule = List.of(tally.rule().toRule());
-    for (Catalog seen = stop(rule); !unfinished(rule, seen).isEmpty(); seen = changes.read()) {
+    for (Catalog seen = stop(rule); !unfinished(rule, seen).isEmpty(); seen = admin.read()) {
       advance(rule, seen);
     }
   }
@@ -94,12 +94,12 @@ record TallyBuild(Changes changes) {
   private Catalog stop(Collection<KindRule> rules) {
     while (true) {
       Catalog unread =
-          changes.update(now -> moved(now, rules, step -> step == Step.READY ? Step.KEPT : step));
+          admin.update(now -> moved(now, rules, step -> step == Step.READY ? Step.KEPT : step));
       if (among(rules, unread).stream().allMatch(tally -> tally.step() == Step.DROPPING)) {
         return unread;
       }
-      changes.settle(unread);
-      changes.update(
+      admin.settle(unread);
+      admin.update(
           now ->
               now.revision() == unread.revision() ? moved(now, rules, step -> Step.DROPPING) : now);
     }
@@ -115,11 +115,11 @@ record TallyBuild(Changes changes) {
   }
 
   private void exclusively(StoredTally tally, Consumer<RangeRunner> step) {
-    changes.exclusively(
+    admin.exclusively(
         "tally:" + Text.digest(tally.rule().toString().getBytes(StandardCharsets.UTF_8)),
         tally.generation() + " " + tally.step(),
         runner -> {
-          if (tally.isIn(changes.read())) {
+          if (tally.isIn(admin.read())) {
             step.accept(runner);
           }
           runner.finish();
@@ -127,18 +127,18 @@ record TallyBuild(Changes changes) {
   }
 
   private void replace(StoredTally tally, UnaryOperator<Catalog> change) {
-    changes.update(now -> tally.isIn(now) ? change.apply(now) : now);
+    admin.update(now -> tally.isIn(now) ? change.apply(now) : now);
   }
 
   private void remove(StoredTally tally, UnaryOperator<Catalog> then, RangeRunner runner) {
-    changes.report("removing the records of " + tally.rule());
+    admin.report("removing the records of " + tally.rule());
     delete(tally, tally.rule().totalsKind(), runner);
     delete(tally, tally.rule().markerKind(), runner);
     replace(tally, then);
   }
 
   private void delete(StoredTally tally, KindName kind, RangeRunner runner) {
-    SchemaDrop.deleteAll(changes, Range.ofKeys(kind, null, tally.range(kind).bounds()), runner);
+    SchemaDrop.deleteAll(admin, Range.ofKeys(kind, null, tally.range(kind).bounds()), runner);
   }
 
   /**
@@ -149,21 +149,21 @@ record TallyBuild(Changes changes) {
     // The workers take turns at each shard, as their commits would else all conflict.
     List<Object> turns = Stream.generate(Object::new).limit(StoredTally.SHARDS).toList();
     String kind = tally.rule().kind();
-    Changes.log("counting for " + tally.rule());
-    changes.requireBuilt(
+    AdminContext.log("counting for " + tally.rule());
+    admin.requireBuilt(
         tally.rule(),
         runner.step(
             "count " + kind,
-            RangeSource.of(changes.backend, changes.kindsNamed(kind), true, changes.calls),
+            RangeSource.of(admin.backend, admin.kindsNamed(kind), true, admin.calls),
             (rows, result) ->
                 count(tally, rows.stream().map(row -> row.value().key()), turns, result)));
     if (!seen.fenced()) {
       KindName markers = tally.rule().markerKind();
-      changes.requireBuilt(
+      admin.requireBuilt(
           tally.rule(),
           runner.step(
               "verify the count of " + kind,
-              RangeSource.of(changes.backend, List.of(markers), false, changes.calls),
+              RangeSource.of(admin.backend, List.of(markers), false, admin.calls),
               (rows, result) ->
                   count(
                       tally,
@@ -184,10 +184,10 @@ record TallyBuild(Changes changes) {
     for (List<Key> shard : shards.values()) {
       synchronized (turns.get(StoredTally.shardOf(shard.get(0)))) {
         for (List<Key> part : Parts.of(shard, TallyUpdates.KEYS_IN_A_BUILD_COMMIT)) {
-          Call call = changes.calls.get();
+          Call call = admin.calls.get();
           Backoff backoff = new Backoff(call, Duration.ofMillis(1));
           Map<Key, StoreException> refused = new HashMap<>();
-          while (!TallyUpdates.count(changes.scope, tally, part, refused, call)) {
+          while (!TallyUpdates.count(admin.scope, tally, part, refused, call)) {
             backoff.pauseAfter(null);
           }
           refused.forEach(result::fail);

@@ -39,36 +39,36 @@ final class TallyCheck {
    */
   record Finding(boolean wrong, long busy) {}
 
-  private final Changes changes;
+  private final AdminContext admin;
   private final StoredTally tally;
   private final Backend reader;
   private final RateLimiter limiter;
   private boolean wrong;
   private long busy;
 
-  private TallyCheck(Changes changes, StoredTally tally, Backend reader) {
-    this.changes = changes;
+  private TallyCheck(AdminContext admin, StoredTally tally, Backend reader) {
+    this.admin = admin;
     this.tally = tally;
     this.reader = reader;
-    this.limiter = changes.limiter();
+    this.limiter = admin.limiter();
   }
 
-  static Finding of(Changes changes, StoredTally tally) {
-    changes.report("checking " + tally.rule());
-    Call call = changes.calls.get();
-    Optional<Backend> snapshot = Reads.retrying(call, () -> changes.backend.snapshot(call));
+  static Finding of(AdminContext admin, StoredTally tally) {
+    admin.report("checking " + tally.rule());
+    Call call = admin.calls.get();
+    Optional<Backend> snapshot = Reads.retrying(call, () -> admin.backend.snapshot(call));
     if (snapshot.isPresent()) {
       try (Backend frozen = snapshot.get()) {
-        return new TallyCheck(changes, tally, frozen).run();
+        return new TallyCheck(admin, tally, frozen).run();
       } catch (StoreException ignored) {
         // A server keeps a snapshot only for a time. An error of another cause comes again.
       }
     }
-    return new TallyCheck(changes, tally, changes.backend).run();
+    return new TallyCheck(admin, tally, admin.backend).run();
   }
 
   private Finding run() {
-    List<KindName> kinds = changes.kindsNamed(tally.rule().kind());
+    List<KindName> kinds = admin.kindsNamed(tally.rule().kind());
     for (KeyRange rest = tally.range(tally.rule().totalsKind()); rest != null && !wrong; ) {
       KeyRange part = rest;
       Map<Key, Versioned<Entity>> records = new HashMap<>();
@@ -114,19 +114,19 @@ final class TallyCheck {
   }
 
   private @Nullable Versioned<Entity> get(Key key) {
-    return Reads.get(reader, key, changes.calls.get());
+    return Reads.get(reader, key, admin.calls.get());
   }
 
   /** Reads a range until it is enough, and returns what is left of it. */
   private @Nullable KeyRange read(
       KeyRange range, Consumer<Versioned<Entity>> action, BooleanSupplier enough) {
-    RangeSource source = RangeSource.of(reader, List.of(range.kind()), false, changes.calls);
+    RangeSource source = RangeSource.of(reader, List.of(range.kind()), false, admin.calls);
     KeyRange rest = range;
     while (rest != null && !enough.getAsBoolean()) {
-      RangeSource.Batch batch = source.read(rest, limiter.batchSize(changes.options.batchSize()));
-      limiter.acquire(batch.rows().size(), changes.options::isCancelled);
-      if (changes.options.isCancelled()) {
-        throw changes.stopped();
+      RangeSource.Batch batch = source.read(rest, limiter.batchSize(admin.options.batchSize()));
+      limiter.acquire(batch.rows().size(), admin.options::isCancelled);
+      if (admin.options.isCancelled()) {
+        throw admin.stopped();
       }
       batch.rows().forEach(action);
       rest = batch.rest();

@@ -34,8 +34,8 @@ final class TypeCheck {
    * Adds the types if no entity breaks them. A second pass finds what was written while the first
    * ran.
    */
-  static void addTypes(Changes changes, Schema schema) {
-    Catalog catalog = changes.read();
+  static void addTypes(AdminContext admin, Schema schema) {
+    Catalog catalog = admin.read();
     Schema retyped =
         Schema.of(
             schema.indexes().stream()
@@ -54,36 +54,36 @@ final class TypeCheck {
                             .isPresent())
                 .toList());
     if (!retyped.indexes().isEmpty()) {
-      checkTypes(changes, retyped);
-      changes.settle(
-          changes.update(
+      checkTypes(admin, retyped);
+      admin.settle(
+          admin.update(
               now ->
                   Declarations.add(
                       now, retyped, index -> Catalog.State.BUILDING, Catalog.State.BUILDING)));
-      checkTypes(changes, retyped);
+      checkTypes(admin, retyped);
     }
   }
 
   /**
    * Refuses a new expiry under which stored entities would never end, and could not be rewritten.
    */
-  static void checkExpiries(Changes changes, Schema schema) {
+  static void checkExpiries(AdminContext admin, Schema schema) {
     for (KindRule rule : schema.rules()) {
-      if (rule.type() == KindRule.Type.EXPIRY && !Rules.of(changes.read()).containsKey(rule)) {
+      if (rule.type() == KindRule.Type.EXPIRY && !Rules.of(admin.read()).containsKey(rule)) {
         check(
-            changes,
+            admin,
             rule,
-            changes.kindsNamed(rule.kind()),
+            admin.kindsNamed(rule.kind()),
             new Expiry(rule.name(), Instant.MAX)::check);
       }
     }
   }
 
-  private static void checkTypes(Changes changes, Schema schema) {
+  private static void checkTypes(AdminContext admin, Schema schema) {
     check(
-        changes,
+        admin,
         schema.indexes(),
-        changes.kinds(
+        admin.kinds(
             kind ->
                 !kind.namespace().equals(SystemKeys.NAMESPACE)
                     && !schema.types(kind.kind()).isEmpty()),
@@ -91,18 +91,18 @@ final class TypeCheck {
   }
 
   private static void check(
-      Changes changes, Object declared, List<KindName> kinds, Consumer<Entity> test) {
-    Changes.log("checking the types of " + declared);
+      AdminContext admin, Object declared, List<KindName> kinds, Consumer<Entity> test) {
+    AdminContext.log("checking the types of " + declared);
     AtomicReference<@Nullable BulkResult> outcome = new AtomicReference<>();
     while (outcome.get() == null) {
-      changes.exclusively(
+      admin.exclusively(
           "types",
           declared.toString(),
           runner ->
               outcome.set(
                   runner.lastStep(
                       "check types",
-                      RangeSource.of(changes.backend, kinds, false, changes.calls),
+                      RangeSource.of(admin.backend, kinds, false, admin.calls),
                       (rows, tally) -> rows.forEach(row -> check(row.value(), test, tally)))));
     }
     BulkResult result = requireNonNull(outcome.get());
@@ -114,7 +114,7 @@ final class TypeCheck {
               + result
               + ". Change or delete those entities, and call applySchema() again.");
     } else if (!result.finished()) {
-      throw changes.stopped();
+      throw admin.stopped();
     }
   }
 

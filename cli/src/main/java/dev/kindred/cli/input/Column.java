@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Settles the type of one CSV column. Each cell strikes out the readings that it does not fit; text
+ * Decides the type of one CSV column. Each cell strikes out the readings that it does not fit; text
  * is what remains, and two readings that both fit but disagree are for the user to choose from.
  */
 final class Column {
@@ -141,7 +141,7 @@ final class Column {
   }
 
   /** Chooses the type, once every file has proposed one. */
-  void settle(TextFile file, NumberSurvey others, Sink sink) {
+  void decide(TextFile file, NumberSurvey others, Sink sink) {
     Type own = type;
     type = declared == null ? others.agreed(name, own) : own;
     if (type == Type.STRING && own != Type.STRING) {

@@ -157,7 +157,7 @@ final class Conversion {
   private Object bare(String text, String path) {
     Number number = Numbers.parseMarked(text);
     if (number != null && text.indexOf(',') < 0) {
-      return numbers.settled(number, text, path);
+      return numbers.unified(number, text, path);
     }
     Object other = text.indexOf('-') == 4 ? Times.parse(text, true, zone) : bool(text);
     return other != null ? other : text.equals("__current__") ? now : text;

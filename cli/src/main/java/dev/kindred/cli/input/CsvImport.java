@@ -127,7 +127,7 @@ final class CsvImport implements Reading {
     StringJoiner summary = new StringJoiner(", ", "Columns: ", "");
     for (Column column : columns) {
       if (column != null) {
-        column.settle(file, numbers(), sink);
+        column.decide(file, numbers(), sink);
         summary.add(column.name + " " + column.type());
       }
     }

@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Turns trees into entities, after a first pass that settles the types of their numbers. */
+/** Turns trees into entities, after a first pass that decides the types of their numbers. */
 final class DocumentImport implements Reading {
   private final Documents documents;
   private final Origin origin;

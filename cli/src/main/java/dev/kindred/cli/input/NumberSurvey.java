@@ -14,8 +14,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Settles one type for the numbers under each property, since a filter matches only values of its
- * operand's type: doubles if any has a fraction, and text if any would lose digits.
+ * Decides on one type for the numbers under each property, since a filter matches only values of
+ * its operand's type: doubles if any has a fraction, and text if any would lose digits.
  */
 final class NumberSurvey {
   /** Maps with data as their keys have a path for each value; those past this stay as written. */
@@ -99,7 +99,7 @@ final class NumberSurvey {
         : beyondDouble.contains(path) ? Type.STRING : Type.FLOAT;
   }
 
-  Object settled(Number number, String text, String path) {
+  Object unified(Number number, String text, String path) {
     Type type = type(path);
     return type == Type.STRING
         ? text

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Turns the items of a live table, in DynamoDB's JSON, into entities. There is no first pass, so
- * the types of numbers are settled on the way: see {@link #retypings}. Not thread-safe.
+ * the types of numbers are decided on the way: see {@link #retypings}. Not thread-safe.
  */
 public final class TableItems {
   /** Few enough for the surveys to fit a record. */

@@ -48,20 +48,20 @@ final class JobWork implements RangeWork {
 
   private void apply(List<Versioned<Entity>> rows, String counted, Tally tally) {
     Backoff backoff = new Backoff(plan.call(), Duration.ofMillis(2));
-    Map<Key, StoreException> unsettled = write(decide(rows, tally), counted, tally);
-    for (int attempt = 1; attempt < ATTEMPTS && !unsettled.isEmpty(); attempt++) {
+    Map<Key, StoreException> pending = write(decide(rows, tally), counted, tally);
+    for (int attempt = 1; attempt < ATTEMPTS && !pending.isEmpty(); attempt++) {
       backoff.pause();
-      List<Write> writes = decide(plan.source().reread(List.copyOf(unsettled.keySet())), tally);
+      List<Write> writes = decide(plan.source().reread(List.copyOf(pending.keySet())), tally);
       for (Write write : writes) {
-        unsettled.remove(write.key());
+        pending.remove(write.key());
       }
       // A write that lost its reply, and is not needed now, has landed.
       tally.add(
           counted,
-          unsettled.values().stream().filter(CommitUnknownException.class::isInstance).count());
-      unsettled = write(writes, counted, tally);
+          pending.values().stream().filter(CommitUnknownException.class::isInstance).count());
+      pending = write(writes, counted, tally);
     }
-    unsettled.forEach(tally::fail);
+    pending.forEach(tally::fail);
   }
 
   private List<Write> decide(List<Versioned<Entity>> rows, Tally tally) {
@@ -80,7 +80,7 @@ final class JobWork implements RangeWork {
     if (plan.action() instanceof Action.Copy) {
       target.admin().toolkit().reserveIds(writes.stream().map(Write::key).toList());
     }
-    Map<Key, StoreException> unsettled = new HashMap<>();
+    Map<Key, StoreException> pending = new HashMap<>();
     for (WriteResult result : send(writes)) {
       StoreException error = result.error();
       if (error == null) {
@@ -88,12 +88,12 @@ final class JobWork implements RangeWork {
       } else if (error instanceof UnavailableException) {
         throw error;
       } else if (error instanceof ConflictException || error instanceof CommitUnknownException) {
-        unsettled.put(result.key(), error);
+        pending.put(result.key(), error);
       } else {
         tally.fail(result.key(), error);
       }
     }
-    return unsettled;
+    return pending;
   }
 
   /** One invalid write refuses a whole batch, so such a batch is halved until it stands alone. */

@@ -124,7 +124,7 @@ final class Queries {
     List<KindName> kinds = selection.source(false).kinds();
     RangeSource whole = selection.store().admin().toolkit().ranges(() -> kinds, false);
     Set<ValueType> types = EnumSet.noneOf(ValueType.class);
-    // One entity settles it for nearly every job.
+    // One entity decides it for nearly every job.
     for (int limit : new int[] {1, SAMPLE}) {
       for (int i = 0;
           i < Math.min(kinds.size(), SAMPLED_NAMESPACES) && !types.contains(ValueType.TIMESTAMP);

@@ -42,7 +42,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** What the steps of one administrative call share: its deadline, and what all processes know. */
-final class Changes {
+final class AdminContext {
   private static final System.Logger LOG = System.getLogger(Admin.class.getName());
 
   final Scope scope;
@@ -54,7 +54,7 @@ final class Changes {
   /** The latest revision that every writer is known to use. All have seen the first. */
   private volatile long settled = 1;
 
-  Changes(Scope scope, BulkOptions options) {
+  AdminContext(Scope scope, BulkOptions options) {
     this.usage = scope.usage() == null ? new Usage() : scope.usage();
     this.scope = scope.metered(usage);
     this.backend = scope.backend();
