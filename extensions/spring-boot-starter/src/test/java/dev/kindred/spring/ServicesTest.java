@@ -1,5 +1,6 @@
 package dev.kindred.spring;
 
+import dev.kindred.Patch;
 import static dev.kindred.spring.shop.Shop.Status.OPEN;
 import static dev.kindred.spring.shop.Shop.Status.PAID;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -93,7 +94,9 @@ class ServicesTest {
               assertThat(orders.countByStatus(OPEN)).isZero();
               assertThatThrownBy(() -> lines.findById(line))
                   .isInstanceOf(BadArgumentException.class);
-              tenant.set(null);
+              assertThatThrownBy(() -> lines.findByOrderOrderByPosition(line.root())).isInstanceOf(BadArgumentException.class);
+      assertThatThrownBy(() -> orders.patch(Patch.of(line.root()).set("rush", true))).isInstanceOf(BadArgumentException.class);
+      tenant.set(null);
               assertThatThrownBy(orders::count).hasMessageContaining("runInNamespace");
               assertThat(
                       context

@@ -207,11 +207,9 @@ public final class BaseRepository<T, I> implements KindredRepository<T, I> {
 
   @Override
   public boolean patch(Patch patch) {
-    return stores
-        .view()
-        .writes()
-        .repository(type)
-        .patch(versions == null ? patch : versions.raising(patch));
+    Loader<T> loader = loader();
+ loader.key(patch.key()); // to blame the caller for a key that is not this repository's
+ return loader.view.writes().repository(type).patch(versions == null ? patch : versions.raising(patch));
   }
 
   @Override

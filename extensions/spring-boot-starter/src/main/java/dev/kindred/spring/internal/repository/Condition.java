@@ -78,10 +78,9 @@ record Condition(StoredField field, Part.Type keyword) {
 
   /** Narrows a repository's query by this condition, taking its arguments. */
   Query bind(
-      Query query, Iterator<@Nullable Object> arguments, Function<@Nullable Object, Key> keyOfId) {
+      Query query, Iterator<@Nullable Object> arguments, Loader<?> loader) {
     if (field.role() == Role.PARENT) {
-      Key parent = (Key) arguments.next();
-      Assert.notNull(parent, "The parent cannot be null");
+      Key parent = loader.parent(arguments.next());
       int depth = parent.path().size() + 1;
       return query.ancestor(parent).filter(entity -> entity.key().path().size() == depth);
     }
@@ -98,7 +97,7 @@ record Condition(StoredField field, Part.Type keyword) {
               new Filter(
                   field.name(),
                   operator,
-                  field.role() == Role.ID ? keyOfId.apply(operand) : operand));
+                  field.role() == Role.ID ? loader.key(operand) : operand));
     }
     return query;
   }

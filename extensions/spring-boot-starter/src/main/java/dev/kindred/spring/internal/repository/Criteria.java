@@ -89,11 +89,10 @@ final class Criteria {
   }
 
   /** The query with its conditions, but not yet sorted. */
-  Query bind(
-      Query all, Iterator<@Nullable Object> arguments, Function<@Nullable Object, Key> keyOfId) {
-    Query query = all;
+  Query bind(Loader<?> loader, Iterator<@Nullable Object> arguments) {
+ Query query = loader.repository.query();
     for (Condition condition : conditions) {
-      query = condition.bind(query, arguments, keyOfId);
+      query = condition.bind(query, arguments, loader);
     }
     return query;
   }

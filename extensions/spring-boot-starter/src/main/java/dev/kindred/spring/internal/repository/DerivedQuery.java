@@ -64,18 +64,22 @@ final class DerivedQuery implements RepositoryQuery {
     this.criteria = new Criteria(type, metamodel.profile(), tree, source);
     this.stores = stores;
     this.metamodel = metamodel;
-    Assert.isTrue(
-        !tree.isDelete()
-            || returned == Void.class
-            || Number.class.isAssignableFrom(returned)
-            || method.isCollectionQuery(),
-        "A deleting method returns nothing, a number or a list");
     this.cursorAt = List.of(source.getParameterTypes()).indexOf(Cursor.class);
     this.operandsAt =
         method.getParameters().getBindableParameters().stream()
             .map(Parameter::getIndex)
             .filter(index -> index != cursorAt)
             .toList();
+    checkSignature(source, repository);
+  }
+
+  private void checkSignature(Method source, RepositoryMetadata repository) {
+    Assert.isTrue(
+        !tree.isDelete()
+            || returned == Void.class
+            || Number.class.isAssignableFrom(returned)
+            || method.isCollectionQuery(),
+        "A deleting method returns nothing, a number or a list");
     Assert.isTrue(
         operandsAt.size() == criteria.arguments(),
         "Its name asks for "
@@ -114,7 +118,7 @@ final class DerivedQuery implements RepositoryQuery {
         operandsAt.stream().<@Nullable Object>map(index -> unwrapped(arguments[index])).iterator();
     Query query =
         criteria.sorted(
-            criteria.bind(loader.repository.query(), operands, loader::key), given.getSort());
+            criteria.bind(loader, operands), given.getSort());
     Cursor cursor = cursorAt < 0 ? null : (Cursor) arguments[cursorAt];
     return Loader.<@Nullable Object>sortedBy(
         given.getSort(), () -> run(loader, query, given, cursor));

@@ -1,5 +1,6 @@
 package dev.kindred.spring.internal.repository;
 
+import static java.util.Objects.requireNonNull;
 import dev.kindred.Cursor;
 import dev.kindred.Entity;
 import dev.kindred.EntityOperations;
@@ -55,9 +56,19 @@ final class Loader<T> {
   /** The key that an id stands for, which may have come from a client. */
   Key key(@Nullable Object id) {
     Assert.notNull(id, "The id cannot be null");
+    return checked(() -> id instanceof Key whole ? whole.requireComplete() : repository.key(id));
+  }
+
+  /** The key of a parent, which may have come from a client. */
+  Key parent(@Nullable Object given) {
+    Assert.isInstanceOf(Key.class, given, "The parent must be a Key");
+    Key parent = (Key) requireNonNull(given);
+    return checked(() -> parent.incompleteChild(repository.mapper().kind())).parent().orElseThrow();
+  }
+
+  private Key checked(Supplier<Key> key) {
     try {
-      Key key = id instanceof Key whole ? whole.requireComplete() : repository.key(id);
-      return repository.mapper().check(key);
+      return repository.mapper().check(key.get());
     } catch (InvalidInputException e) {
       throw new BadArgumentException(e.getMessage(), e);
     }
