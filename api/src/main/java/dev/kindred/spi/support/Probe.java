@@ -1,6 +1,8 @@
 package dev.kindred.spi.support;
 
+import dev.kindred.StoreException;
 import dev.kindred.spi.Backend;
+import dev.kindred.spi.BackendProvider;
 import dev.kindred.spi.StoreUrl;
 import java.util.List;
 import java.util.function.Function;

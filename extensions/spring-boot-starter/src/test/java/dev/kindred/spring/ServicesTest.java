@@ -1,6 +1,5 @@
 package dev.kindred.spring;
 
-import dev.kindred.Patch;
 import static dev.kindred.spring.shop.Shop.Status.OPEN;
 import static dev.kindred.spring.shop.Shop.Status.PAID;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.kindred.Key;
+import dev.kindred.Patch;
 import dev.kindred.Query;
 import dev.kindred.Store;
 import dev.kindred.patterns.Change;
@@ -94,9 +94,11 @@ class ServicesTest {
               assertThat(orders.countByStatus(OPEN)).isZero();
               assertThatThrownBy(() -> lines.findById(line))
                   .isInstanceOf(BadArgumentException.class);
-              assertThatThrownBy(() -> lines.findByOrderOrderByPosition(line.root())).isInstanceOf(BadArgumentException.class);
-      assertThatThrownBy(() -> orders.patch(Patch.of(line.root()).set("rush", true))).isInstanceOf(BadArgumentException.class);
-      tenant.set(null);
+              assertThatThrownBy(() -> lines.findByOrderOrderByPosition(line.root()))
+                  .isInstanceOf(BadArgumentException.class);
+              assertThatThrownBy(() -> orders.patch(Patch.of(line.root()).set("rush", true)))
+                  .isInstanceOf(BadArgumentException.class);
+              tenant.set(null);
               assertThatThrownBy(orders::count).hasMessageContaining("runInNamespace");
               assertThat(
                       context

@@ -239,7 +239,8 @@ class TransactionsTest {
                       store.put(entity);
                     }))
         .isInstanceOf(InvalidInputException.class);
-    assertThatThrownBy(() -> work.required(() -> orders.sum(orders.query(), Order::total))).hasMessageContaining("read-only");
+    assertThatThrownBy(() -> work.required(() -> orders.sum(orders.query(), Order::total)))
+        .hasMessageContaining("read-only");
     work.readOnly(() -> assertThat(orders.sum(orders.query(), Order::total)).isEqualTo(0L));
     assertThat(store.get(entity.key())).isEmpty();
     store.put(entity);

@@ -208,8 +208,12 @@ public final class BaseRepository<T, I> implements KindredRepository<T, I> {
   @Override
   public boolean patch(Patch patch) {
     Loader<T> loader = loader();
- loader.key(patch.key()); // to blame the caller for a key that is not this repository's
- return loader.view.writes().repository(type).patch(versions == null ? patch : versions.raising(patch));
+    loader.key(patch.key()); // to blame the caller for a key that is not this repository's
+    return loader
+        .view
+        .writes()
+        .repository(type)
+        .patch(versions == null ? patch : versions.raising(patch));
   }
 
   @Override

@@ -11,10 +11,8 @@ import dev.kindred.Query;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.repository.query.parser.Part;
-import org.springframework.util.Assert;
 
 /** One part of a method's name, such as {@code CreatedAfter}. */
 record Condition(StoredField field, Part.Type keyword) {
@@ -77,8 +75,7 @@ record Condition(StoredField field, Part.Type keyword) {
   }
 
   /** Narrows a repository's query by this condition, taking its arguments. */
-  Query bind(
-      Query query, Iterator<@Nullable Object> arguments, Loader<?> loader) {
+  Query bind(Query query, Iterator<@Nullable Object> arguments, Loader<?> loader) {
     if (field.role() == Role.PARENT) {
       Key parent = loader.parent(arguments.next());
       int depth = parent.path().size() + 1;
@@ -95,9 +92,7 @@ record Condition(StoredField field, Part.Type keyword) {
       query =
           query.where(
               new Filter(
-                  field.name(),
-                  operator,
-                  field.role() == Role.ID ? loader.key(operand) : operand));
+                  field.name(), operator, field.role() == Role.ID ? loader.key(operand) : operand));
     }
     return query;
   }

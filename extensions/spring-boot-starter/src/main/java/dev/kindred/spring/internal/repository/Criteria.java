@@ -2,7 +2,6 @@ package dev.kindred.spring.internal.repository;
 
 import dev.kindred.Index;
 import dev.kindred.InvalidQueryException;
-import dev.kindred.Key;
 import dev.kindred.Mapper;
 import dev.kindred.MappingProfile;
 import dev.kindred.Query;
@@ -14,7 +13,6 @@ import java.lang.reflect.AnnotatedElement;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.data.core.PropertyPath;
@@ -90,7 +88,7 @@ final class Criteria {
 
   /** The query with its conditions, but not yet sorted. */
   Query bind(Loader<?> loader, Iterator<@Nullable Object> arguments) {
- Query query = loader.repository.query();
+    Query query = loader.repository.query();
     for (Condition condition : conditions) {
       query = condition.bind(query, arguments, loader);
     }

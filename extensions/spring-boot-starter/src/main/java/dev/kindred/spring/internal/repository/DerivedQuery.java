@@ -116,9 +116,7 @@ final class DerivedQuery implements RepositoryQuery {
     Loader<?> loader = new Loader<>(stores.view(), type);
     Iterator<@Nullable Object> operands =
         operandsAt.stream().<@Nullable Object>map(index -> unwrapped(arguments[index])).iterator();
-    Query query =
-        criteria.sorted(
-            criteria.bind(loader, operands), given.getSort());
+    Query query = criteria.sorted(criteria.bind(loader, operands), given.getSort());
     Cursor cursor = cursorAt < 0 ? null : (Cursor) arguments[cursorAt];
     return Loader.<@Nullable Object>sortedBy(
         given.getSort(), () -> run(loader, query, given, cursor));

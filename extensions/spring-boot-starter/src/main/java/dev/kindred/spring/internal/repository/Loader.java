@@ -1,6 +1,7 @@
 package dev.kindred.spring.internal.repository;
 
 import static java.util.Objects.requireNonNull;
+
 import dev.kindred.Cursor;
 import dev.kindred.Entity;
 import dev.kindred.EntityOperations;
