@@ -17,6 +17,7 @@ import dev.kindred.testing.FaultProxy;
 import dev.kindred.testing.TestServers;
 import java.io.IOException;
 import java.net.URI;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
@@ -48,17 +49,28 @@ public final class ApplicationSuite implements Suite {
     // The JDK keeps five idle connections by default, which would slow Objectify's threads.
     System.setProperty("http.maxConnections", String.valueOf(ADDERS));
     try (opened) {
+      List<Contest> contests = new ArrayList<>();
       if (wants("datastore")) {
-        datastore(results);
+        contests.add(datastore(results));
+      }
+      if (wants("dynamodb")) {
+        contests.add(dynamoDb(results));
+      }
+      if (wants("spanner")) {
+        contests.add(spanner(results));
+      }
+      for (Contest contest : contests) {
+        contest.count();
+      }
+      if (Stream.of("datastore", "dynamodb", "spanner")
+          .anyMatch(server -> Selection.wants(server + " latency"))) {
+        WallClock.inParallel(contests.size(), each -> contests.get(each).timeDays()).run();
+        for (Contest contest : contests) {
+          contest.timeStalls();
+        }
       }
       if (Selection.wants("counter")) {
         counter(results);
-      }
-      if (wants("dynamodb")) {
-        dynamoDb(results);
-      }
-      if (wants("spanner")) {
-        spanner(results);
       }
     }
   }
@@ -68,10 +80,10 @@ public final class ApplicationSuite implements Suite {
   }
 
   /** Of the two emulators only Firestore's counts and patches as the service does. */
-  private void datastore(Results results) throws Exception {
+  private Contest datastore(Results results) {
     URI server = TestServers.firestoreInDatastoreMode().endpoint();
-    new Contest("datastore", results, objectify(server), List.of(onDatastore(server)))
-        .run(Targets.of(step -> 1, 1.5, WITHIN_A_QUARTER));
+    return new Contest(results, objectify(server))
+        .with(onDatastore(server), Targets.of(step -> 1, 1.5, WITHIN_A_QUARTER));
   }
 
   /**
@@ -124,7 +136,7 @@ public final class ApplicationSuite implements Suite {
         new DatastoreMeter());
   }
 
-  private void dynamoDb(Results results) throws Exception {
+  private Contest dynamoDb(Results results) throws Exception {
     URI server = TestServers.dynalite().endpoint();
     FaultProxy proxy = keep(FaultProxy.http(server));
     DynamoDbClient client = LocalClient.on(proxy.port());
@@ -135,12 +147,11 @@ public final class ApplicationSuite implements Suite {
             new EnhancedTracker(client),
             proxy,
             new DynamoDbMeter(server, EnhancedTracker.TABLE));
-    List<Side> ours =
-        List.of(
+    return new Contest(results, peer)
+        .with(
             onDynamoDb(server, "eventual", Index::eventual),
-            onDynamoDb(server, "strong", index -> index));
-    new Contest("dynamodb", results, peer, ours)
-        .run(Targets.of(step -> 1, 1, WITHIN_A_QUARTER), Targets.NONE);
+            Targets.of(step -> 1, 1, WITHIN_A_QUARTER))
+        .with(onDynamoDb(server, "strong", index -> index), Targets.NONE);
   }
 
   private Side onDynamoDb(URI server, String table, UnaryOperator<Index> form)
@@ -153,7 +164,7 @@ public final class ApplicationSuite implements Suite {
         new DynamoDbMeter(server, table));
   }
 
-  private void spanner(Results results) throws Exception {
+  private Contest spanner(Results results) throws Exception {
     URI server = TestServers.spanner().endpoint();
     FaultProxy ourProxy = keep(FaultProxy.grpc(server));
     Side ours =
@@ -177,8 +188,9 @@ public final class ApplicationSuite implements Suite {
     double peerWrites =
         2.0 * Stream.of(Step.values()).filter(Step::writes).mapToInt(step -> step.times).sum();
     double allowed = transactions.stream().mapToInt(step -> step.times).sum();
-    new Contest("spanner", results, peer, List.of(ours))
-        .run(
+    return new Contest(results, peer)
+        .with(
+            ours,
             Targets.of(
                 step -> transactions.contains(step) ? 2.0 / 3 : 1,
                 peerWrites / (peerWrites + allowed),

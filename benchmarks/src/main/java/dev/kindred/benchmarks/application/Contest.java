@@ -1,16 +1,17 @@
 package dev.kindred.benchmarks.application;
 
 import dev.kindred.benchmarks.Results;
-import dev.kindred.benchmarks.Selection;
 import dev.kindred.benchmarks.WallClock;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
 /** The same days on the trackers of one server, and the rows that compare them. */
-record Contest(String name, Results results, Side peer, List<Side> ours) {
+final class Contest {
   private static final int ROUNDS = 3;
   private static final int READERS = 8;
 
@@ -28,22 +29,42 @@ record Contest(String name, Results results, Side peer, List<Side> ours) {
     }
   }
 
-  void run(Targets... targets) throws Exception {
-    List<Side> sides = new ArrayList<>(ours);
+  private final Results results;
+  private final Side peer;
+  private final Map<Side, Targets> ours = new LinkedHashMap<>();
+  private final List<Side> sides = new ArrayList<>();
+  private final Day first = new Day(0);
+
+  Contest(Results results, Side peer) {
+    this.results = results;
+    this.peer = peer;
     sides.add(peer);
-    Day first = new Day(0);
+  }
+
+  /** Adds one of our sides. */
+  Contest with(Side side, Targets targets) {
+    ours.put(side, targets);
+    sides.add(side);
+    return this;
+  }
+
+  /** Counts trips and units, which also warms each side up. */
+  void count() throws Exception {
     WallClock.inParallel(sides.size(), side -> sides.get(side).count(first)).run();
-    for (int i = 0; i < targets.length; i++) {
-      reportCounts(ours.get(i), targets[i]);
-    }
-    if (!Selection.wants(name + " latency")) {
-      return;
-    }
+    ours.forEach(this::reportCounts);
+  }
+
+  /** Times one user, who mostly waits. So several contests can do this at once. */
+  void timeDays() {
     for (int round = 1; round <= ROUNDS; round++) {
       Day day = new Day(round);
       Collections.rotate(sides, 1);
       sides.forEach(side -> side.time(day));
     }
+  }
+
+  /** Times reads under stalls, and reports all the times. */
+  void timeStalls() throws Exception {
     List<List<Day.Action>> users = Stream.generate(first::laterReads).limit(READERS).toList();
     for (Side side : sides) {
       side.together(users); // opens a connection for each thread
@@ -54,9 +75,7 @@ record Contest(String name, Results results, Side peer, List<Side> ours) {
         side.timeStalled(users, round);
       }
     }
-    for (int i = 0; i < targets.length; i++) {
-      reportTimes(ours.get(i), targets[i]);
-    }
+    ours.forEach(this::reportTimes);
   }
 
   private void reportCounts(Side side, Targets targets) {
