@@ -5,7 +5,6 @@ import dev.kindred.spring.autoconfigure.KindredObservabilityAutoConfiguration;
 import dev.kindred.spring.internal.repository.RepositoryBean;
 import dev.kindred.spring.shop.Shop;
 import org.springframework.beans.factory.FactoryBean;
-import org.springframework.beans.factory.support.AbstractBeanDefinition;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
@@ -37,9 +36,7 @@ final class Contexts {
     return bare()
         .withInitializer(
             context -> {
-              RootBeanDefinition definition =
-                  new RootBeanDefinition(
-                      RepositoryBean.class, AbstractBeanDefinition.AUTOWIRE_CONSTRUCTOR, false);
+              RootBeanDefinition definition = new RootBeanDefinition(RepositoryBean.class);
               definition.getConstructorArgumentValues().addIndexedArgumentValue(0, repository);
               definition.setAttribute(FactoryBean.OBJECT_TYPE_ATTRIBUTE, repository);
               ((BeanDefinitionRegistry) context).registerBeanDefinition("repository", definition);

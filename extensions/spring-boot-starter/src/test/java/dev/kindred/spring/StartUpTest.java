@@ -16,13 +16,16 @@ import dev.kindred.spring.autoconfigure.KindredWebAutoConfiguration;
 import dev.kindred.spring.shop.Shop;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
@@ -180,6 +183,26 @@ class StartUpTest {
     checking
         .withBean(Backend.class, () -> applied)
         .run(context -> assertThat(context).hasNotFailed());
+  }
+
+  @Test
+  void theStoreOpensOnlyOncePostProcessorsAreInPlace() {
+    Contexts.shop()
+        .withUserConfiguration(Watcher.class)
+        .run(context -> assertThat(context.getBean(Watcher.class).seen).contains("kindredStore"));
+  }
+
+  /** Its dependency makes Spring ask each repository for its type early. */
+  static class Watcher implements BeanPostProcessor {
+    final List<String> seen = new ArrayList<>();
+
+    Watcher(Optional<Runnable> unused) {}
+
+    @Override
+    public Object postProcessAfterInitialization(Object bean, String name) {
+      seen.add(name);
+      return bean;
+    }
   }
 
   @Test

@@ -7,6 +7,7 @@ import dev.kindred.spring.internal.KindredTransactionManager;
 import dev.kindred.spring.internal.ThreadStores;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.dao.InvalidDataAccessApiUsageException;
 import org.springframework.data.core.PropertyReferenceException;
 import org.springframework.data.repository.Repository;
@@ -24,18 +25,20 @@ import org.springframework.util.ReflectionUtils;
 /** Makes the proxy of one repository interface. */
 public class RepositoryBean<R extends Repository<T, I>, T, I>
     extends TransactionalRepositoryFactoryBeanSupport<R, T, I> {
-  private final ThreadStores stores;
-  private final Metamodel metamodel;
-  private final Auditing auditing;
+  // Not in the constructor, which Spring may call long before the store should open.
+  @Autowired private ThreadStores stores;
+  @Autowired private Metamodel metamodel;
+  @Autowired private Auditing auditing;
 
-  public RepositoryBean(
-      Class<? extends R> repository, ThreadStores stores, Metamodel metamodel, Auditing auditing) {
+  public RepositoryBean(Class<? extends R> repository) {
     super(repository);
-    this.stores = stores;
-    this.metamodel = metamodel;
-    this.auditing = auditing;
-    setMappingContext(metamodel);
     setTransactionManager(KindredTransactionManager.NAME);
+  }
+
+  @Override
+  public void afterPropertiesSet() {
+    setMappingContext(metamodel);
+    super.afterPropertiesSet();
   }
 
   @Override

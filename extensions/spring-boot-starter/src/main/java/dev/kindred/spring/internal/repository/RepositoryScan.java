@@ -5,13 +5,10 @@ import dev.kindred.spring.KindredRepository;
 import java.lang.annotation.Annotation;
 import java.util.Collection;
 import java.util.List;
-import org.springframework.beans.factory.support.AbstractBeanDefinition;
-import org.springframework.beans.factory.support.BeanDefinitionBuilder;
 import org.springframework.boot.autoconfigure.data.AbstractRepositoryConfigurationSourceSupport;
 import org.springframework.data.repository.config.RepositoryBeanDefinitionRegistrarSupport;
 import org.springframework.data.repository.config.RepositoryConfigurationExtension;
 import org.springframework.data.repository.config.RepositoryConfigurationExtensionSupport;
-import org.springframework.data.repository.config.RepositoryConfigurationSource;
 
 /** Tells Spring Data which interfaces are Kindred's repositories. */
 public final class RepositoryScan extends RepositoryConfigurationExtensionSupport {
@@ -69,10 +66,5 @@ public final class RepositoryScan extends RepositoryConfigurationExtensionSuppor
   @Override
   protected Collection<Class<?>> getIdentifyingTypes() {
     return List.of(KindredRepository.class);
-  }
-
-  @Override
-  public void postProcess(BeanDefinitionBuilder builder, RepositoryConfigurationSource source) {
-    builder.setAutowireMode(AbstractBeanDefinition.AUTOWIRE_CONSTRUCTOR);
   }
 }
