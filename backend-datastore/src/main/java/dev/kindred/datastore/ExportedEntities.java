@@ -1,5 +1,7 @@
 package dev.kindred.datastore;
 
+import java.util.List;
+import java.util.ArrayList;
 import com.google.datastore.v1.ArrayValue;
 import com.google.datastore.v1.Key.PathElement;
 import com.google.datastore.v1.PartitionId;
@@ -46,6 +48,14 @@ public final class ExportedEntities {
           22,
           "federated_provider");
 
+  /**
+   * One value of a property; a list has one for each element.
+   *
+   * @param stashed where it belongs among the indexed values although it lies among the others, or -1
+   * @param computed whether the service made it for its indexes
+   */
+  private record Property(String name, Value.Builder value, boolean multiple, boolean emptyList, int stashed, boolean computed) {}
+
   private final Map<String, EntityDecoder> decoders = new HashMap<>();
 
   /**
@@ -79,13 +89,31 @@ public final class ExportedEntities {
       throw new IOException("it is nested too deeply");
     }
     var entity = com.google.datastore.v1.Entity.newBuilder();
-    Map<String, ArrayValue.Builder> lists = new HashMap<>();
+    List<Property> all = new ArrayList<>();
+    List<Property> unindexed = new ArrayList<>();
     for (int tag; (tag = next(in)) != 0; ) {
       switch (tag >>> 3) {
         case 13 -> entity.setKey(key(in.readBytes().newCodedInput()));
-        case 14, 15 ->
-            property(in.readBytes().newCodedInput(), tag >>> 3 == 15, entity, lists, depth);
+        case 14 -> all.add(property(in.readBytes().newCodedInput(), depth));
+        case 15 -> unindexed.add(property(in.readBytes().newCodedInput(), depth));
         default -> in.skipField(tag);
+      }
+    }
+    for (Property property : unindexed) {
+      property.value.setExcludeFromIndexes(property.stashed < 0);
+      all.add(property.stashed < 0 ? all.size() : Math.min(property.stashed, all.size()), property);
+    }
+    all.removeIf(Property::computed);
+
+    Map<String, ArrayValue.Builder> lists = new HashMap<>();
+    for (Property property : all) {
+      Text.checkName("property name", property.name);
+      if (property.emptyList) {
+        lists.putIfAbsent(property.name, ArrayValue.newBuilder());
+      } else if (property.multiple) {
+        lists.computeIfAbsent(property.name, unused -> ArrayValue.newBuilder()).addValues(property.value);
+      } else {
+        entity.putProperties(property.name, property.value.build());
       }
     }
     lists.forEach(
@@ -93,18 +121,12 @@ public final class ExportedEntities {
     return entity.build();
   }
 
-  /** Adds a property to the entity, or one more element to a list. */
-  private static void property(
-      CodedInputStream in,
-      boolean unindexed,
-      com.google.datastore.v1.Entity.Builder entity,
-      Map<String, ArrayValue.Builder> lists,
-      int depth)
-      throws IOException {
+  private static Property property(CodedInputStream in, int depth) throws IOException {
     int meaning = 0;
+    int stashed = -1;
     String name = "";
     boolean multiple = false;
-    boolean derived = false;
+    boolean computed = false;
     boolean compressed = false;
     Value.Builder value = Value.newBuilder().setNullValue(NullValue.NULL_VALUE);
     for (int tag; (tag = next(in)) != 0; ) {
@@ -114,25 +136,13 @@ public final class ExportedEntities {
         case 3 -> name = in.readStringRequireUtf8();
         case 4 -> multiple = in.readBool();
         case 5 -> value(in.readBytes().newCodedInput(), value);
-        case 7 -> derived = in.readBool();
+        case 6 -> stashed = in.readInt32();
+ case 7 -> computed = in.readBool();
         default -> in.skipField(tag);
       }
     }
-    if (derived) {
-      return;
-    }
-    Text.checkName("property name", name);
-    if (meaning == EMPTY_LIST) {
-      lists.putIfAbsent(name, ArrayValue.newBuilder());
-      return;
-    }
     give(value, compressed ? EntityDecoder.COMPRESSED : meaning, depth);
-    Value built = value.setExcludeFromIndexes(unindexed).build();
-    if (multiple) {
-      lists.computeIfAbsent(name, unused -> ArrayValue.newBuilder()).addValues(built);
-    } else {
-      entity.putProperties(name, built);
-    }
+    return new Property(name, value, multiple, meaning == EMPTY_LIST, stashed, computed);
   }
 
   /** Reads a value, with text as bytes until its meaning is known. */

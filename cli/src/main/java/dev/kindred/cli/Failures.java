@@ -61,9 +61,9 @@ final class Failures {
       return "There is no permission to use " + message;
     } else if (error instanceof OutOfMemoryError) {
       return "Java ran out of memory. Give it more, as in java -Xmx2g -jar kindred.jar.";
-    } else if (error instanceof StoreException || error instanceof Exit.With) {
-      return Wording.ofCommands(message);
-    } else if (error instanceof IOException || error instanceof InvalidPathException) {
+    } else if (error instanceof StoreException
+        || error instanceof Exit.With
+        || error instanceof IOException || error instanceof InvalidPathException) {
       return message;
     }
     return "Kindred failed unexpectedly: " + error + "\nPass --debug for a stack trace to report.";

@@ -1,5 +1,8 @@
 package dev.kindred.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.Set;
+import java.util.HashSet;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Schema;
 import dev.kindred.Store;
@@ -31,6 +34,7 @@ final class LiveImport {
 
   private static final int SAMPLED_SEGMENTS = 8;
   private static final int MAX_DIFFERENCES = 100;
+ private static final int MAX_REMEMBERED = 100_000;
   private static final Duration LAG_LINES = Duration.ofSeconds(10);
 
   /** How long a stream must be silent to count as read to its end. */
@@ -176,6 +180,9 @@ final class LiveImport {
     final Meter meter;
     Instant nextLine = Instant.EPOCH;
 
+    /** An item is read several times, and refused once. */
+    final Set<String> refused = new HashSet<>();
+
     Watcher(Terminal terminal, Consent consent, @Nullable Rejects rejects) {
       this.terminal = terminal;
       this.consent = consent;
@@ -222,7 +229,9 @@ final class LiveImport {
                 + problem
                 + "\nMend the item or the mapping, or pass --rejects FILE, and run the command again.");
       }
-      rejects.add(Map.of("key", key), problem, item);
+      if (refused.size() == MAX_REMEMBERED || refused.add(Text.digest(JsonTree.text(item).getBytes(UTF_8)))) {
+        rejects.add(Map.of("key", key), problem, item);
+      }
     }
 
     @Override

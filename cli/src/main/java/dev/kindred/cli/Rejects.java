@@ -30,7 +30,7 @@ final class Rejects implements Closeable {
   /** Writes a row, after the members that say where it was. */
   void add(Map<String, Object> place, String problem, @Nullable Object row) {
     Map<String, @Nullable Object> line = new LinkedHashMap<>(new TreeMap<>(place));
-    line.put("problem", problem);
+    line.put("problem", Wording.ofCommands(problem));
     line.put("row", row);
     try {
       if (out == null) {

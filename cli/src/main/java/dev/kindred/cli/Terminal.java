@@ -72,7 +72,7 @@ record Terminal(InputStream in, Writer out, PrintWriter err, boolean interactive
 
   /** A message, whatever became of the data. */
   void warn(String message) {
-    for (String line : message.split("\n", -1)) {
+    for (String line : Wording.ofCommands(message).split("\n", -1)) {
       err.println(Printer.harmless(line));
     }
     err.flush();

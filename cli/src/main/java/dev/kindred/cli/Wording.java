@@ -52,6 +52,9 @@ final class Wording {
   private Wording() {}
 
   static String ofCommands(String message) {
+    if (!message.contains("(") && !message.contains("; see the cause") && !message.contains("StoreOptions")) {
+      return message;
+    }
     String text =
         INDEX.matcher(message).replaceAll(index -> Matcher.quoteReplacement(index(index)));
     for (Map.Entry<String, String> phrase : PHRASES) {

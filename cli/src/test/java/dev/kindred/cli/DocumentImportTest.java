@@ -244,4 +244,12 @@ class DocumentImportTest extends CliTestBase {
         .contains("T --eq=a --unique")
         .doesNotContain("()", "Index.on");
   }
+
+
+  @Test
+  void datesThatStayTextAreNamed() {
+    assertThat(cli.load("T.yaml", "entities:\n- {a: '14/03/2024', b: '2024-03-14', c: x}").succeeded().err())
+        .contains("The dates under a are text");
+  }
+
 }

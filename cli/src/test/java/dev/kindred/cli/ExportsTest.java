@@ -169,4 +169,22 @@ class ExportsTest extends CliTestBase {
     cli.load("T.ion", "{a:" + "[".repeat(10_000)).failed(Exit.BAD_INPUT, "deeply nested");
     cli.run("import", cli.file("U.ion", new byte[] {'"', -1, '"'})).failed(Exit.BAD_INPUT, "UTF-8");
   }
+
+
+  @Test
+  void whatTheServiceMovedOrMadeForItsIndexesIsPutBack() throws IOException {
+    Object inner = Exports.message(14, Exports.message(3, "n", 5, Exports.message(1, 2)));
+    byte[] record =
+        Exports.message(
+                13, Exports.message(13, "shop", 14, Exports.message(1, List.of(2, "T", 3, 1))),
+                14, Exports.message(3, "all", 4, 1, 5, Exports.message(1, 1)),
+                14, Exports.message(3, "all.n", 4, 1, 5, Exports.message(1, 2), 7, 1),
+                15, Exports.message(1, 19, 3, "all", 4, 1, 5, Exports.message(3, inner), 6, 0))
+            .toByteArray();
+    Exports.datastore(folder.resolve("export"), List.of(List.of(record)));
+    load().succeeded();
+    assertThat(cli.all("T")).containsExactly(
+        Entity.builder(Key.of("T", 1)).set("all", List.of(Entity.embedded().set("n", 2).build(), 1)).build());
+  }
+
 }

@@ -1,5 +1,6 @@
 package dev.kindred.cli;
 
+import dev.kindred.testing.TestServers;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kindred.spi.support.Pauses;
@@ -220,8 +221,11 @@ class TableImportIT extends CliTestBase {
 
   @Test
   void theComparisonReportsAndChangesNothing() {
+ cli = new Cli(folder, "dynamodb://" + table.name + "?endpoint=" + TestServers.dynalite().hostAndPort());
     table.turnStreamOn();
     table.put(1, "\"total\": 0.5");
+    // Records from before the import may be dropped under it.
+    table.proxy.on("GetRecords").once(Fault.error("TrimmedDataAccessException", "Gone"));
     followAndStop();
     cli.out("put", "Order:5", "{}");
     assertThat(follow().failed(Exit.DIFFERENT, "1 different", "--restart").out())

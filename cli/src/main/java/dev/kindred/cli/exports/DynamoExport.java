@@ -99,7 +99,7 @@ public record DynamoExport(
     for (Map.Entry<Part, String> part : checksums.entrySet()) {
       checkSum(part.getKey().file, part.getValue());
     }
-    boolean incremental = "INCREMENTAL_EXPORT".equals(fields.members.get("exportType"));
+    boolean incremental = !fields.members.getOrDefault("exportFromTime", "null").equals("null");
     return new DynamoExport(
         summary,
         fields.get("tableArn", arn -> arn),

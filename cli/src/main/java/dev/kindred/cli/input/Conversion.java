@@ -149,7 +149,11 @@ final class Conversion {
       return fill(
           key == null ? Entity.embedded() : Entity.builder(key(key, path)), map, path + ".");
     } else if (dsio != null && tree instanceof String text) {
-      return Objects.requireNonNullElse(dsio.undeclared(text, zone), text);
+      Instant time = dsio.undeclared(text, zone);
+      if (time != null) {
+        numbers.seeTimestamp(path);
+        return time;
+      }
     }
     return tree;
   }

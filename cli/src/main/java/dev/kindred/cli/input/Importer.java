@@ -228,7 +228,7 @@ public final class Importer implements Closeable {
 
   /** Whether nobody has stated the type of a property. */
   public boolean isInferred(String property) {
-    return !survey.stated.contains(property);
+    return !survey.isStated(property);
   }
 
   /** The one column that the keys come from, if its type was inferred. */

@@ -1,5 +1,6 @@
 package dev.kindred.cli.input;
 
+import java.time.ZoneOffset;
 import dev.kindred.Entity;
 import dev.kindred.Query;
 import java.util.EnumSet;
@@ -32,7 +33,10 @@ final class NumberSurvey {
   private final Map<String, Long> textual = new LinkedHashMap<>();
 
   private final Map<String, Set<Type>> columns = new HashMap<>();
-  private final int maxPaths;
+  private final Set<String> tagged = new HashSet<>();
+  private final Set<String> dates = new TreeSet<>();
+  
+ private final int maxPaths;
   private long changes;
 
   NumberSurvey() {
@@ -44,8 +48,10 @@ final class NumberSurvey {
   }
 
   void see(long line, @Nullable Object tree, String path) {
-    if (tree instanceof String && textual.size() < maxPaths) {
-      textual.putIfAbsent(path, line);
+    if (tree instanceof String text && textual.size() < maxPaths) {
+      if (textual.putIfAbsent(path, line) == null  && (Times.parse(text, true, ZoneOffset.UTC) != null || Times.parse(text, false, ZoneOffset.UTC) != null)) {
+        dates.add(path);
+      }
     } else if (tree instanceof Bare bare
         && (numeric.size() + inexact.size() < maxPaths || numeric.contains(path))) {
       boolean known = numeric.contains(path);
@@ -64,7 +70,11 @@ final class NumberSurvey {
       changes += known && type(path) != before ? 1 : 0;
     } else if (tree instanceof List<?> list) {
       list.forEach(element -> see(line, element, path));
-    } else if (tree instanceof Map<?, ?> map && Conversion.tagOf(map) == null) {
+    } else if (Conversion.tagOf(tree) != null) {
+      if (tagged.size() < maxPaths) {
+        tagged.add(path);
+      }
+    } else if (tree instanceof Map<?, ?> map) {
       map.forEach(
           (name, value) -> see(line, value, path.isEmpty() ? name.toString() : path + "." + name));
     }
@@ -106,6 +116,18 @@ final class NumberSurvey {
         : type == Type.FLOAT ? Double.valueOf(number.doubleValue()) : number;
   }
 
+  /** Whether a value under the property has carried its own type. */
+  boolean isTagged(String path) {
+    return tagged.contains(path);
+  }
+
+  
+
+  /** Says that text under a property has become a timestamp after all. */
+  void seeTimestamp(String path) {
+    dates.remove(path);
+  }
+
   /** How often the numbers under a property have had to take another type. */
   long changes() {
     return changes;
@@ -129,6 +151,10 @@ final class NumberSurvey {
   }
 
   void report(Sink sink, Set<String> declared) {
+    List<String> undeclared = dates.stream().filter(path -> !declared.contains(path) ).limit(20).toList();
+    if (!undeclared.isEmpty()) {
+      sink.note("The dates under " + String.join(", ", undeclared) + " are text, and stay so. The type datetime makes timestamps of them.");
+    }
     textual.entrySet().stream()
         .filter(
             entry ->

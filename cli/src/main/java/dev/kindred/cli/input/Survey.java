@@ -45,6 +45,10 @@ final class Survey {
     }
   }
 
+  boolean isStated(String property) {
+    return stated.contains(property) || kinds.values().stream().anyMatch(kind -> kind.isTagged(property));
+  }
+
   void report(Sink sink) {
     kinds.values().forEach(numbers -> numbers.report(sink, stated));
   }

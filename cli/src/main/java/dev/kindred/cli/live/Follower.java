@@ -64,12 +64,11 @@ final class Follower implements AutoCloseable {
     boolean quiet = true;
     for (List<String> shards : Parts.of(open, SHARDS_AT_ONCE)) {
       List<TableStream.Batch> batches =
-          parallel.map(
-              shards, shard -> stream.read(shard, requireNonNull(bookmark.shards.get(shard))));
+          parallel.map(shards, this::read);
       changed.accept(
           batches.stream()
               .flatMap(batch -> batch.changes().stream())
-              .filter(change -> change.at().isAfter(bookmark.began.minus(SKEW)))
+              .filter(this::isSinceScan)
               .<Map<String, ?>>map(Change::key)
               .distinct()
               .toList());
@@ -77,7 +76,9 @@ final class Follower implements AutoCloseable {
         List<Change> changes = batches.get(i).changes();
         if (!changes.isEmpty()) {
           Change last = changes.get(changes.size() - 1);
-          bookmark.shards.put(shards.get(i), last.position());
+          if (isSinceScan(last)) {
+            bookmark.shards.put(shards.get(i), last.position());
+          }
           reached = last.at().isBefore(reached) ? last.at() : reached;
           quiet = false;
         }
@@ -95,14 +96,27 @@ final class Follower implements AutoCloseable {
     return quiet;
   }
 
+  private boolean isSinceScan(Change change) {
+    return change.at().isAfter(bookmark.began.minus(SKEW));
+  }
+
+  /** The oldest records of a shard are dropped all the time. That is no loss before one that counts. */
+  private TableStream.Batch read(String shard) {
+    String position = requireNonNull(bookmark.shards.get(shard));
+    try {
+      return stream.read(shard, position);
+    } catch (TableStream.Lost e) {
+      if (!position.equals(Bookmark.START)) {
+        throw e;
+      }
+      return stream.shards().contains(shard) ? stream.read(shard, position) : new TableStream.Batch(List.of(), true);
+    }
+  }
+
   private void list(Instant now) {
     Set<String> shards = stream.shards();
     // Reading a shard that is gone before its end finds the loss.
-    bookmark
-        .shards
-        .entrySet()
-        .removeIf(
-            shard -> shard.getValue().equals(Bookmark.END) && !shards.contains(shard.getKey()));
+    bookmark.shards.entrySet().removeIf(shard -> shard.getValue().equals(Bookmark.END) && !shards.contains(shard.getKey()));
     shards.forEach(shard -> bookmark.shards.putIfAbsent(shard, Bookmark.START));
     listed = now;
   }

@@ -183,9 +183,10 @@ public final class TableImport implements AutoCloseable {
   /** Scans what is left of the table, and returns how many items the whole scan has read. */
   public long scan() {
     while (!bookmark.isScanned()) {
-      boolean isFirst = bookmark.scanned == 0 && bookmark.shards.isEmpty();
+      
       List<Map<String, ?>> found = pages(bookmark.segments);
-      if (isFirst) {
+      if (bookmark.scanned == 0) {
+ // The whole scan is yet to be written, so these cannot change its types too late.
         found.forEach(items::see);
         retypings = items.retypings();
       }
