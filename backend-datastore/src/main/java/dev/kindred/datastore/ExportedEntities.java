@@ -1,7 +1,5 @@
 package dev.kindred.datastore;
 
-import java.util.List;
-import java.util.ArrayList;
 import com.google.datastore.v1.ArrayValue;
 import com.google.datastore.v1.Key.PathElement;
 import com.google.datastore.v1.PartitionId;
@@ -18,7 +16,9 @@ import dev.kindred.spi.support.Text;
 import dev.kindred.spi.support.Values;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -51,10 +51,17 @@ public final class ExportedEntities {
   /**
    * One value of a property; a list has one for each element.
    *
-   * @param stashed where it belongs among the indexed values although it lies among the others, or -1
+   * @param stashed where it belongs among the indexed values although it lies among the others, or
+   *     -1
    * @param computed whether the service made it for its indexes
    */
-  private record Property(String name, Value.Builder value, boolean multiple, boolean emptyList, int stashed, boolean computed) {}
+  private record Property(
+      String name,
+      Value.Builder value,
+      boolean multiple,
+      boolean emptyList,
+      int stashed,
+      boolean computed) {}
 
   private final Map<String, EntityDecoder> decoders = new HashMap<>();
 
@@ -111,7 +118,9 @@ public final class ExportedEntities {
       if (property.emptyList) {
         lists.putIfAbsent(property.name, ArrayValue.newBuilder());
       } else if (property.multiple) {
-        lists.computeIfAbsent(property.name, unused -> ArrayValue.newBuilder()).addValues(property.value);
+        lists
+            .computeIfAbsent(property.name, unused -> ArrayValue.newBuilder())
+            .addValues(property.value);
       } else {
         entity.putProperties(property.name, property.value.build());
       }
@@ -137,7 +146,7 @@ public final class ExportedEntities {
         case 4 -> multiple = in.readBool();
         case 5 -> value(in.readBytes().newCodedInput(), value);
         case 6 -> stashed = in.readInt32();
- case 7 -> computed = in.readBool();
+        case 7 -> computed = in.readBool();
         default -> in.skipField(tag);
       }
     }

@@ -1,6 +1,7 @@
 package dev.kindred.dynamodb;
 
 import dev.kindred.StoreException;
+import dev.kindred.UnavailableException;
 import dev.kindred.spi.Call;
 import java.time.Instant;
 import java.util.LinkedHashSet;
@@ -75,6 +76,9 @@ public final class TableStream implements AutoCloseable {
       if (page.streamStatus() == StreamStatus.DISABLING
           || page.streamStatus() == StreamStatus.DISABLED) {
         throw new Lost("The table's stream was turned off.", null);
+      } else if (page.streamStatus() == StreamStatus.ENABLING) {
+        throw new UnavailableException(
+            "The table's stream is still being turned on. Try again in a minute.", null);
       }
       page.shards().stream().map(Shard::shardId).forEach(shards::add);
       last = page.lastEvaluatedShardId();

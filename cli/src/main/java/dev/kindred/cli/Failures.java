@@ -63,7 +63,8 @@ final class Failures {
       return "Java ran out of memory. Give it more, as in java -Xmx2g -jar kindred.jar.";
     } else if (error instanceof StoreException
         || error instanceof Exit.With
-        || error instanceof IOException || error instanceof InvalidPathException) {
+        || error instanceof IOException
+        || error instanceof InvalidPathException) {
       return message;
     }
     return "Kindred failed unexpectedly: " + error + "\nPass --debug for a stack trace to report.";

@@ -1,8 +1,7 @@
 package dev.kindred.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.Set;
-import java.util.HashSet;
+
 import dev.kindred.InvalidInputException;
 import dev.kindred.Schema;
 import dev.kindred.Store;
@@ -20,10 +19,11 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -34,7 +34,7 @@ final class LiveImport {
 
   private static final int SAMPLED_SEGMENTS = 8;
   private static final int MAX_DIFFERENCES = 100;
- private static final int MAX_REMEMBERED = 100_000;
+  private static final int MAX_REMEMBERED = 100_000;
   private static final Duration LAG_LINES = Duration.ofSeconds(10);
 
   /** How long a stream must be silent to count as read to its end. */
@@ -111,15 +111,7 @@ final class LiveImport {
           pace.applySchema(terminal, store);
         }
         try (TableImport run =
-            new TableImport(
-                table,
-                description,
-                items,
-                store,
-                pace.options(),
-                usage,
-                watcher,
-                InstantSource.system())) {
+            new TableImport(table, description, items, store, pace.options(), usage, watcher)) {
           run.start(follow, restart);
           if (follow) {
             return follow(run, watcher, terminal);
@@ -229,7 +221,8 @@ final class LiveImport {
                 + problem
                 + "\nMend the item or the mapping, or pass --rejects FILE, and run the command again.");
       }
-      if (refused.size() == MAX_REMEMBERED || refused.add(Text.digest(JsonTree.text(item).getBytes(UTF_8)))) {
+      if (refused.size() == MAX_REMEMBERED
+          || refused.add(Text.digest(JsonTree.text(item).getBytes(UTF_8)))) {
         rejects.add(Map.of("key", key), problem, item);
       }
     }

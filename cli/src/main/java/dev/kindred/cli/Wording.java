@@ -52,7 +52,9 @@ final class Wording {
   private Wording() {}
 
   static String ofCommands(String message) {
-    if (!message.contains("(") && !message.contains("; see the cause") && !message.contains("StoreOptions")) {
+    if (!message.contains("(")
+        && !message.contains("; see the cause")
+        && !message.contains("StoreOptions")) {
       return message;
     }
     String text =

@@ -245,11 +245,12 @@ class DocumentImportTest extends CliTestBase {
         .doesNotContain("()", "Index.on");
   }
 
-
   @Test
   void datesThatStayTextAreNamed() {
-    assertThat(cli.load("T.yaml", "entities:\n- {a: '14/03/2024', b: '2024-03-14', c: x}").succeeded().err())
+    assertThat(
+            cli.load("T.yaml", "entities:\n- {a: '14/03/2024', b: '2024-03-14', c: x}")
+                .succeeded()
+                .err())
         .contains("The dates under a are text");
   }
-
 }

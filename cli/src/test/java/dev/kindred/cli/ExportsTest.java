@@ -170,7 +170,6 @@ class ExportsTest extends CliTestBase {
     cli.run("import", cli.file("U.ion", new byte[] {'"', -1, '"'})).failed(Exit.BAD_INPUT, "UTF-8");
   }
 
-
   @Test
   void whatTheServiceMovedOrMadeForItsIndexesIsPutBack() throws IOException {
     Object inner = Exports.message(14, Exports.message(3, "n", 5, Exports.message(1, 2)));
@@ -183,8 +182,10 @@ class ExportsTest extends CliTestBase {
             .toByteArray();
     Exports.datastore(folder.resolve("export"), List.of(List.of(record)));
     load().succeeded();
-    assertThat(cli.all("T")).containsExactly(
-        Entity.builder(Key.of("T", 1)).set("all", List.of(Entity.embedded().set("n", 2).build(), 1)).build());
+    assertThat(cli.all("T"))
+        .containsExactly(
+            Entity.builder(Key.of("T", 1))
+                .set("all", List.of(Entity.embedded().set("n", 2).build(), 1))
+                .build());
   }
-
 }

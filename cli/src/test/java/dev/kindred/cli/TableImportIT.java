@@ -1,10 +1,14 @@
 package dev.kindred.cli;
 
-import dev.kindred.testing.TestServers;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.kindred.Entity;
+import dev.kindred.Query;
+import dev.kindred.Store;
+import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.Pauses;
 import dev.kindred.testing.Fault;
+import dev.kindred.testing.TestServers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -169,14 +173,25 @@ class TableImportIT extends CliTestBase {
     followAndStop();
     table.delete(0);
     table.put(1, "\"total\": 1.5");
-    table.proxy.on("GetShardIterator").times(2, Fault.error("TrimmedDataAccessException", "Gone"));
+    table.proxy.on("GetShardIterator").once(Fault.error("TrimmedDataAccessException", "Gone"));
     // What is left of the stream has nothing of those changes.
     table
         .proxy
         .on("GetRecords")
         .always(Fault.answer("{\"Records\": [], \"NextShardIterator\": \"more\"}"));
     follow().failed(Exit.NOT_CONFIRMED, "dropped changes", "deletes the others");
-    follow("--yes").succeeded();
+    try (Store store = cli.open()) {
+      Entity bookmark =
+          store
+              .system()
+              .list(Query.of("Local.TableImport").inNamespace(SystemKeys.NAMESPACE))
+              .get(0);
+      store
+          .system()
+          .put(
+              bookmark.toBuilder().set("current", Instant.now().minus(Duration.ofDays(1))).build());
+    }
+    assertThat(follow("--yes").succeeded().err()).contains("keeps changes for a day");
     assertStoreHasTheTable();
   }
 
@@ -221,7 +236,10 @@ class TableImportIT extends CliTestBase {
 
   @Test
   void theComparisonReportsAndChangesNothing() {
- cli = new Cli(folder, "dynamodb://" + table.name + "?endpoint=" + TestServers.dynalite().hostAndPort());
+    cli =
+        new Cli(
+            folder,
+            "dynamodb://" + table.name + "?endpoint=" + TestServers.dynalite().hostAndPort());
     table.turnStreamOn();
     table.put(1, "\"total\": 0.5");
     // Records from before the import may be dropped under it.

@@ -1,8 +1,8 @@
 package dev.kindred.cli.input;
 
-import java.time.ZoneOffset;
 import dev.kindred.Entity;
 import dev.kindred.Query;
+import java.time.ZoneOffset;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -35,8 +35,8 @@ final class NumberSurvey {
   private final Map<String, Set<Type>> columns = new HashMap<>();
   private final Set<String> tagged = new HashSet<>();
   private final Set<String> dates = new TreeSet<>();
-  
- private final int maxPaths;
+
+  private final int maxPaths;
   private long changes;
 
   NumberSurvey() {
@@ -49,7 +49,9 @@ final class NumberSurvey {
 
   void see(long line, @Nullable Object tree, String path) {
     if (tree instanceof String text && textual.size() < maxPaths) {
-      if (textual.putIfAbsent(path, line) == null  && (Times.parse(text, true, ZoneOffset.UTC) != null || Times.parse(text, false, ZoneOffset.UTC) != null)) {
+      if (textual.putIfAbsent(path, line) == null
+          && (Times.parse(text, true, ZoneOffset.UTC) != null
+              || Times.parse(text, false, ZoneOffset.UTC) != null)) {
         dates.add(path);
       }
     } else if (tree instanceof Bare bare
@@ -121,8 +123,6 @@ final class NumberSurvey {
     return tagged.contains(path);
   }
 
-  
-
   /** Says that text under a property has become a timestamp after all. */
   void seeTimestamp(String path) {
     dates.remove(path);
@@ -151,9 +151,13 @@ final class NumberSurvey {
   }
 
   void report(Sink sink, Set<String> declared) {
-    List<String> undeclared = dates.stream().filter(path -> !declared.contains(path) ).limit(20).toList();
+    List<String> undeclared =
+        dates.stream().filter(path -> !declared.contains(path)).limit(20).toList();
     if (!undeclared.isEmpty()) {
-      sink.note("The dates under " + String.join(", ", undeclared) + " are text, and stay so. The type datetime makes timestamps of them.");
+      sink.note(
+          "The dates under "
+              + String.join(", ", undeclared)
+              + " are text, and stay so. The type datetime makes timestamps of them.");
     }
     textual.entrySet().stream()
         .filter(

@@ -46,7 +46,8 @@ final class Survey {
   }
 
   boolean isStated(String property) {
-    return stated.contains(property) || kinds.values().stream().anyMatch(kind -> kind.isTagged(property));
+    return stated.contains(property)
+        || kinds.values().stream().anyMatch(kind -> kind.isTagged(property));
   }
 
   void report(Sink sink) {

@@ -8,7 +8,6 @@ import dev.kindred.spi.support.Parallel;
 import dev.kindred.spi.support.Parts;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -31,14 +30,13 @@ final class Follower implements AutoCloseable {
   private final TableStream stream;
   private final Bookmark bookmark;
   private final Parallel parallel;
-  private final InstantSource clock;
   private Instant listed = Instant.EPOCH;
+  private Duration lag = Duration.ZERO;
 
-  Follower(TableStream stream, Bookmark bookmark, Parallel parallel, InstantSource clock) {
+  Follower(TableStream stream, Bookmark bookmark, Parallel parallel) {
     this.stream = stream;
     this.bookmark = bookmark;
     this.parallel = parallel;
-    this.clock = clock;
   }
 
   /**
@@ -49,22 +47,21 @@ final class Follower implements AutoCloseable {
    * @throws TableStream.Lost if changes can no longer be read
    */
   boolean poll(boolean thorough, Consumer<List<Map<String, ?>>> changed) {
-    Instant now = clock.instant();
+    Instant now = Instant.now();
     if (bookmark.current.plus(KEPT).isBefore(now)) {
       throw new TableStream.Lost(
           "The table's stream keeps changes for a day, and the import is further behind.", null);
     } else if (thorough || listed.plus(LISTING).isBefore(now)) {
-      list(now);
+      list();
     }
     List<String> open =
         bookmark.shards.keySet().stream()
             .filter(shard -> !Bookmark.END.equals(bookmark.shards.get(shard)))
             .toList();
-    Instant reached = listed;
+    Instant reached = now;
     boolean quiet = true;
     for (List<String> shards : Parts.of(open, SHARDS_AT_ONCE)) {
-      List<TableStream.Batch> batches =
-          parallel.map(shards, this::read);
+      List<TableStream.Batch> batches = parallel.map(shards, this::read);
       changed.accept(
           batches.stream()
               .flatMap(batch -> batch.changes().stream())
@@ -89,8 +86,10 @@ final class Follower implements AutoCloseable {
         }
       }
     }
-    // A shard that has ended may have successors with any backlog.
-    if (!listed.equals(Instant.EPOCH) && reached.isAfter(bookmark.current)) {
+    lag = Duration.between(reached, now);
+    // Shards that came after the last listing may have any backlog.
+    reached = listed.isBefore(reached) ? listed : reached;
+    if (reached.isAfter(bookmark.current)) {
       bookmark.current = reached;
     }
     return quiet;
@@ -100,7 +99,9 @@ final class Follower implements AutoCloseable {
     return change.at().isAfter(bookmark.began.minus(SKEW));
   }
 
-  /** The oldest records of a shard are dropped all the time. That is no loss before one that counts. */
+  /**
+   * The oldest records of a shard are dropped all the time. That is no loss before one that counts.
+   */
   private TableStream.Batch read(String shard) {
     String position = requireNonNull(bookmark.shards.get(shard));
     try {
@@ -109,14 +110,27 @@ final class Follower implements AutoCloseable {
       if (!position.equals(Bookmark.START)) {
         throw e;
       }
-      return stream.shards().contains(shard) ? stream.read(shard, position) : new TableStream.Batch(List.of(), true);
+      return stream.shards().contains(shard)
+          ? stream.read(shard, position)
+          : new TableStream.Batch(List.of(), true);
     }
   }
 
-  private void list(Instant now) {
+  /** About how old the changes of the last poll were. */
+  Duration lag() {
+    return lag;
+  }
+
+  /** Looks for new shards. */
+  void list() {
+    Instant now = Instant.now();
     Set<String> shards = stream.shards();
     // Reading a shard that is gone before its end finds the loss.
-    bookmark.shards.entrySet().removeIf(shard -> shard.getValue().equals(Bookmark.END) && !shards.contains(shard.getKey()));
+    bookmark
+        .shards
+        .entrySet()
+        .removeIf(
+            shard -> shard.getValue().equals(Bookmark.END) && !shards.contains(shard.getKey()));
     shards.forEach(shard -> bookmark.shards.putIfAbsent(shard, Bookmark.START));
     listed = now;
   }

@@ -30,7 +30,6 @@ import dev.kindred.spi.support.Workers;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -78,7 +77,6 @@ public final class TableImport implements AutoCloseable {
   private final TableItems items;
   private final Store store;
   private final Listener listener;
-  private final InstantSource clock;
   private final Target target;
   private final Bookmark bookmark;
   private final RateLimiter limiter;
@@ -96,14 +94,12 @@ public final class TableImport implements AutoCloseable {
       Store store,
       BulkOptions pace,
       Usage usage,
-      Listener listener,
-      InstantSource clock) {
+      Listener listener) {
     this.table = table;
     this.description = description;
     this.items = items;
     this.store = store.metered(usage);
     this.listener = listener;
-    this.clock = clock;
     this.target = new Target(this.store, items, listener);
     this.bookmark = new Bookmark(store, description.id(), items.kinds().toString());
     this.limiter = new RateLimiter(pace.rate().orElse(Rate.rampUp()), usage);
@@ -113,16 +109,7 @@ public final class TableImport implements AutoCloseable {
   /** Goes on from an earlier run if it can, and otherwise starts from the beginning. */
   public void start(boolean follow, boolean restart) {
     String stream = follow ? stream(description) : "";
-    String obstacle =
-        restart
-            ? ""
-            : !bookmark.fingerprint.equals(items.fingerprint())
-                ? "The mapping is not that of the earlier run. "
-                : bookmark.stream.equals(stream)
-                    ? null
-                    : follow
-                        ? "The earlier run did not follow the table's present stream. "
-                        : "The earlier run had --follow. ";
+    String obstacle = restart ? "" : obstacle(stream);
     if (bookmark.exists() && obstacle == null) {
       items.restore(bookmark.surveys);
       save();
@@ -130,12 +117,28 @@ public final class TableImport implements AutoCloseable {
           Text.format(
               "Going on with the import that began at %s, after %,d items.",
               bookmark.began, bookmark.scanned));
-      if (follow) {
-        follower = new Follower(table.stream(stream), bookmark, workers.parallel(), clock);
-      }
+      open(stream);
     } else {
       begin(stream, bookmark.exists() && obstacle != null ? obstacle : "");
     }
+  }
+
+  /** Why the earlier run cannot be gone on with, or null if it can. */
+  private @Nullable String obstacle(String stream) {
+    if (!bookmark.fingerprint.equals(items.fingerprint())) {
+      return "The mapping is not that of the earlier run. ";
+    } else if (bookmark.stream.equals(stream)) {
+      return null;
+    }
+    return stream.isEmpty()
+        ? "The earlier run had --follow. "
+        : "The earlier run did not follow the table's present stream. ";
+  }
+
+  private void open(String stream) {
+    closeFollower();
+    follower =
+        stream.isEmpty() ? null : new Follower(table.stream(stream), bookmark, workers.parallel());
   }
 
   private static String stream(Description table) {
@@ -169,24 +172,24 @@ public final class TableImport implements AutoCloseable {
     bookmark.blocked.clear();
     bookmark.fingerprint = items.fingerprint();
     bookmark.stream = stream;
-    bookmark.began = clock.instant();
+    bookmark.began = Instant.now();
     bookmark.current = bookmark.began;
     bookmark.stale = !held.isEmpty() && !stream.isEmpty();
+    open(stream);
+    if (follower != null) {
+      // This fails unless the stream already takes every change.
+      follower.list();
+    }
     save();
-    closeFollower();
-    follower =
-        stream.isEmpty()
-            ? null
-            : new Follower(table.stream(stream), bookmark, workers.parallel(), clock);
   }
 
   /** Scans what is left of the table, and returns how many items the whole scan has read. */
   public long scan() {
     while (!bookmark.isScanned()) {
-      
+
       List<Map<String, ?>> found = pages(bookmark.segments);
       if (bookmark.scanned == 0) {
- // The whole scan is yet to be written, so these cannot change its types too late.
+        // The whole scan is yet to be written, so these cannot change its types too late.
         found.forEach(items::see);
         retypings = items.retypings();
       }
@@ -299,16 +302,16 @@ public final class TableImport implements AutoCloseable {
    * @param isOver is given the time for which the stream has had nothing new
    */
   public void follow(Predicate<Duration> isOver) throws IOException {
-    Instant busy = clock.instant();
+    Instant busy = Instant.now();
     Instant saved = busy;
     for (boolean ending = false; ; ) {
       if (!bookmark.isScanned() || bookmark.stale) {
         listener.note(Text.format("Scanned %,d items. Following the stream.", scan()));
         prune();
-        busy = clock.instant();
+        busy = Instant.now();
       }
       boolean quiet = poll(ending);
-      Instant now = clock.instant();
+      Instant now = Instant.now();
       if (quiet && ending) {
         retryBlocked(false);
         save();
@@ -319,7 +322,7 @@ public final class TableImport implements AutoCloseable {
       }
       busy = quiet ? busy : now;
       ending = quiet && isOver.test(Duration.between(busy, now));
-      listener.lag(quiet ? Duration.ZERO : Duration.between(bookmark.current, now), changes);
+      listener.lag(requireNonNull(follower).lag(), changes);
       // A shard takes only a few requests a second.
       if (!Pauses.sleep(PAUSE, () -> false)) {
         throw Backoff.timedOut(null);
