@@ -142,6 +142,12 @@ final class TwoCatalogs {
         stored -> {
           Catalog own = Catalogs.parse(stored);
           Catalog source = Catalogs.read(stores, Side.SOURCE, call);
+          if (!MoveFeatures.any(source)
+              && source.era() != Catalog.Era.CURRENT
+              && own.era() == Catalog.Era.CURRENT) {
+            // The first release began this move and has written the target, which is no new store.
+            return source.toEntity();
+          }
           return MoveFeatures.isHandedOver(group, source) || schema.agree(source, own)
               ? stored
               : schema.copy(source, own).toEntity();

@@ -50,6 +50,23 @@ class StoredMoveTest extends TwoStores {
         .containsExactly(2L, 3L, 4L, 6L, 50L);
   }
 
+  /** A backend trusts its list of kinds, and the like, in a store that says it is current. */
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void itsTargetIsNotTakenForANewStore(boolean queriedBefore) throws IOException {
+    load("source-1.jsonl", source);
+    load("target-1.jsonl", target);
+    if (!queriedBefore) {
+      target.system().delete(SystemKeys.CATALOG);
+    }
+    migration.backfill("items");
+    migration.verify("items");
+    migration.cutover("items");
+
+    assertThat(Catalog.fromEntity(target.system().get(SystemKeys.CATALOG).orElseThrow()).era())
+        .isEqualTo(Catalog.Era.RELEASED);
+  }
+
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void itRefusesPlainProcessesFromTheUpgradeOn(boolean cutOver) throws IOException {
