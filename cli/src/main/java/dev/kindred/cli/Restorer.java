@@ -2,6 +2,7 @@ package dev.kindred.cli;
 
 import dev.kindred.Index;
 import dev.kindred.IndexNotReadyException;
+import dev.kindred.InvalidInputException;
 import dev.kindred.KindRule;
 import dev.kindred.Schema;
 import dev.kindred.Store;
@@ -14,6 +15,7 @@ import dev.kindred.spi.ForwardingBackend;
 import dev.kindred.spi.KindName;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -58,7 +60,7 @@ final class Restorer {
     this.unfit = IndexFit.refusing(load.rows(), schema.indexes());
     Load.prepare(store);
     Schema stored = store.admin().storedSchema();
-    this.leftOut = RuleFit.refusing(load.rows(), schema.rules());
+    this.leftOut = new LinkedHashMap<>(RuleFit.refusing(load.rows(), schema.rules()));
     this.dropped = stored.indexes().stream().filter(this::isUnfit).toList();
     List<Index> kept =
         Schema.of(stored, schema).indexes().stream().filter(index -> !isUnfit(index)).toList();
@@ -83,6 +85,7 @@ final class Restorer {
   String run(Consent consent, Supplier<@Nullable String> replaced, Pace pace, boolean skipsAlike)
       throws IOException {
     consent.ask(terminal, () -> consequences(replaced.get()));
+    leaveOutRefusedShards();
     store.admin().drop(Schema.of(dropped));
     // What the target holds now need not fit an index, so its kinds get theirs afterwards.
     apply(
@@ -101,6 +104,19 @@ final class Restorer {
             ? ""
             : "\nThe target held " + Terminal.entities(loader.skipped()) + " of them already.")
         + (deleted == 0 ? "" : "\nDeleted " + Terminal.entities(deleted) + ".");
+  }
+
+  /** A backend may have fixed the number of shards of a kind that it has held. */
+  private void leaveOutRefusedShards() {
+    for (KindRule rule : schema.rules()) {
+      if (rule.type() == KindRule.Type.SHARDS && loader.holds(rule.kind())) {
+        try (Store declaring = declaring(Schema.of(rule))) {
+          Load.prepare(declaring);
+        } catch (InvalidInputException e) {
+          leftOut.put(rule, String.valueOf(e.getMessage()));
+        }
+      }
+    }
   }
 
   private @Nullable String consequences(@Nullable String replaced) {
@@ -138,13 +154,18 @@ final class Restorer {
     Schema narrowed =
         Selection.narrowed(
             schema, wanted, rules.and(rule -> !leftOut.containsKey(rule)), kind -> true);
-    Backend borrowed =
+    try (Store declaring = declaring(narrowed)) {
+      pace.applySchema(terminal, declaring);
+    }
+  }
+
+  /** A store on the target, which closing it leaves open. */
+  private Store declaring(Schema declared) {
+    return Store.open(
         new ForwardingBackend(target) {
           @Override
           public void close() {}
-        };
-    try (Store declaring = Store.open(borrowed, narrowed)) {
-      pace.applySchema(terminal, declaring);
-    }
+        },
+        declared);
   }
 }

@@ -3,11 +3,14 @@ package dev.kindred.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kindred.Entity;
+import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.Query;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.StoreOptions;
+import dev.kindred.spi.Call;
+import dev.kindred.spi.ForwardingBackend;
 import dev.kindred.spi.support.Pauses;
 import java.time.Clock;
 import java.time.Duration;
@@ -113,5 +116,56 @@ class DeclarationsTest extends CliTestBase {
     tallied
         .load("orders.csv", "cents\n1\n0.5\n", "--kind", "Order")
         .failed(Exit.BAD_INPUT, "Nothing was written", "cannot count");
+  }
+
+  @Test
+  void aBackupThatAnUnfinishedSearchCannotSplitIsRestoredWithoutIt() {
+    String file =
+        cli.file(
+            "schema.yaml",
+            "version: 1\nsearches:\n- kind: Book\n  property: words\n  over: [title]\n");
+    cli.out("put", "Book:1", "{\"title\": \"Emma\"}");
+    cli.out("put", "Book:2", "{\"title\": 1984}");
+    assertThat(cli.run("schema", "apply", file).err()).contains("Book:2");
+    String backup = folder.resolve("backup.jsonl").toString();
+    cli.out("backup", backup);
+
+    Cli fresh = cli.other("fresh.db");
+    assertThat(fresh.run("restore", backup).succeeded().err()).contains("is left out");
+    assertThat(fresh.column("Book", "title")).containsExactly("Emma", 1984L);
+    Cli searched = cli.other("searched.db");
+    searched.out("schema", "apply", file);
+    searched.run("restore", backup).failed(Exit.BAD_INPUT, "Nothing was written");
+    assertThat(searched.all("Book")).isEmpty();
+  }
+
+  @Test
+  void aKindThatHasOtherShardsForGoodIsRestoredWithoutTheirDeclaration() {
+    String yaml = "version: 1\nsharded:\n- kind: Event\n  shards: 32\n";
+    cli.out("schema", "apply", cli.file("schema.yaml", yaml));
+    cli.out("put", "Event:1", "{\"rank\": 1}");
+    String backup = folder.resolve("backup.jsonl").toString();
+    cli.out("backup", backup);
+
+    Cli used = cli.other("used.db");
+    used.out("put", "Event:2", "{\"rank\": 2}");
+    Cli fixed =
+        HookedProvider.hook(
+            used,
+            backend ->
+                new ForwardingBackend(backend) {
+                  @Override
+                  public void prepare(Schema schema, Call call) {
+                    if (!schema.rules().isEmpty()) {
+                      throw new InvalidInputException("Kind Event has 8 shards for good");
+                    }
+                    super.prepare(schema, call);
+                  }
+                });
+    assertThat(fixed.run("restore", backup).succeeded().err()).contains("is left out", "8 shards");
+    assertThat(used.column("Event", "rank")).containsExactly(1L, 2L);
+
+    used.out("restore", backup);
+    assertThat(used.out("schema", "show")).contains("shards: 32");
   }
 }

@@ -3,21 +3,27 @@ package dev.kindred.cli.transfer;
 import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
 import dev.kindred.KindRule;
+import dev.kindred.patterns.KeywordSearch;
+import dev.kindred.spi.Catalog;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.Expiry;
+import dev.kindred.spi.support.SearchRule;
 import dev.kindred.spi.support.TallyRule;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** Finds the expiries and tallies that would refuse a row, before any is written. */
+/** Finds the expiries, tallies and searches that would refuse a row, before any is written. */
 public final class RuleFit {
   private RuleFit() {}
 
   /** Whether a rule refuses some entities. */
   public static boolean isChoosy(KindRule rule) {
-    return rule.type() == KindRule.Type.EXPIRY || rule.type() == KindRule.Type.TALLY;
+    return switch (rule.type()) {
+      case EXPIRY, TALLY, SEARCH -> true;
+      case SHARDS, FEED -> false;
+    };
   }
 
   /** Those of the rules that refuse a row, each with one reason. */
@@ -42,6 +48,12 @@ public final class RuleFit {
       new Expiry(rule.name(), Instant.MAX).check(row);
     } else if (rule.type() == KindRule.Type.TALLY) {
       TallyRule.parse(rule.kind(), rule.name()).check(row);
+    } else if (rule.type() == KindRule.Type.SEARCH) {
+      SearchRule search = SearchRule.parse(rule.kind(), rule.name());
+      IndexFit.stored(
+          KeywordSearch.on(rule.kind(), search.property())
+              .withTokens(row, search.over().toArray(String[]::new)),
+          Catalog.EMPTY);
     }
   }
 }
