@@ -97,7 +97,8 @@ public interface Admin {
 
   /**
    * Deletes the receipts of transactions that committed more than so long ago by {@link
-   * Store#clock()}, and counts them as {@code deleted}. Their idempotency keys then apply anew.
+   * Store#clock()}, and counts them as {@code deleted}. Their idempotency keys then apply anew. A
+   * tenant view deletes only that tenant's.
    */
   BulkResult deleteReceipts(Duration age, BulkOptions options);
 

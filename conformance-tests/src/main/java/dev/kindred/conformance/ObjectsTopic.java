@@ -319,6 +319,17 @@ final class ObjectsTopic extends Topic {
   }
 
   @Rule
+  void aFieldThatAPatchGaveItsDefaultIsStillFoundByQueries() {
+    Repository<Patron> patrons = repository(Patron.class);
+    Key key = patrons.put(new Patron(1, "ann@example.com", BigDecimal.ONE));
+    patrons.patch(Patch.of(key).remove(Patron::balance));
+    assertThat(patrons.strict().list(patrons.query().orderByDesc(Patron::balance)))
+        .extracting(Patron::balance)
+        .containsOnlyNulls()
+        .hasSize(1);
+  }
+
+  @Rule
   void aPatchThatWouldNotLoadIsRefused() {
     Repository<Stock> stocks = repository(Stock.class);
     Patch patch = Patch.of(stocks.key(1));

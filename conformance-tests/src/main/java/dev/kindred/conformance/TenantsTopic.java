@@ -2,6 +2,7 @@ package dev.kindred.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.kindred.BulkOptions;
 import dev.kindred.Entity;
 import dev.kindred.Id;
 import dev.kindred.Index;
@@ -14,7 +15,11 @@ import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.Transaction;
 import dev.kindred.TransactionOptions;
+import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.Futures;
+import dev.kindred.spi.support.Text;
+import java.nio.charset.StandardCharsets;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -88,6 +93,23 @@ final class TenantsTopic extends Topic {
   }
 
   @Rule
+  void aTenantsRepositoryStaysTheirsInATransactionOfTheWholeStore() {
+    Repository<Memo> memos = acme().repository(Memo.class);
+    Memo own = new Memo(store().allocateId(Key.incomplete("Memo")).id(), "own");
+    Key plain = store().repository(Memo.class).put(new Memo(own.id(), "nobody's"));
+    closeLater(() -> store().delete(plain));
+    memos.put(own);
+    store()
+        .transact(
+            tx -> {
+              assertThat(memos.in(tx).getAll(List.of(plain))).isEqualTo(Map.of(plain, own));
+              memos.in(tx).deleteAll(List.of(plain));
+            });
+    assertThat(memos.get(plain)).isEmpty();
+    assertThat(store().get(plain)).isPresent();
+  }
+
+  @Rule
   void anotherTenantsKeysAndQueriesAreRefused() {
     Entity own = entity(key(KIND, 1), "n", 1);
     given(own);
@@ -122,6 +144,29 @@ final class TenantsTopic extends Topic {
     assertThat(acme().transactAndGet(R1, create)).isEqualTo(first);
     assertThat(other().transactAndGet(R1.scopedTo(namespace()), create)).isEqualTo(first);
     assertThat(keys(store().list(query(KIND)))).containsExactly(first);
+  }
+
+  @Rule
+  void noIdempotencyKeyOfTheWholeStoreNamesATenantsReceipt() {
+    acme().transactAndGet(R1, tx -> "acme's");
+    String name =
+        SystemKeys.tenantPrefix(namespace()) + Text.digest("r1".getBytes(StandardCharsets.UTF_8));
+    assertRefused(
+        KIND,
+        InvalidInputException.class,
+        () -> store().transactAndGet(R1.idempotencyKey(name), tx -> "nobody's"));
+  }
+
+  @Rule
+  void aTenantDeletesOnlyItsOwnReceipts() {
+    acme().transactAndGet(R1, tx -> "first");
+    rival().transactAndGet(R1, tx -> "first");
+    withOptions(options -> options.clock(Clock.offset(Clock.systemUTC(), Duration.ofMinutes(1))))
+        .inNamespace(namespace())
+        .admin()
+        .deleteReceipts(Duration.ZERO, BulkOptions.defaults());
+    assertThat(acme().<String>transactAndGet(R1, tx -> "second")).isEqualTo("second");
+    assertThat(rival().<String>transactAndGet(R1, tx -> "second")).isEqualTo("first");
   }
 
   @Rule

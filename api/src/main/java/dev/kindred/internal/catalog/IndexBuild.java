@@ -43,7 +43,7 @@ record IndexBuild(AdminContext admin) {
             admin.settle(seen);
             RangeSource source =
                 RangeSource.of(
-                    admin.backend,
+                    admin.scope.withExpired().backend(),
                     admin.kinds(each -> each.kind().equals(kind) && !seen.indexes(each).isEmpty()),
                     false,
                     admin.calls);

@@ -23,6 +23,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Predicate;
 
 /** Bulk work that leaves the declarations as they are. */
@@ -71,13 +72,14 @@ final class Maintenance {
     }
     Instant now = admin.scope.options().clock().instant();
     KindName receipts = new KindName(SystemKeys.NAMESPACE, SystemKeys.RECEIPT);
-    try (RangeRunner runner = admin.lock("receipts", age.toString())) {
+    try (RangeRunner runner = admin.lock(ofTenant(admin, "receipts"), age.toString())) {
       return runner.lastStep(
           "delete receipts",
           RangeSource.of(admin.backend, List.of(receipts), false, admin.calls),
           (rows, tally) -> {
             List<Write> old =
                 rows.stream()
+                    .filter(row -> admin.scope.admits(SystemKeys.tenantOf(row.value().key())))
                     .filter(
                         row ->
                             Duration.between(row.value().getInstant("createdAt"), now)
@@ -90,10 +92,14 @@ final class Maintenance {
     }
   }
 
+  /** The name of work that each tenant may do for itself. */
+  private static String ofTenant(AdminContext admin, String name) {
+    return SystemKeys.tenantPrefix(Objects.requireNonNullElse(admin.scope.tenant(), "")) + name;
+  }
+
   static BulkResult deleteExpired(AdminContext admin) {
     String tenant = admin.scope.tenant();
-    String name = SystemKeys.tenantPrefix(tenant == null ? "" : tenant) + "expired";
-    try (RangeRunner runner = admin.lock(name, "")) {
+    try (RangeRunner runner = admin.lock(ofTenant(admin, "expired"), "")) {
       return deleteExpired(
           admin,
           admin.scope.lease().read(admin.calls.get()).catalog(),

@@ -2,12 +2,19 @@ package dev.kindred.internal.catalog;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.kindred.CommitUnknownException;
+import dev.kindred.ConflictException;
 import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.Limits;
+import dev.kindred.StoreException;
 import dev.kindred.Versioned;
+import dev.kindred.Write;
+import dev.kindred.WriteResult;
 import dev.kindred.internal.core.CatalogLease;
+import dev.kindred.internal.write.Batch;
+import dev.kindred.internal.write.Reclaimer;
 import dev.kindred.internal.write.UniqueValues;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
@@ -50,6 +57,10 @@ record Reindexer(AdminContext admin, RangeSource source) implements RangeWork {
         bringUp(left, tally);
         return;
       }
+      if (deleteExpired(left, held.catalog(), backoff)) {
+        left = source.reread(left.stream().map(row -> row.value().key()).toList());
+        continue;
+      }
       List<Key> again = new ArrayList<>();
       Outcome undecided = null;
       int rewritten = 0;
@@ -80,6 +91,24 @@ record Reindexer(AdminContext admin, RangeSource source) implements RangeWork {
       }
       left = source.reread(again);
     }
+  }
+
+  /**
+   * Deletes the rows that have expired, and returns whether there were any. Were one passed over, a
+   * later put of the same values would take it to have its claims and entries already.
+   */
+  private boolean deleteExpired(List<Versioned<Entity>> rows, Catalog catalog, Backoff backoff) {
+    List<Write> deletes = Reclaimer.deletes(rows, catalog, admin.scope.options().clock().instant());
+    for (WriteResult result : Batch.write(admin.scope.withExpired(), deletes)) {
+      StoreException error = result.error();
+      if (error instanceof CommitUnknownException) {
+        backoff.pauseAfter(error);
+        break;
+      } else if (error != null && !(error instanceof ConflictException)) {
+        throw error;
+      }
+    }
+    return !deletes.isEmpty();
   }
 
   /** An entry may carry values only once every writer keeps them true. */

@@ -40,27 +40,31 @@ public final class StoreAdmin implements Admin {
     this.scope = scope;
   }
 
+  private AdminContext onSchema(BulkOptions options) {
+    return new AdminContext(scope.inEveryNamespace(), options);
+  }
+
   @Override
   public void applySchema(BulkOptions options) {
-    SchemaApplier.apply(new AdminContext(scope, options));
+    SchemaApplier.apply(onSchema(options));
     scope.secrets().forSealing(scope.steps()); // so that a process which may only read finds one
   }
 
   @Override
   public void adopt(Declaration indexes) {
-    SchemaApplier.adopt(new AdminContext(scope, BulkOptions.defaults()), Schema.of(indexes));
+    SchemaApplier.adopt(onSchema(BulkOptions.defaults()), Schema.of(indexes));
   }
 
   @Override
   public void drop(Declaration declaration, BulkOptions options) {
     if (catalog().revision() > 0) {
-      SchemaDrop.drop(new AdminContext(scope, options), Schema.of(declaration));
+      SchemaDrop.drop(onSchema(options), Schema.of(declaration));
     }
   }
 
   @Override
   public BulkResult scrub(BulkOptions options) {
-    return Maintenance.scrub(new AdminContext(scope, options));
+    return Maintenance.scrub(onSchema(options));
   }
 
   @Override
@@ -75,7 +79,7 @@ public final class StoreAdmin implements Admin {
 
   @Override
   public void upgrade(BulkOptions options) {
-    Maintenance.upgrade(new AdminContext(scope, options));
+    Maintenance.upgrade(onSchema(options));
     scope.secrets().forSealing(scope.steps()); // so that a process which may only read finds one
   }
 

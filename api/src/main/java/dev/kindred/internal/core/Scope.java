@@ -140,6 +140,11 @@ public final class Scope {
     return with(copy -> copy.tenant = namespace);
   }
 
+  /** This view without its tenant, for work on the schema, which is the whole store's. */
+  public Scope inEveryNamespace() {
+    return with(copy -> copy.tenant = null);
+  }
+
   public Scope outsideTransactions() {
     return with(copy -> copy.inBody = false);
   }

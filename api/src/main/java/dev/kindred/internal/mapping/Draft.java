@@ -6,8 +6,9 @@ import dev.kindred.AlreadyExistsException;
 import dev.kindred.ConflictException;
 import dev.kindred.Entity;
 import dev.kindred.Key;
+import dev.kindred.internal.core.Scope;
+import dev.kindred.internal.write.SearchTokens;
 import java.lang.reflect.Modifier;
-import java.time.Clock;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,7 @@ final class Draft<T> {
   }
 
   private final ClassMapper<T> mapper;
+  private final Scope scope;
   private final @Nullable Instant now;
   private final Verb verb;
   private final T object;
@@ -38,12 +40,13 @@ final class Draft<T> {
 
   private boolean objectIsCurrent;
 
-  Draft(ClassMapper<T> mapper, T object, Verb verb, Clock clock) {
+  Draft(ClassMapper<T> mapper, T object, Verb verb, Scope scope) {
     this.mapper = mapper;
+    this.scope = scope;
     this.verb = verb;
     this.object = object;
     this.shape = mapper.shapeOf(object);
-    this.now = shape.stamps == null ? null : clock.instant();
+    this.now = shape.stamps == null ? null : scope.options().clock().instant();
     this.prepared = shape.prepare(object);
     this.saved = mapper.toEntity(shape, prepared);
     this.written = saved;
@@ -133,6 +136,10 @@ final class Draft<T> {
     if (!key().isComplete()) {
       written = written.withKey(key);
       fields.assign(object, key);
+    }
+    if (revised) {
+      // A revision is a digest of all that is stored.
+      written = SearchTokens.addedTo(written, scope.lease().last());
     }
     boolean stamped = shape.stamps == null || shape.stamps.assign(object, written, withRevision);
     objectIsCurrent = stamped && fields.canChange() && prepared == object;

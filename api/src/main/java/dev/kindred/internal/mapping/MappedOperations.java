@@ -58,7 +58,7 @@ abstract class MappedOperations<T> implements RepositoryOperations<T> {
   }
 
   final Draft<T> draft(T object, Verb verb) {
-    Draft<T> draft = new Draft<>(mapper, object, verb, scope.options().clock());
+    Draft<T> draft = new Draft<>(mapper, object, verb, scope);
     kind().admitWrite(scope);
     return draft;
   }
@@ -91,12 +91,23 @@ abstract class MappedOperations<T> implements RepositoryOperations<T> {
 
   @Override
   public Map<Key, T> getAll(Collection<Key> keys) {
-    keys.forEach(mapper::check);
-    Map<Key, Entity> found = readAll(keys);
+    Map<Key, Entity> stored = readAll(checked(keys));
+    Map<Key, Entity> found = new LinkedHashMap<>();
+    for (Key key : keys) {
+      Entity entity = stored.get(mapper.check(key));
+      if (entity != null) {
+        found.put(key, entity);
+      }
+    }
     Iterator<T> objects = mapper.fromEntities(found.values(), null).iterator();
     Map<Key, T> byKey = new LinkedHashMap<>();
     found.keySet().forEach(key -> byKey.put(key, objects.next()));
     return Collections.unmodifiableMap(byKey);
+  }
+
+  /** The keys as this repository means them, which a transaction of no tenant would not know. */
+  private List<Key> checked(Collection<Key> keys) {
+    return keys.stream().map(mapper::check).toList();
   }
 
   @Override
@@ -198,9 +209,9 @@ abstract class MappedOperations<T> implements RepositoryOperations<T> {
 
   @Override
   public void deleteAll(Collection<Key> keys) {
-    keys.forEach(mapper::check);
-    entities.deleteAll(keys);
-    keys.forEach(key -> saw(key, Seen.State.of(null)));
+    List<Key> meant = checked(keys);
+    entities.deleteAll(meant);
+    meant.forEach(key -> saw(key, Seen.State.of(null)));
   }
 
   @Override

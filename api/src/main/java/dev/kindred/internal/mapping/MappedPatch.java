@@ -120,8 +120,8 @@ final class MappedPatch {
 
   private void remove(Slot slot) {
     withTwin(slot).forEach(each -> converted = converted.remove(each.name));
-    // A Kotlin field that cannot be null may have no default to fall back on.
-    direct &= slot.zero != null || !shape.refusesNull(slot);
+    // The default must be stored, or an index of the field would lose the object.
+    direct = false;
   }
 
   private void add(Slot slot, Number amount) {

@@ -173,7 +173,8 @@ public final class Patches {
     try {
       try {
         outcomes.putAll(commit(scope, group, call));
-      } catch (DuplicateValueException e) {
+      } catch (DuplicateValueException | InvalidInputException e) {
+        // The fault may be another's.
         outcomes.putAll(commit(scope, List.of(own), call));
       }
     } catch (CommitUnknownException e) {

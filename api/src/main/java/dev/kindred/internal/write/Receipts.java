@@ -37,6 +37,10 @@ final class Receipts {
         options.isScopedToStore()
             ? ""
             : options.scope().orElse(Objects.requireNonNullElse(scope.tenant(), ""));
+    if (namespace.isEmpty() && !SystemKeys.tenantOf(SystemKeys.receipt(id)).isEmpty()) {
+      throw new InvalidInputException(
+          "The idempotency key starts as the names of tenants' receipts do. Give it another prefix.");
+    }
     return namespace.isEmpty()
         ? SystemKeys.receipt(id)
         : SystemKeys.of(namespace, SystemKeys.RECEIPT, Text.digest(id.getBytes(UTF_8)));

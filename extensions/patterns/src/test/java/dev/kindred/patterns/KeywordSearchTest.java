@@ -14,8 +14,11 @@ import dev.kindred.LimitExceededException;
 import dev.kindred.Page;
 import dev.kindred.Patch;
 import dev.kindred.Query;
+import dev.kindred.Repository;
+import dev.kindred.Revision;
 import dev.kindred.Schema;
 import dev.kindred.Store;
+import dev.kindred.StoredAs;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -143,6 +146,37 @@ class KeywordSearchTest extends OnMemory {
     assertThatThrownBy(() -> SEARCH.over("words")).isInstanceOf(InvalidInputException.class);
     assertThatThrownBy(() -> KeywordSearch.on("Post", "words", new StandardAnalyzer()).over("text"))
         .hasMessageContaining("withTokens");
+  }
+
+  @StoredAs("Post")
+  record Revised(@Id long id, String text, List<String> words, @Revision String revision) {
+    Revised saying(String other) {
+      return new Revised(id, other, words, revision);
+    }
+  }
+
+  @Test
+  void theRevisionOfASavedObjectCoversItsTokens() {
+    try (Store searched = Store.open("mem:", SEARCH.over("text"))) {
+      Repository<Revised> posts = searched.repository(Revised.class);
+      Revised saved = posts.save(new Revised(1, "one", null, null));
+      assertThat(posts.findById(1)).contains(saved);
+      Revised batched = posts.saveAll(List.of(saved.saying("two"))).get(0);
+      Revised transacted =
+          searched.transactAndGet(tx -> posts.in(tx).save(batched.saying("three")));
+      assertThat(posts.findById(1)).contains(transacted);
+      Revised updated = posts.update(posts.key(1), post -> post.saying("four")).orElseThrow();
+      assertThat(posts.strict().list(SEARCH.allTerms("four"))).containsExactly(updated);
+    }
+  }
+
+  @Test
+  void aSearchThatIsAppliedOnATenantViewReachesEveryNamespace() {
+    store.put(Entity.builder(Key.of("Post", 20)).set("text", "Forgotten").build());
+    try (Store newer = Store.open(watched, SEARCH.over("text"))) {
+      newer.inNamespace("acme").applySchema();
+    }
+    assertThat(ids(SEARCH.allTerms("forgotten"))).containsExactly(20L);
   }
 
   private void post(long id, List<String> tokens) {
