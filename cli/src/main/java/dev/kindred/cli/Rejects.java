@@ -1,7 +1,9 @@
 package dev.kindred.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import dev.kindred.InvalidInputException;
 import dev.kindred.cli.input.JsonTree;
 import dev.kindred.spi.support.Text;
 import java.io.Closeable;
@@ -9,6 +11,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.LinkedHashMap;
@@ -23,7 +26,12 @@ final class Rejects implements Closeable {
   private long count;
 
   /** Rows are added to those that the file has. */
-  Rejects(Path file) {
+  Rejects(Path file) throws IOException {
+    if (Files.isDirectory(file)) {
+      throw new InvalidInputException(file + " is a folder, not a file");
+    } else if (!Files.isDirectory(requireNonNull(file.toAbsolutePath().getParent()))) {
+      throw new NoSuchFileException(String.valueOf(file.getParent()));
+    }
     this.file = file;
   }
 

@@ -123,6 +123,8 @@ class SeveralFilesTest extends CliTestBase {
   @Test
   void refusedRowsGoToAFileAndTheOthersAreWritten() throws IOException {
     cli.out("index", "build", "T", "--eq", "mail", "--unique");
+    cli.load("T.csv", "id\n1\n", "--rejects", folder.resolve("no/bad").toString())
+        .failed(Exit.BAD_INPUT, "no file or folder");
     Path rejects = folder.resolve("bad.jsonl");
     String said =
         cli.load(

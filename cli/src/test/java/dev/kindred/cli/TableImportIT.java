@@ -235,7 +235,7 @@ class TableImportIT extends CliTestBase {
   }
 
   @Test
-  void theComparisonReportsAndChangesNothing() {
+  void theComparisonOnlyReportsAndARestartMends() {
     cli =
         new Cli(
             folder,
@@ -249,5 +249,8 @@ class TableImportIT extends CliTestBase {
     assertThat(follow().failed(Exit.DIFFERENT, "1 different", "--restart").out())
         .isEqualTo("> Order:5\n");
     assertThat(cli.all("Order")).hasSize(2);
+    assertThat(cli.run("y\n\n", true, command("--follow", "--restart")).succeeded().err())
+        .contains("press Enter", " 0 different");
+    assertStoreHasTheTable();
   }
 }

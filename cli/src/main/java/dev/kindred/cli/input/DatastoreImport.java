@@ -31,7 +31,9 @@ record DatastoreImport(DatastoreExport export, @Nullable String onlyKind, String
                     () -> {
                       Entity entity = records.decode(record);
                       Key key = entity.key().requireComplete();
-                      if (SystemKeys.isSystem(key)) {
+                      // On an emulator, Kindred has a second namespace of its own.
+                      if (SystemKeys.isSystem(key)
+                          || key.namespace().startsWith(SystemKeys.NAMESPACE + ".")) {
                         own[0]++;
                         return null;
                       } else if (onlyKind != null && !onlyKind.equals(key.kind())) {

@@ -72,11 +72,11 @@ final class MappedRows {
     for (Rule rule : importing()) {
       rule.types()
           .forEach(
-              (name, type) -> {
-                boolean common =
-                    importing().stream().allMatch(other -> type.equals(other.types().get(name)));
-                types.put(name, common ? type : new Declared(Type.STRING, false));
-              });
+              (name, type) ->
+                  types.merge(
+                      name,
+                      type,
+                      (one, other) -> one.equals(other) ? one : new Declared(Type.STRING, false)));
     }
     return types;
   }
