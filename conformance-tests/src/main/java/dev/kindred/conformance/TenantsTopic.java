@@ -15,7 +15,9 @@ import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.Transaction;
 import dev.kindred.TransactionOptions;
+import dev.kindred.Usage;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.bulk.Checkpoints;
 import dev.kindred.spi.support.Futures;
 import dev.kindred.spi.support.Text;
 import java.nio.charset.StandardCharsets;
@@ -167,6 +169,16 @@ final class TenantsTopic extends Topic {
         .deleteReceipts(Duration.ZERO, BulkOptions.defaults());
     assertThat(acme().<String>transactAndGet(R1, tx -> "second")).isEqualTo("second");
     assertThat(rival().<String>transactAndGet(R1, tx -> "second")).isEqualTo("first");
+  }
+
+  @Rule
+  void aTenantSeesOnlyItsOwnUnfinishedWork() {
+    String name = SystemKeys.tenantPrefix(namespace()) + "job:mine";
+    Checkpoints checkpoints = store().admin().toolkit().checkpoints();
+    closeLater(() -> checkpoints.discard(name, definition -> true));
+    checkpoints.lock(name, "", BulkOptions.defaults(), new Usage()).close();
+    assertThat(acme().admin().unfinishedWork()).containsOnlyKeys(name);
+    assertThat(rival().admin().unfinishedWork()).isEmpty();
   }
 
   @Rule

@@ -15,6 +15,7 @@ import dev.kindred.internal.core.Scope;
 import dev.kindred.internal.query.QueryRun;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.KindName;
+import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.bulk.Checkpoints;
 import dev.kindred.spi.bulk.KeyRange;
 import dev.kindred.spi.bulk.RangeSource;
@@ -109,7 +110,10 @@ public final class StoreAdmin implements Admin {
 
   @Override
   public SortedMap<String, Progress> unfinishedWork() {
-    return new Checkpoints(scope.backend()).unfinished();
+    SortedMap<String, Progress> work = new Checkpoints(scope.backend()).unfinished();
+    work.keySet()
+        .removeIf(name -> !scope.admits(SystemKeys.tenantOf(SystemKeys.of("Checkpoint", name))));
+    return work;
   }
 
   @Override
