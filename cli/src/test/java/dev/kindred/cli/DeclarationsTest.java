@@ -1,5 +1,7 @@
 package dev.kindred.cli;
 
+import dev.kindred.BulkOptions;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kindred.Entity;
@@ -116,6 +118,28 @@ class DeclarationsTest extends CliTestBase {
     tallied
         .load("orders.csv", "cents\n1\n0.5\n", "--kind", "Order")
         .failed(Exit.BAD_INPUT, "Nothing was written", "cannot count");
+  }
+
+  @Test
+  void whatOutlivedAHalfDroppedExpiryIsRestored() {
+    Schema expiring = Schema.of(Schema.expiring("Session", "until"));
+    Entity spared = Entity.builder(Key.of("Session", 1)).set("until", PAST).build();
+    StoreOptions earlier =
+        StoreOptions.defaults().clock(Clock.fixed(PAST.minusSeconds(1), ZoneOffset.UTC));
+    try (Store store = Store.open(cli.url(), expiring, earlier)) {
+      store.applySchema();
+      store.put(spared);
+      BulkOptions cancelled = BulkOptions.defaults().cancelWhen(() -> true);
+      assertThatThrownBy(() -> store.admin().drop(expiring, cancelled))
+          .hasMessageContaining("cancelled");
+    }
+    assertThat(cli.all("Session")).containsExactly(spared);
+
+    String backup = folder.resolve("backup.jsonl").toString();
+    cli.out("backup", backup);
+    Cli restored = cli.other("restored.db");
+    restored.out("restore", backup);
+    assertThat(restored.all("Session")).containsExactly(spared);
   }
 
   @Test

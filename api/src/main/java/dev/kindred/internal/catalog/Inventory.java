@@ -1,5 +1,8 @@
 package dev.kindred.internal.catalog;
 
+import dev.kindred.spi.KindName;
+import java.time.Instant;
+import dev.kindred.spi.support.Expiry;
 import dev.kindred.Declaration;
 import dev.kindred.Entity;
 import dev.kindred.Index;
@@ -32,11 +35,19 @@ final class Inventory {
     Rules.of(catalog)
         .forEach(
             (rule, state) -> {
-              if (state != State.DROPPING) {
+              if (state != State.DROPPING && !isStoppedExpiry(rule, catalog)) {
                 held.add(rule);
               }
             });
     return Schema.of(held);
+  }
+
+  /** An expiry ends no more entities from the moment that its drop begins. */
+  private static boolean isStoppedExpiry(KindRule rule, Catalog catalog) {
+    Expiry expiry = Rules.expiry(new KindName("", rule.kind()), catalog);
+    return rule.type() == KindRule.Type.EXPIRY
+        && expiry != null
+        && !expiry.last().equals(Instant.MAX);
   }
 
   static SchemaDiff diff(Catalog catalog, Schema declared) {
