@@ -1,8 +1,5 @@
 package dev.kindred.internal.catalog;
 
-import dev.kindred.spi.KindName;
-import java.time.Instant;
-import dev.kindred.spi.support.Expiry;
 import dev.kindred.Declaration;
 import dev.kindred.Entity;
 import dev.kindred.Index;
@@ -14,7 +11,10 @@ import dev.kindred.internal.core.Declarations;
 import dev.kindred.internal.core.Rules;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Catalog.State;
+import dev.kindred.spi.KindName;
+import dev.kindred.spi.support.Expiry;
 import dev.kindred.spi.support.Values;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;

@@ -25,9 +25,9 @@ final class FeatureCheck {
   /** Stands for whatever a store holds. Only a feature over all kinds but some covers it. */
   static final KindName ANY_KIND = new KindName("", "this store");
 
-  private static final String MOVE = "move";
+  static final String MOVE = "move";
   private static final Key OUTGOING_MOVE = SystemKeys.of("Migration.Plan", "outgoing");
-  private static final Key INCOMING_MOVE = SystemKeys.of("Migration.Plan", "incoming");
+  static final Key INCOMING_MOVE = SystemKeys.of("Migration.Plan", "incoming");
 
   /** The record of a condition, and the time from just before it was read. */
   private record Seen(@Nullable Entity record, long readAt) {}

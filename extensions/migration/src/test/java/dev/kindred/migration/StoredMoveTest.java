@@ -50,6 +50,16 @@ class StoredMoveTest extends TwoStores {
         .containsExactly(2L, 3L, 4L, 6L, 50L);
   }
 
+  @Test
+  void aPlainProcessDoesNotTakeItsTargetForANewStore() throws IOException {
+    load("target-1.jsonl", target);
+    target.system().delete(SystemKeys.CATALOG);
+    Store plain = closeLater(Store.open(targetBackend, SCHEMA));
+    plain.applySchema();
+
+    assertThat(plain.admin().toolkit().catalog().era()).isEqualTo(Catalog.Era.RELEASED);
+  }
+
   /** A backend trusts its list of kinds, and the like, in a store that says it is current. */
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
