@@ -5,20 +5,24 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.kindred.DuplicateValueException;
 import dev.kindred.Entity;
+import dev.kindred.Id;
 import dev.kindred.Index;
 import dev.kindred.Key;
 import dev.kindred.LimitExceededException;
 import dev.kindred.Limits;
 import dev.kindred.Patch;
 import dev.kindred.Query;
+import dev.kindred.Repository;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.StoreOptions;
+import dev.kindred.Unindexed;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.ForwardingBackend;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
+import dev.kindred.spi.Traits;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -49,6 +53,11 @@ class FeaturesTogetherTest {
             beforeNextCommit = () -> {};
             action.run();
             return super.commit(mutations, catalog, call);
+          }
+
+          @Override
+          public Traits traits() {
+            return super.traits().roundTrips(true);
           }
 
           @Override
@@ -101,6 +110,21 @@ class FeaturesTogetherTest {
       assertThat(sound.get()).isTrue();
       assertThatThrownBy(refused::get).hasCauseInstanceOf(LimitExceededException.class);
       assertThat(store.get(KEY).orElseThrow().getLong("n")).isEqualTo(1);
+    }
+  }
+
+  record Lock(@Id long id, @Unindexed String note) {}
+
+  @Test
+  void aPutIsNotRefusedForWhatItsKeyHeldWhenItWasLastRead() {
+    try (Store store = open(Schema.of())) {
+      String half = "x".repeat(Limits.ENTITY_BYTES / 2);
+      Repository<Lock> locks = store.repository(Lock.class);
+      store.put(Entity.builder(KEY).setUnindexed("legacy", half).build());
+      assertThat(locks.get(KEY)).isPresent();
+      store.patch(Patch.of(KEY).remove("legacy"));
+      locks.put(new Lock(1, half));
+      assertThat(store.get(KEY).orElseThrow().names()).containsExactly("note");
     }
   }
 

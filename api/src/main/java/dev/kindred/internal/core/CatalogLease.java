@@ -246,8 +246,7 @@ public final class CatalogLease {
   /** The catalog of a store that has none: what covers no data yet is ready at once. */
   private Catalog first(Catalog blank, Call call) {
     boolean needsNoBuild =
-        schema.indexes().isEmpty()
-            && schema.rules().stream().noneMatch(rule -> rule.type() == KindRule.Type.TALLY);
+        schema.indexes().isEmpty() && schema.rules().stream().noneMatch(Declarations::isBuilt);
     Predicate<String> occupied = needsNoBuild ? kind -> false : occupied(call);
     return Declarations.add(
         blank,

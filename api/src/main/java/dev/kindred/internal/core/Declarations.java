@@ -69,18 +69,25 @@ public final class Declarations {
         catalog.era() == Catalog.Era.RELEASED
             && schema.indexes().stream().anyMatch(Index::isCarrying);
     Catalog admitted = shutsOut ? catalog.withEra(Catalog.Era.UPGRADING) : catalog;
-    return Rules.add(withTallies(admitted, schema, indexState), schema.rules(), guardState)
+    return Rules.add(withBuiltRules(admitted, schema, indexState), schema.rules(), guardState)
         .withEntries(List.copyOf(entries.values()))
         .withGuarded(guarded)
         .withShared(shared);
   }
 
-  /** A new tally is as ready as a new index of its kind. */
-  private static Catalog withTallies(
+  /** Whether a rule must be brought to the entities that were stored before it. */
+  static boolean isBuilt(KindRule rule) {
+    return rule.type() == KindRule.Type.TALLY || rule.type() == KindRule.Type.SEARCH;
+  }
+
+  /** A new tally or search is as ready as a new index of its kind. */
+  private static Catalog withBuiltRules(
       Catalog catalog, Schema schema, Function<Index, Catalog.State> indexState) {
     Catalog with = catalog;
     for (KindRule rule : schema.rules()) {
-      if (rule.type() == KindRule.Type.TALLY && !Rules.of(catalog).containsKey(rule)) {
+      if (rule.type() == KindRule.Type.SEARCH) {
+        with = Rules.add(with, List.of(rule), indexState.apply(Index.on(rule.kind())));
+      } else if (rule.type() == KindRule.Type.TALLY && !Rules.of(catalog).containsKey(rule)) {
         boolean ready = indexState.apply(Index.on(rule.kind())) == Catalog.State.READY;
         with =
             StoredTally.fresh(

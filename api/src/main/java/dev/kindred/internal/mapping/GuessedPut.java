@@ -2,6 +2,7 @@ package dev.kindred.internal.mapping;
 
 import dev.kindred.ConflictException;
 import dev.kindred.Entity;
+import dev.kindred.InvalidInputException;
 import dev.kindred.MappingException;
 import dev.kindred.StoreException;
 import dev.kindred.internal.core.Engine;
@@ -71,7 +72,7 @@ final class GuessedPut {
     try {
       stages.get().putIfUnchanged(entity, state.version());
       return true;
-    } catch (ConflictException outOfDate) {
+    } catch (ConflictException | InvalidInputException perhapsOutOfDate) {
       return false;
     }
   }

@@ -19,6 +19,9 @@ import dev.kindred.Revision;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.StoredAs;
+import dev.kindred.inmemory.InMemoryBackend;
+import dev.kindred.spi.Call;
+import dev.kindred.spi.Catalog;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -177,6 +180,17 @@ class KeywordSearchTest extends OnMemory {
       newer.inNamespace("acme").applySchema();
     }
     assertThat(ids(SEARCH.allTerms("forgotten"))).containsExactly(20L);
+  }
+
+  @Test
+  void aSearchInTheFirstCatalogReachesWhatAnotherClientStored() {
+    InMemoryBackend foreign = new InMemoryBackend();
+    Entity post = Entity.builder(Key.of("Post", 1)).set("text", "Forgotten").build();
+    foreign.write(List.of(Catalog.EMPTY.put(post)), Catalog.EMPTY, Call.within(MINUTE));
+    try (Store adopted = Store.open(foreign, SEARCH.over("text"))) {
+      adopted.applySchema();
+      assertThat(adopted.count(SEARCH.allTerms("forgotten"))).isEqualTo(1);
+    }
   }
 
   private void post(long id, List<String> tokens) {
