@@ -41,6 +41,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.LongStream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -139,7 +140,9 @@ final class ObjectsTopic extends Topic {
             () -> tickets.update(tickets.key(1), now -> stale),
             () -> tickets.put(new Ticket(1L, Status.CLOSED, null)),
             () -> tickets.put(new Ticket(2L, Status.OPEN, same.revision())),
-            () -> store().transact(tx -> tickets.in(tx).put(stale)))
+            () -> store().transact(tx -> tickets.in(tx).put(stale)),
+            () -> putAndThen(stale, tx -> tx.delete(tickets.key(1))),
+            () -> putAndThen(stale, tx -> tx.putAll(List.of(entity(tickets.key(1))))))
         .forEach(write -> assertRefused("Ticket", ConflictException.class, write));
     assertThatThrownBy(() -> tickets.putAll(List.of(stale, new Ticket(3L, Status.OPEN, null))))
         .isInstanceOfSatisfying(
@@ -151,6 +154,15 @@ final class ObjectsTopic extends Topic {
 
     other().put(stored(tickets.key(1)).toBuilder().set("status", "CLOSED").build());
     assertRefused("Ticket", ConflictException.class, () -> tickets.save(same));
+  }
+
+  private void putAndThen(Ticket ticket, Consumer<Transaction> next) {
+    store()
+        .transact(
+            tx -> {
+              repository(Ticket.class).in(tx).put(ticket);
+              next.accept(tx);
+            });
   }
 
   @Rule

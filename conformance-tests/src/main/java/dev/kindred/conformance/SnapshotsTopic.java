@@ -1,9 +1,11 @@
 package dev.kindred.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.kindred.Entity;
 import dev.kindred.Index;
+import dev.kindred.InvalidInputException;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.StoreException;
@@ -95,8 +97,25 @@ final class SnapshotsTopic extends Topic {
     assertThat(stored(key(KIND, 1))).isEqualTo(row(1, 4));
   }
 
+  @Rule
+  void theSnapshotOfATenantsViewReadsNoOtherTenant() {
+    given(row(1, 1));
+    Store stranger = store().inNamespace(namespace() + "-other");
+    withSnapshot(
+        stranger,
+        snapshot -> {
+          assertThat(snapshot.namespace()).isEqualTo(stranger.namespace());
+          assertThatThrownBy(() -> snapshot.get(key(KIND, 1)))
+              .isInstanceOf(InvalidInputException.class);
+        });
+  }
+
   private void withSnapshot(Consumer<Store> test) {
-    Optional<Store> taken = store().admin().toolkit().snapshot();
+    withSnapshot(store(), test);
+  }
+
+  private void withSnapshot(Store of, Consumer<Store> test) {
+    Optional<Store> taken = of.admin().toolkit().snapshot();
     if (taken.isEmpty()) {
       assertThat(backend().snapshot(Call.within(Duration.ofMinutes(1)))).isEmpty();
       assertThat(other().admin().toolkit().snapshot()).isEmpty();

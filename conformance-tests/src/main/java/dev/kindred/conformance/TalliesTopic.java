@@ -83,6 +83,10 @@ final class TalliesTopic extends Topic {
     assertThat(assertExact(store, having("none"))).isZero();
     assertThat(assertExact(store, query(KIND).unionOver("status", List.of("open", "paid", "open"))))
         .isEqualTo(58);
+    assertThat(
+            store.count(
+                query(KIND).unionOver("status", List.of("open", "paid")).filter(entity -> false)))
+        .isZero();
     assertThat(assertExact(store, having("open").offset(50).limit(3))).isEqualTo(3);
     assertThat(store.count(having("open").inNamespace(namespace() + "-other"))).isZero();
   }

@@ -26,10 +26,14 @@ import dev.kindred.spi.support.Workers;
 import dev.kindred.testing.Fault;
 import dev.kindred.testing.FaultProxy;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -190,6 +194,42 @@ class SharedCommitsTest {
           assertThat(proxy.count()).isLessThanOrEqualTo(48);
           assertThat(store.get(key).orElseThrow().getLong("views")).isEqualTo(48);
         });
+  }
+
+  @Test
+  void aPatchToATakenValueFailsAlthoughTheNextInItsQueueOverwritesIt() throws Exception {
+    Key key = Key.of("User", 1);
+    List<FutureTask<Boolean>> waiting = new ArrayList<>();
+    AtomicReference<Runnable> beforeCommit = new AtomicReference<>(() -> {});
+    Backend held =
+        new ForwardingBackend(new InMemoryBackend()) {
+          @Override
+          public Outcome commit(List<Mutation> mutations, Catalog catalog, Call call) {
+            beforeCommit.getAndSet(() -> {}).run();
+            return super.commit(mutations, catalog, call);
+          }
+        };
+    try (Store store = Store.open(held, Schema.of(EMAIL))) {
+      store.putAll(users(1, 3));
+      beforeCommit.set(
+          () -> {
+            for (String email : List.of("user2", "free")) {
+              FutureTask<Boolean> patch =
+                  new FutureTask<>(() -> store.patch(Patch.of(key).set("email", email)));
+              waiting.add(patch);
+              Thread thread = new Thread(patch);
+              thread.start();
+              while (thread.isAlive() && thread.getState() != Thread.State.TIMED_WAITING) {
+                LockSupport.parkNanos(1_000_000);
+              }
+            }
+          });
+      store.patch(Patch.of(key).set("email", "first"));
+
+      assertThatThrownBy(waiting.get(0)::get).hasCauseInstanceOf(DuplicateValueException.class);
+      assertThat(waiting.get(1).get()).isTrue();
+      assertThat(store.get(key).orElseThrow().get("email")).isEqualTo("free");
+    }
   }
 
   @Test

@@ -101,8 +101,10 @@ record StoreToolkit(Scope scope) implements Toolkit {
   @Override
   public Optional<Store> snapshot() {
     Call call = scope.call();
+    String tenant = scope.tenant();
     return Reads.retrying(call, () -> scope.backend().snapshot(call))
-        .map(view -> Store.open(view, scope.schema(), scope.options()));
+        .map(view -> Store.open(view, scope.schema(), scope.options()))
+        .map(whole -> tenant == null ? whole : whole.inNamespace(tenant));
   }
 
   private AdminContext admin() {

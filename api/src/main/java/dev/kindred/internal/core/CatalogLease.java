@@ -221,7 +221,7 @@ public final class CatalogLease {
                 SystemKeys.CATALOG,
                 stored -> {
                   Catalog before = parse(stored);
-                  Catalog known = stored == null ? before.withEra(firstEra(call)) : before;
+                  Catalog known = stored == null ? before.withEra(records.firstEra(call)) : before;
                   Catalog after = change.apply(known.revision() == 0 ? first(known, call) : known);
                   if (before.revision() > 0 && after.toEntity().equals(before.toEntity())) {
                     return stored;
@@ -230,17 +230,6 @@ public final class CatalogLease {
                   return after.next().toEntity();
                 },
                 call));
-  }
-
-  /**
-   * A store without a catalog is new, unless it is the target of a move that the first release
-   * began. That release fills a target before it gives it a catalog.
-   */
-  private Catalog.Era firstEra(Call call) {
-    return !backend.traits().honours(FeatureCheck.MOVE)
-            && records.get(FeatureCheck.INCOMING_MOVE, call) != null
-        ? Catalog.Era.RELEASED
-        : Catalog.Era.CURRENT;
   }
 
   /** The catalog of a store that has none: what covers no data yet is ready at once. */

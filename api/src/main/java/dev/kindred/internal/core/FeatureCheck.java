@@ -25,9 +25,8 @@ final class FeatureCheck {
   /** Stands for whatever a store holds. Only a feature over all kinds but some covers it. */
   static final KindName ANY_KIND = new KindName("", "this store");
 
-  static final String MOVE = "move";
+  static final String MOVE = SystemRecords.MOVE;
   private static final Key OUTGOING_MOVE = SystemKeys.of("Migration.Plan", "outgoing");
-  static final Key INCOMING_MOVE = SystemKeys.of("Migration.Plan", "incoming");
 
   /** The record of a condition, and the time from just before it was read. */
   private record Seen(@Nullable Entity record, long readAt) {}
@@ -134,7 +133,7 @@ final class FeatureCheck {
   private void admitUpgrade(Call call) {
     if (!backend.traits().honours(MOVE)
         && (!groups(OUTGOING_MOVE, call).isEmpty()
-            || groups(INCOMING_MOVE, call).stream()
+            || groups(SystemRecords.INCOMING_MOVE, call).stream()
                 .anyMatch(group -> !group.getBoolean("finished")))) {
       throw new FeatureRequiredException(
           MOVE,

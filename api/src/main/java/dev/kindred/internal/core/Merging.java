@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 public interface Merging {
   /**
    * Puts what a function makes of the entity under a key, or of null. The function runs when the
-   * body reads the key or ends, unless the key is written again first.
+   * body reads the key, writes it again or ends.
    *
    * @param draft stands in until then, and has the key
    */

@@ -178,6 +178,13 @@ final class Attempt implements Commit.Source {
     merges.put(draft.key(), over);
   }
 
+  /** Runs the merges that the changes would replace, as a merge may refuse what is stored. */
+  void finishMergesUnder(List<Change> changes, Scope scope) {
+    if (!merges.isEmpty() && changes.stream().map(Change::key).anyMatch(merges::containsKey)) {
+      finishMerges(scope);
+    }
+  }
+
   /** Reads the keys that merges wait for, in one request. */
   void finishMerges(Scope scope) {
     if (!merges.isEmpty()) {

@@ -116,12 +116,14 @@ final class BufferedTransaction implements Transaction, Merging {
 
   private Key buffer(Write write) {
     Change change = attempt.prepare(scope, write);
+    attempt.finishMergesUnder(List.of(change), scope);
     attempt.buffer(List.of(change));
     return change.key();
   }
 
   private List<Key> buffer(Stream<Write> writes) {
     List<Change> changes = writes.map(write -> attempt.prepare(scope, write)).toList();
+    attempt.finishMergesUnder(changes, scope);
     attempt.buffer(changes);
     return changes.stream().map(Change::key).toList();
   }

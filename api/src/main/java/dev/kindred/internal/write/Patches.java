@@ -170,15 +170,18 @@ public final class Patches {
    */
   private static void send(Scope scope, Queue queue, Waiter own, List<Waiter> group, Call call) {
     Map<Waiter, Supplier<Boolean>> outcomes = new HashMap<>();
+    List<Waiter> sent = new ArrayList<>();
     try {
+      sent.addAll(sharing(scope, own, group, call));
       try {
-        outcomes.putAll(commit(scope, group, call));
+        outcomes.putAll(commit(scope, sent, call));
       } catch (DuplicateValueException | InvalidInputException e) {
         // The fault may be another's.
-        outcomes.putAll(commit(scope, List.of(own), call));
+        sent.retainAll(List.of(own));
+        outcomes.putAll(commit(scope, sent, call));
       }
     } catch (CommitUnknownException e) {
-      group.forEach(waiter -> outcomes.put(waiter, failure(e)));
+      sent.forEach(waiter -> outcomes.put(waiter, failure(e)));
     } catch (StoreException e) {
       outcomes.put(own, failure(e));
     } catch (RuntimeException | Error e) {
@@ -195,6 +198,24 @@ public final class Patches {
         queue.notifyAll();
       }
     }
+  }
+
+  /**
+   * Those of a group that can share the sender's commit. A commit checks only the unique values
+   * that it ends on, so it takes one patch at most that changes any.
+   */
+  private static List<Waiter> sharing(Scope scope, Waiter own, List<Waiter> group, Call call) {
+    List<String> unique =
+        scope.lease().current(call).catalog().uniqueIndexes(KindName.of(own.patch.key())).stream()
+            .flatMap(index -> index.properties().stream())
+            .toList();
+    List<Waiter> claiming =
+        group.stream().filter(waiter -> Mutation.Update.touches(waiter.patch, unique)).toList();
+    if (claiming.size() < 2) {
+      return group;
+    }
+    Waiter chosen = claiming.contains(own) ? own : claiming.get(0);
+    return group.stream().filter(waiter -> waiter == chosen || !claiming.contains(waiter)).toList();
   }
 
   private static Map<Waiter, Supplier<Boolean>> commit(Scope scope, List<Waiter> group, Call call) {

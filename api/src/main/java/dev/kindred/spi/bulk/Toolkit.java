@@ -76,7 +76,8 @@ public interface Toolkit {
   Checkpoints checkpoints();
 
   /**
-   * A store that reads everything as it is now, if the backend has snapshots. Close it after use.
+   * A store that reads everything as it is now, if the backend has snapshots. That of a tenant's
+   * view is a view of the same tenant. Close it after use.
    */
   Optional<Store> snapshot();
 

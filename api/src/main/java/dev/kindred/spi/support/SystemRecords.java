@@ -10,6 +10,7 @@ import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
+import dev.kindred.spi.SystemKeys;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -26,6 +27,12 @@ import org.jspecify.annotations.Nullable;
  *     time is up
  */
 public record SystemRecords(Backend backend, BiConsumer<Backoff, @Nullable Throwable> pause) {
+  /** The name of a move's feature. */
+  public static final String MOVE = "move";
+
+  /** The plan of a move, on its target. */
+  public static final Key INCOMING_MOVE = SystemKeys.of("Migration.Plan", "incoming");
+
   public SystemRecords(Backend backend) {
     this(backend, Backoff::pauseAfter);
   }
@@ -49,6 +56,16 @@ public record SystemRecords(Backend backend, BiConsumer<Backoff, @Nullable Throw
   public @Nullable Entity get(Key key, Call call) {
     Versioned<Entity> stored = Reads.get(backend, key, call);
     return stored == null ? null : stored.value();
+  }
+
+  /**
+   * The era of a store without a catalog. It is new, unless it is the target of a move that the
+   * first release began. That release fills a target before it gives it a catalog.
+   */
+  public Catalog.Era firstEra(Call call) {
+    return !backend.traits().honours(MOVE) && get(INCOMING_MOVE, call) != null
+        ? Catalog.Era.RELEASED
+        : Catalog.Era.CURRENT;
   }
 
   /**

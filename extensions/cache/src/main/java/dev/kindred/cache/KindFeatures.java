@@ -156,9 +156,19 @@ final class KindFeatures {
         call);
   }
 
+  /**
+   * A store of the first release that has no catalog yet is left so, as a feature shuts that
+   * release out.
+   */
   private Catalog change(UnaryOperator<Catalog> change, Call call) {
     Entity stored =
-        records.update(SystemKeys.CATALOG, known -> Catalog.changeFeatures(known, change), call);
+        records.update(
+            SystemKeys.CATALOG,
+            known ->
+                known == null && records.firstEra(call) == Catalog.Era.RELEASED
+                    ? null
+                    : Catalog.changeFeatures(known, change),
+            call);
     return stored == null ? Catalog.EMPTY : Catalog.fromEntity(stored);
   }
 

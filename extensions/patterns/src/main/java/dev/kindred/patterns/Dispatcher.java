@@ -5,6 +5,7 @@ import dev.kindred.ConflictException;
 import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.Store;
+import dev.kindred.StoreException;
 import dev.kindred.UnavailableException;
 import dev.kindred.Usage;
 import dev.kindred.Versioned;
@@ -18,7 +19,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -299,6 +302,8 @@ final class Dispatcher<T> {
             .filter(entry -> !now.isBefore(entry.getValue().plus(settings.lease().dividedBy(3))))
             .map(Map.Entry::getKey)
             .toList();
+    // A failure is held back, as it would keep the other leases from being renewed.
+    Queue<StoreException> failures = new ConcurrentLinkedQueue<>();
     store
         .admin()
         .toolkit()
@@ -306,15 +311,25 @@ final class Dispatcher<T> {
         .forEach(
             old,
             item -> {
-              boolean renewed = work.renew(item, settings.lease());
-              // A lost lease is not tried again.
-              if (leased.replace(item, renewed ? now : Instant.MAX.minus(settings.lease())) != null
-                  && !renewed) {
-                LOG.log(
-                    System.Logger.Level.DEBUG,
-                    () -> item + " of " + name + " is no longer under its lease");
+              try {
+                renew(item, now);
+              } catch (StoreException e) {
+                failures.add(e);
               }
             });
+    if (!failures.isEmpty()) {
+      throw failures.remove();
+    }
+  }
+
+  private void renew(T item, Instant now) {
+    boolean renewed = work.renew(item, settings.lease());
+    // A lost lease is not tried again.
+    if (leased.replace(item, renewed ? now : Instant.MAX.minus(settings.lease())) != null
+        && !renewed) {
+      LOG.log(
+          System.Logger.Level.DEBUG, () -> item + " of " + name + " is no longer under its lease");
+    }
   }
 
   /** Runs a step, and says whether it went through. Nothing that it throws may end the worker. */

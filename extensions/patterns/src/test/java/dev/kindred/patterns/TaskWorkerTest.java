@@ -11,7 +11,15 @@ import dev.kindred.Query;
 import dev.kindred.Rate;
 import dev.kindred.Schema;
 import dev.kindred.Store;
+import dev.kindred.StoreException;
+import dev.kindred.StoreOptions;
 import dev.kindred.Transaction;
+import dev.kindred.spi.Backend;
+import dev.kindred.spi.Call;
+import dev.kindred.spi.Catalog;
+import dev.kindred.spi.ForwardingBackend;
+import dev.kindred.spi.Mutation;
+import dev.kindred.spi.Outcome;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.DueRecords;
 import java.io.IOException;
@@ -20,7 +28,9 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -170,6 +180,44 @@ class TaskWorkerTest extends OnMemory {
     }
     assertThat(runs).hasValue(2);
     assertThat(queue.deadLetters()).isEmpty();
+  }
+
+  @Test
+  void aRenewalThatFailsKeepsNoOtherFromBeingTried() {
+    int tasks = 100;
+    Set<Key> tried = ConcurrentHashMap.newKeySet();
+    CountDownLatch running = new CountDownLatch(tasks);
+    CountDownLatch done = new CountDownLatch(1);
+    Backend refusing =
+        new ForwardingBackend(watched) {
+          @Override
+          public Outcome commit(List<Mutation> mutations, Catalog catalog, Call call) {
+            if (running.getCount() == 0 && done.getCount() > 0) {
+              tried.add(mutations.get(0).key());
+              return Outcome.refused(new StoreException("refused"));
+            }
+            return super.commit(mutations, catalog, call);
+          }
+        };
+    queue.enqueueAll(IntStream.range(0, tasks).mapToObj(i -> task(i)).toList());
+    try (Store through =
+            Store.open(refusing, TaskQueue.SCHEMA, StoreOptions.defaults().clock(clock));
+        TaskWorker worker =
+            TaskWorker.on(TaskQueue.of(through, "work"))
+                .threads(tasks)
+                .start(
+                    task -> {
+                      running.countDown();
+                      done.await();
+                    })) {
+      try {
+        await(() -> running.getCount() == 0);
+        pass(Duration.ofSeconds(30));
+        await(() -> tried.size() == tasks);
+      } finally {
+        done.countDown();
+      }
+    }
   }
 
   @Test
