@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 @FunctionalInterface
 public interface Getter<T, V extends @Nullable Object> extends Serializable {
   /** Gives the reference its types. Kindred never calls it. */
-  V get(T object);
+  @Nullable V get(T object);
 
   /** A field of a nested object. */
   static <T, N, V extends @Nullable Object> Getter<T, V> path(
