@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ExportsTest extends CliTestBase {
@@ -135,6 +136,58 @@ class ExportsTest extends CliTestBase {
     full("json");
     changes("json", 2, change("json", 1, ""));
     refused("No export has the changes from 1970-01-01T01:00:00Z");
+  }
+
+  @Test
+  void changesThatNoManifestListsAreRefused() throws Exception {
+    full("json");
+    Path shared = Files.createDirectories(folder.resolve("export/AWSDynamoDB/data"));
+    Path part =
+        Exports.dynamoDb(
+            folder.resolve("other"), 1, 2, "json", List.of(List.of(change("json", 1, ""))));
+    Files.copy(part, shared.resolve(part.getFileName()));
+    refused("No manifest lists", part.getFileName().toString());
+  }
+
+  @Test
+  void aFolderNamedDataBesideAnExportIsImported() throws Exception {
+    full("json");
+    Path data = Files.createDirectories(folder.resolve("export/AWSDynamoDB/data"));
+    Files.writeString(data.resolve("More.csv"), "id\n9\n");
+    load("--key", "id").succeeded();
+    assertThat(cli.all("More")).hasSize(1);
+  }
+
+  @Test
+  void rejectsDoNotTakeChangesThatLackOnlyTheTablesKey() throws Exception {
+    full("json");
+    changes("json", 1, change("json", 1, ""));
+    String rejects = folder.resolve("bad.jsonl").toString();
+    load("--rejects", rejects).failed(Exit.BAD_INPUT, "--key");
+    load("--rejects", rejects, "--mapping", cli.file("m.yaml", "rules: [{kind: A, key: price}]"))
+        .failed(Exit.BAD_INPUT, "takes its key from price");
+    assertThat(folder.resolve("store.db")).doesNotExist();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "int, S, 7, 007",
+    "float, N, 1, 1.00000000000000000001",
+    "datetime, S, 2020-01-01T00:00:00Z, 2020-01-01T01:00:00+01:00"
+  })
+  void theDeletionOfOneItemNeverTakesAnother(String type, String tag, String kept, String gone)
+      throws Exception {
+    String key = "{\"id\":{\"" + tag + "\":\"%s\"}}";
+    Exports.dynamoDb(
+        folder.resolve("export"),
+        -1,
+        1,
+        "json",
+        List.of(List.of("{\"Item\":" + key.formatted(kept) + "}")));
+    changes("json", 1, "{\"Metadata\":{},\"Keys\":" + key.formatted(gone) + "}");
+    load("--key", "id", "--type", "id=" + type).failed(Exit.BAD_INPUT, "lose its spelling");
+    String mapping = "rules: [{kind: A, key: id, types: {id: " + type + "}}]";
+    load("--mapping", cli.file("m.yaml", mapping)).failed(Exit.BAD_INPUT, "lose its spelling");
   }
 
   @Test

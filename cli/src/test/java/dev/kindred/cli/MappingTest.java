@@ -61,6 +61,14 @@ class MappingTest extends CliTestBase {
   }
 
   @ParameterizedTest
+  @ValueSource(strings = {"drop: [login.secret]", "rename: {login.secret: s}"})
+  void aPathIntoAnAttributeIsNeitherDroppedNorRenamed(String field) {
+    String mapping = cli.file("m.yaml", "rules: [{kind: A, " + field + "}]");
+    cli.load("T.json", "{\"login\": {\"secret\": \"x\"}}", "--mapping", mapping)
+        .failed(Exit.BAD_INPUT, "login.secret", "whole attributes");
+  }
+
+  @ParameterizedTest
   @CsvSource(
       delimiter = '|',
       textBlock =

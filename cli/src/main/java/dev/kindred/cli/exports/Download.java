@@ -6,16 +6,21 @@ import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 
 /**
  * What lies in a folder: exports, or else plain files.
  *
+ * @param changes the parts in the folder that incremental exports share
  * @param files those that belong to no export, sorted by path
  */
-public record Download(List<Path> datastore, List<Path> dynamoDb, List<Path> files) {
+public record Download(
+    List<Path> datastore, List<Path> dynamoDb, List<Path> changes, List<Path> files) {
   /** Looks through a folder and those below it, or at one file. Hidden files are left out. */
   public static Download at(Path path) throws IOException {
     List<Path> all;
@@ -43,12 +48,17 @@ public record Download(List<Path> datastore, List<Path> dynamoDb, List<Path> fil
     }
     List<Path> shared =
         dynamoDb.stream().map(summary -> summary.resolveSibling("../data").normalize()).toList();
+    Set<Path> changes =
+        named(all, name -> name.endsWith(".json.gz") || name.endsWith(".ion.gz")).stream()
+            .filter(file -> shared.stream().anyMatch(file.normalize()::startsWith))
+            .collect(Collectors.toCollection(TreeSet::new));
     return new Download(
         datastore,
         dynamoDb,
+        List.copyOf(changes),
         all.stream()
             .filter(file -> !isBelow(file, datastore) && !isBelow(file, dynamoDb))
-            .filter(file -> shared.stream().noneMatch(file.normalize()::startsWith))
+            .filter(file -> !changes.contains(file))
             .toList());
   }
 

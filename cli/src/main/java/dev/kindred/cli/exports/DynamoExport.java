@@ -22,7 +22,9 @@ import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -173,6 +175,23 @@ public record DynamoExport(
       }
     }
     return sorted;
+  }
+
+  /** Fails if one of the files is a part of none of the exports. */
+  public static void requireListed(List<Path> files, List<DynamoExport> exports) {
+    Set<Path> listed =
+        exports.stream()
+            .flatMap(export -> export.parts.stream())
+            .map(part -> part.file.toAbsolutePath().normalize())
+            .collect(Collectors.toSet());
+    for (Path file : files) {
+      if (!listed.contains(file.toAbsolutePath().normalize())) {
+        throw new InvalidInputException(
+            "No manifest lists "
+                + file
+                + ". Download the folder of its incremental export too, or name the folders of the exports to import.");
+      }
+    }
   }
 
   public String tableName() {

@@ -127,26 +127,40 @@ final class DocumentImport implements Reading {
     }
     if (!(row instanceof Change change)) {
       sink.row(line, tree, () -> entity(kind, row));
-    } else if (change.item() == null) {
+      return;
+    }
+    // A wrong key is a fault of the command, so it must not go to the rejects.
+    requireKeyedBy(change.keys().keySet(), line);
+    if (change.item() == null) {
       sink.deletion(line, tree, () -> changedKey(change));
     } else {
       sink.row(line, tree, () -> changedKey(change) == null ? null : entity(kind, change.item()));
     }
   }
 
-  /** The key of a change. It must follow from the item's key, as a deletion has nothing else. */
-  private @Nullable Key changedKey(Change change) {
-    Set<?> attributes = change.keys().keySet();
+  /** The key of a change must follow from the item's key, as a deletion has nothing else. */
+  private void requireKeyedBy(Set<?> attributes, long line) {
     if (mapped != null) {
       mapped.requireKeyedBy(attributes);
-      return mapped.keyOf(change.keys());
     } else if (!attributes.equals(Set.copyOf(keyColumns))) {
-      throw new InvalidInputException(
+      throw origin.error(
+          line,
           "this is a change from an incremental export. Pass --key with the table's partition key and then its sort key, of "
               + attributes
               + ".");
     }
-    return key(null, change.keys(), conversion(numbers(null, change.keys())));
+  }
+
+  private @Nullable Key changedKey(Change change) {
+    if (mapped != null) {
+      return mapped.keyOf(change.keys());
+    }
+    Conversion conversion = conversion(numbers(null, change.keys()));
+    for (String name : keyColumns) {
+      Object source = change.keys().get(name);
+      Keys.requireSpelling(source, conversion.keyPart(source, types.get(name), name), name);
+    }
+    return key(null, change.keys(), conversion);
   }
 
   private @Nullable Entity entity(@Nullable String ownKind, @Nullable Object tree) {

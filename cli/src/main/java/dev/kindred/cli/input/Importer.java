@@ -92,6 +92,7 @@ public final class Importer implements Closeable {
   /** Gives every row to the sink. A name is that of a file, of a folder, or - for the input. */
   public void read(List<String> names, InputStream standardInput) throws IOException {
     List<DynamoExport> exports = new ArrayList<>();
+    List<Path> changes = new ArrayList<>();
     for (String name : names) {
       Path path = Path.of(name);
       if (name.equals("-") || !(Files.isDirectory(path) || Files.isRegularFile(path))) {
@@ -107,8 +108,10 @@ public final class Importer implements Closeable {
       for (Path summary : download.dynamoDb()) {
         exports.add(DynamoExport.open(summary));
       }
+      changes.addAll(download.changes());
       addFiles(download.files(), Files.isDirectory(path));
     }
+    DynamoExport.requireListed(changes, exports);
     for (DynamoExport export : DynamoExport.inOrder(exports)) {
       add(export);
     }

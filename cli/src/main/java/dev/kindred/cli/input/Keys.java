@@ -59,6 +59,18 @@ final class Keys {
     return incomplete.withName(CompositeName.of(parts).toString());
   }
 
+  /** Fails if a type has changed a part of a key: 7 and 007 must not become one entity. */
+  static void requireSpelling(@Nullable Object source, @Nullable Object typed, String name) {
+    boolean isLost =
+        (source instanceof Bare bare && bare.decimal() && typed instanceof Double real)
+            ? new BigDecimal(bare.text()).compareTo(BigDecimal.valueOf(real)) != 0
+            : (source instanceof String && !source.equals(String.valueOf(typed)));
+    if (isLost) {
+      throw new InvalidInputException(
+          "the key " + name + " would lose its spelling under its type. Give it no type.");
+    }
+  }
+
   /** A whole key that the row gives, which must agree with a stated kind. */
   Key whole(Key key) {
     if (statedKind != null && !statedKind.equals(key.kind())) {

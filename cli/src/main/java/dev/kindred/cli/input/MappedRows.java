@@ -162,12 +162,9 @@ final class MappedRows {
   private @Nullable Object part(Match match, Map<?, ?> row, String name) {
     Object source = match.captured.containsKey(name) ? match.captured.get(name) : row.get(name);
     Object value = conversion(match).keyPart(source, match.rule.types().get(name), name);
-    // 7 and 007 are two items, and must not become one entity.
-    if (source instanceof String text
-        && value instanceof Number
-        && !value.toString().equals(text)) {
-      throw new InvalidInputException(
-          "the key " + name + " would lose its spelling as a number. Leave it as text.");
+    // A table's items replace each other unseen, where a file's repeated keys are reported.
+    if (!keyedBy.isEmpty() || (source instanceof String && value instanceof Number)) {
+      Keys.requireSpelling(source, value, name);
     }
     return value;
   }

@@ -69,6 +69,8 @@ record Mapping(List<Rule> rules, Schema schema) {
       if (drop.isEmpty() && rename.isEmpty()) {
         return row;
       }
+      drop.forEach(name -> requireWhole(name, row));
+      rename.keySet().forEach(name -> requireWhole(name, row));
       Map<String, @Nullable Object> shaped = new LinkedHashMap<>();
       row.forEach(
           (attribute, value) -> {
@@ -82,6 +84,15 @@ record Mapping(List<Rule> rules, Schema schema) {
             shaped.put(name, value);
           });
       return shaped;
+    }
+
+    private static void requireWhole(String name, Map<?, ?> row) {
+      int dot = name.indexOf('.');
+      Object outer = dot < 0 || row.containsKey(name) ? null : row.get(name.substring(0, dot));
+      if (outer instanceof Map || outer instanceof List) {
+        throw new InvalidInputException(
+            "drop and rename take whole attributes, and " + name + " is a part of one");
+      }
     }
 
     /** Why items with these key attributes would not each get a key of their own; or null. */

@@ -44,10 +44,7 @@ public final class BaseRepository<T, I> implements KindredRepository<T, I> {
     this.all = all;
     this.stores = stores;
     this.auditing = auditing;
-    this.versions =
-        metamodel.getRequiredPersistentEntity(type).hasVersionProperty()
-            ? new Versions<>(type, metamodel)
-            : null;
+    this.versions = Versions.find(type, metamodel);
   }
 
   private Loader<T> loader() {

@@ -87,6 +87,13 @@ final class DerivedQuery implements RepositoryQuery {
             + " arguments, and it has "
             + operandsAt.size());
     Assert.isTrue(
+        !tree.isDistinct()
+            || tree.isCountProjection()
+            || tree.isExistsProjection()
+            || !(method.getParameters().hasDynamicProjection()
+                || method.getResultProcessor().getReturnedType().isProjecting()),
+        "No index can serve Distinct on a projection. Leave it out, and call distinct() on a Stream of records");
+    Assert.isTrue(
         cursorAt < 0 || returned == Page.class, "With a Cursor it must return dev.kindred.Page");
     Assert.isTrue(
         !(returned == Page.class || method.isScrollQuery())

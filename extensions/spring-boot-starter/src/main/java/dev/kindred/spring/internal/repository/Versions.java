@@ -26,7 +26,25 @@ final class Versions<T> {
   private final String storedName;
   private final Class<?> boxed;
 
-  Versions(Class<T> type, Metamodel metamodel) {
+  /** Null if the class has no version. */
+  static <T> @Nullable Versions<T> find(Class<T> type, Metamodel metamodel) {
+    if (metamodel.getRequiredPersistentEntity(type).hasVersionProperty()) {
+      return new Versions<>(type, metamodel);
+    }
+    for (Class<?> subtype : metamodel.profile().subtypes(type)) {
+      Versions<?> own = subtype == type ? null : find(subtype, metamodel);
+      if (own != null && own.isCounter()) {
+        throw new MappingException(
+            subtype.getSimpleName()
+                + " has a @Version that a repository of "
+                + type.getSimpleName()
+                + " could not check. Move it to a sealed superclass, or mark a String @Revision instead.");
+      }
+    }
+    return null;
+  }
+
+  private Versions(Class<T> type, Metamodel metamodel) {
     this.type = type;
     this.entity = metamodel.getRequiredPersistentEntity(type);
     this.field = entity.getRequiredVersionProperty();
