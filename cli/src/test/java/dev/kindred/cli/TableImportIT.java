@@ -104,6 +104,20 @@ class TableImportIT extends CliTestBase {
   }
 
   @Test
+  void anItemThatWaitedForAUniqueValueCanStillWidenNumbers() {
+    cli.out("index", "build", "Order", "--eq", "total", "--unique");
+    table.put(1, "\"total\": 1");
+    table.put(2, "\"total\": 1");
+    table.put(3, "\"total\": 3");
+    table.proxy.on("BatchGetItem").once(Fault.error("AccessDenied", "No"));
+    cli.run(command()).failed(Exit.FAILED, "AccessDenied");
+    table.put(1, "\"total\": 0.5");
+    table.put(2, "\"total\": 1.5");
+    assertThat(cli.run(command()).succeeded().err()).contains("wider type", "Read 3 items");
+    assertStoreHasTheTable();
+  }
+
+  @Test
   void aFollowerThatIsKilledEndsEqualToATableInUse() throws Exception {
     table.turnStreamOn();
     IntStream.range(0, 40).forEach(id -> table.put(id, "\"total\": 0.5"));

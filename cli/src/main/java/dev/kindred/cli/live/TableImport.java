@@ -185,28 +185,35 @@ public final class TableImport implements AutoCloseable {
 
   /** Scans what is left of the table, and returns how many items the whole scan has read. */
   public long scan() {
-    while (!bookmark.isScanned()) {
-
-      List<Map<String, ?>> found = pages(bookmark.segments);
-      if (bookmark.scanned == 0) {
-        // The whole scan is yet to be written, so these cannot change its types too late.
-        found.forEach(items::see);
-        retypings = items.retypings();
-      }
-      bookmark.scanned += found.size();
-      write(found, List.of(), true);
-      save();
-      listener.progress(
-          "Importing", bookmark.scanned, Math.max(bookmark.scanned, description.items()));
-      if (follower != null) {
-        poll(false);
+    while (!bookmark.isScanned() || (follower == null && !bookmark.blocked.isEmpty())) {
+      if (bookmark.isScanned()) {
+        // An item that is read again may have a wider number, which starts the scan anew.
+        retryBlocked(false);
+      } else {
+        scanPages();
       }
     }
     if (follower == null) {
-      retryBlocked(false);
       bookmark.delete();
     }
     return bookmark.scanned;
+  }
+
+  private void scanPages() {
+    List<Map<String, ?>> found = pages(bookmark.segments);
+    if (bookmark.scanned == 0) {
+      // The whole scan is yet to be written, so these cannot change its types too late.
+      found.forEach(items::see);
+      retypings = items.retypings();
+    }
+    bookmark.scanned += found.size();
+    write(found, List.of(), true);
+    save();
+    listener.progress(
+        "Importing", bookmark.scanned, Math.max(bookmark.scanned, description.items()));
+    if (follower != null) {
+      poll(false);
+    }
   }
 
   /** Reads the next page of each segment side by side, and moves their positions on. */
