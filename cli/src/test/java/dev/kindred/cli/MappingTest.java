@@ -69,6 +69,19 @@ class MappingTest extends CliTestBase {
   }
 
   @ParameterizedTest
+  @ValueSource(strings = {"drop: [%s]", "rename: {%s: s}", "types: {%s: string}"})
+  void aNameThatNoRowHasIsReported(String field) {
+    String rules = "rules: [{kind: A, key: id, " + field + "}]";
+    String csv = "id,Pass Word\n1,x\n";
+    cli.load("T.csv", csv, "--mapping", cli.file("m.yaml", rules.formatted("password")))
+        .failed(Exit.BAD_INPUT, "names password", "spell it Pass Word");
+    assertThat(folder.resolve("store.db")).doesNotExist();
+    String sparse = cli.file("m.yaml", rules.formatted("pin"));
+    assertThat(cli.load("T.csv", csv, "--mapping", sparse).succeeded().err())
+        .contains("No row has pin");
+  }
+
+  @ParameterizedTest
   @CsvSource(
       delimiter = '|',
       textBlock =

@@ -73,6 +73,9 @@ class TableImportIT extends CliTestBase {
         .failed(Exit.NOT_CONFIRMED, "replaces the entities of Order");
     cli.run("import", table.url(), "--mapping", cli.file("bad.yaml", "rules: [{kind: A, key: pk}]"))
         .failed(Exit.BAD_INPUT, "leaves sk");
+    String misspelt = cli.file("bad.yaml", "rules: [{kind: A, key: [pk, sk], drop: [Status]}]");
+    cli.run("import", table.url(), "--mapping", misspelt).failed(Exit.BAD_INPUT, "spell it status");
+    assertThat(cli.all("A")).isEmpty();
     assertThat(table.proxy.operations()).containsOnly("DescribeTable", "Scan");
     new Cli(folder, table.url())
         .run("kinds")

@@ -17,6 +17,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -25,10 +26,13 @@ import org.jspecify.annotations.Nullable;
 final class MappedRows {
   private record Match(Rule rule, Map<String, String> captured) {}
 
+  private static final int MAX_ATTRIBUTES = 10_000;
+
   private final Mapping mapping;
   private final String namespace;
   private final Function<String, NumberSurvey> numbers;
   private final IdentityHashMap<Rule, Conversion> conversions = new IdentityHashMap<>();
+  private final Set<String> seen = new HashSet<>();
   private Set<?> keyedBy = Set.of();
 
   /** The function gives the survey of each kind. */
@@ -108,7 +112,34 @@ final class MappedRows {
     keyedBy = attributes;
   }
 
+  /**
+   * The names to drop, rename or type that no row so far has had. Fails if rows have one of them in
+   * another spelling.
+   */
+  Set<String> unmetNames() {
+    Set<String> named = new TreeSet<>();
+    importing().forEach(rule -> named.addAll(rule.attributes()));
+    Set<String> others = new TreeSet<>(seen);
+    others.removeAll(named);
+    named.removeIf(
+        name ->
+            seen.size() == MAX_ATTRIBUTES
+                || seen.contains(name)
+                || seen.contains(name.replaceFirst("\\..*", "")));
+    for (String name : named) {
+      String alike = Names.find(name, others);
+      if (alike != null) {
+        throw new InvalidInputException(
+            "The mapping names " + name + ", but the rows spell it " + alike);
+      }
+    }
+    return named;
+  }
+
   private Match match(Map<?, ?> row) {
+    row.keySet().stream()
+        .takeWhile(unused -> seen.size() < MAX_ATTRIBUTES)
+        .forEach(name -> seen.add(name.toString()));
     for (Rule rule : mapping.rules()) {
       Map<String, String> captured = rule.capture(row);
       if (captured != null) {

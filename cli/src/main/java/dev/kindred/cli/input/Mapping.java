@@ -4,6 +4,7 @@ import dev.kindred.Blob;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Schema;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +38,15 @@ record Mapping(List<Rule> rules, Schema schema) {
 
     String kind() {
       return path.get(path.size() - 1).kind();
+    }
+
+    /** The attributes that are dropped, renamed or typed. */
+    Set<String> attributes() {
+      Set<String> names = new HashSet<>(types.keySet());
+      match.values().forEach(form -> form.names().forEach(names::remove));
+      names.addAll(drop);
+      names.addAll(rename.keySet());
+      return names;
     }
 
     /** What the templates capture from a row, or null if it does not match. */

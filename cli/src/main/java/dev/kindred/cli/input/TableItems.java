@@ -105,6 +105,11 @@ public final class TableItems {
     }
   }
 
+  /** Fails if the items seen so far spell an attribute otherwise than the mapping does. */
+  public void requireSpelling() {
+    rows.unmetNames();
+  }
+
   /** How often {@link #see} has changed the type of numbers that may have been converted. */
   public long retypings() {
     return surveys.values().stream().mapToLong(NumberSurvey::changes).sum();

@@ -204,6 +204,7 @@ public final class TableImport implements AutoCloseable {
     if (bookmark.scanned == 0) {
       // The whole scan is yet to be written, so these cannot change its types too late.
       found.forEach(items::see);
+      items.requireSpelling();
       retypings = items.retypings();
     }
     bookmark.scanned += found.size();
