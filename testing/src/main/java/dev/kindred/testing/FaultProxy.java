@@ -13,7 +13,7 @@ import java.util.function.Predicate;
  * client at {@link #endpoint}. Requests are handled concurrently. Thread-safe.
  */
 public abstract sealed class FaultProxy implements AutoCloseable
-    permits HttpFaultProxy, GrpcFaultProxy, PostgresqlFaultProxy {
+    permits SocketFaultProxy, GrpcFaultProxy {
   private final List<FaultRule> rules = new CopyOnWriteArrayList<>();
   private volatile RequestLog log = new RequestLog();
   private volatile Duration delay = Duration.ZERO;
@@ -22,7 +22,7 @@ public abstract sealed class FaultProxy implements AutoCloseable
 
   /** Starts a proxy for HTTP/1.1 without TLS. */
   public static FaultProxy http(URI server) {
-    return HttpFaultProxy.start(server);
+    return new HttpFaultProxy(server).start();
   }
 
   /**
@@ -40,7 +40,7 @@ public abstract sealed class FaultProxy implements AutoCloseable
    * The code of an error is an SQLSTATE, and a throttled request fails to serialize.
    */
   public static FaultProxy postgresql(URI server) {
-    return PostgresqlFaultProxy.start(server);
+    return new PostgresqlFaultProxy(server).start();
   }
 
   /** Returns the loopback port that the proxy listens on. */

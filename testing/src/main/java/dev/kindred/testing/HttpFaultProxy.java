@@ -33,7 +33,7 @@ import org.apache.hc.core5.http.protocol.HttpCoreContext;
 import org.jspecify.annotations.Nullable;
 
 /** Relays HTTP/1.1. Each client connection has its own thread and its own link to the server. */
-final class HttpFaultProxy extends FaultProxy {
+final class HttpFaultProxy extends SocketFaultProxy {
   /** Headers about one connection, and the one that would let a reply arrive compressed. */
   private static final Set<String> NOT_FORWARDED =
       Set.of(
@@ -46,29 +46,12 @@ final class HttpFaultProxy extends FaultProxy {
           "transfer-encoding",
           "upgrade");
 
-  private final Listener listener;
-
-  private HttpFaultProxy(URI server) {
-    listener = new Listener(server);
-  }
-
-  static FaultProxy start(URI server) {
-    HttpFaultProxy proxy = new HttpFaultProxy(server);
-    proxy.listener.accept(proxy::serve);
-    return proxy;
+  HttpFaultProxy(URI server) {
+    super(server);
   }
 
   @Override
-  public int port() {
-    return listener.port();
-  }
-
-  @Override
-  public void close() {
-    listener.close();
-  }
-
-  private void serve(Socket socket) throws IOException, InterruptedException {
+  void serve(Socket socket) throws IOException, InterruptedException {
     try (ServerLink link = new ServerLink();
         var client = new DefaultBHttpServerConnection("http", Http1Config.DEFAULT)) {
       client.bind(socket);

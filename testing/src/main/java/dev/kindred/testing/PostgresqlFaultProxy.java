@@ -18,32 +18,14 @@ import java.util.regex.Pattern;
  * Relays PostgreSQL's protocol. A request is all that a client sends before it waits for the server
  * to be ready again.
  */
-final class PostgresqlFaultProxy extends FaultProxy {
+final class PostgresqlFaultProxy extends SocketFaultProxy {
   /** The length of the packets that ask for TLS or GSS before the start-up message. */
   private static final int ENCRYPTION_REQUEST = 8;
 
   private static final Pattern FUNCTION = Pattern.compile("FROM [\\w\".]*?(\\w+)\\(");
 
-  private final Listener listener;
-
-  private PostgresqlFaultProxy(URI server) {
-    listener = new Listener(server);
-  }
-
-  static FaultProxy start(URI server) {
-    PostgresqlFaultProxy proxy = new PostgresqlFaultProxy(server);
-    proxy.listener.accept(proxy::serve);
-    return proxy;
-  }
-
-  @Override
-  public int port() {
-    return listener.port();
-  }
-
-  @Override
-  public void close() {
-    listener.close();
+  PostgresqlFaultProxy(URI server) {
+    super(server);
   }
 
   /** An ErrorResponse, and the ReadyForQuery of a session outside any transaction. */
@@ -55,7 +37,8 @@ final class PostgresqlFaultProxy extends FaultProxy {
     return reply.toByteArray();
   }
 
-  private void serve(Socket client) throws IOException, InterruptedException {
+  @Override
+  void serve(Socket client) throws IOException, InterruptedException {
     try (Socket server = listener.connect()) {
       var fromClient = new DataInputStream(new BufferedInputStream(client.getInputStream()));
       var fromServer = new DataInputStream(new BufferedInputStream(server.getInputStream()));
