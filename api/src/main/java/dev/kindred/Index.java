@@ -252,14 +252,7 @@ public final class Index implements Declaration {
    * index.
    */
   public Index carrying(String... properties) {
-    List.of(properties).forEach(EntityLayout::checkName);
-    return with(
-        draft ->
-            draft.carried =
-                Stream.concat(carried().stream(), Stream.of(properties))
-                    .distinct()
-                    .sorted()
-                    .toList());
+    return with(draft -> draft.carried = joined(carried, properties));
   }
 
   /** As {@link #carrying(String...)}, on an index of a class. */
@@ -296,20 +289,29 @@ public final class Index implements Declaration {
    * the equality part, or anything but a long or null in a summed property.
    */
   public Index tallied(String... summed) {
-    List.of(summed).forEach(EntityLayout::checkName);
-    return with(
-        draft ->
-            draft.tallied =
-                Stream.concat(Stream.ofNullable(tallied).flatMap(List::stream), Stream.of(summed))
-                    .distinct()
-                    .sorted()
-                    .toList());
+    return with(draft -> draft.tallied = joined(tallied, summed));
   }
 
   /** As {@link #tallied(String...)}, on an index of a class. */
   @SafeVarargs
   public final <T> Index tallied(Getter<T, ?> field, Getter<T, ?>... more) {
     return tallied(pathsOf(field, more));
+  }
+
+  private static List<String> joined(@Nullable List<String> names, String[] more) {
+    List.of(more).forEach(EntityLayout::checkName);
+    return Stream.concat(Stream.ofNullable(names).flatMap(List::stream), Stream.of(more))
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
+  private static String call(String method, @Nullable List<String> names) {
+    return names == null
+        ? ""
+        : names.stream()
+            .map(Text::quote)
+            .collect(Collectors.joining(", ", "." + method + "(", ")"));
   }
 
   private String[] pathsOf(Getter<?, ?> first, Getter<?, ?>[] more) {
@@ -526,17 +528,9 @@ public final class Index implements Declaration {
     return out
         + (shards > 1 ? ".shards(" + shards + ")" : "")
         + (eventual ? ".eventual()" : "")
-        + (carried == null
-            ? ""
-            : carried.stream()
-                .map(Text::quote)
-                .collect(Collectors.joining(", ", ".carrying(", ")")))
+        + call("carrying", carried)
         + (unique ? ".unique()" : "")
         + (reversible ? ".reversible()" : "")
-        + (tallied == null
-            ? ""
-            : tallied.stream()
-                .map(Text::quote)
-                .collect(Collectors.joining(", ", ".tallied(", ")")));
+        + call("tallied", tallied);
   }
 }
