@@ -32,6 +32,7 @@ final class MappedRows {
   private final String namespace;
   private final Function<String, NumberSurvey> numbers;
   private final IdentityHashMap<Rule, Conversion> conversions = new IdentityHashMap<>();
+  private final Set<String> named = new TreeSet<>();
   private final Set<String> seen = new HashSet<>();
   private Set<?> keyedBy = Set.of();
 
@@ -46,6 +47,7 @@ final class MappedRows {
     this.numbers = numbers;
     ZoneId zone = options.zone == null ? ZoneOffset.UTC : options.zone;
     for (Rule rule : importing()) {
+      named.addAll(rule.attributes());
       Map<String, Declared> types = new HashMap<>();
       rule.types().forEach((name, type) -> types.put(rule.renamed(name), type));
       conversions.put(
@@ -117,29 +119,30 @@ final class MappedRows {
    * another spelling.
    */
   Set<String> unmetNames() {
-    Set<String> named = new TreeSet<>();
-    importing().forEach(rule -> named.addAll(rule.attributes()));
+    Set<String> unmet = new TreeSet<>(named);
     Set<String> others = new TreeSet<>(seen);
     others.removeAll(named);
-    named.removeIf(
+    unmet.removeIf(
         name ->
             seen.size() == MAX_ATTRIBUTES
                 || seen.contains(name)
                 || seen.contains(name.replaceFirst("\\..*", "")));
-    for (String name : named) {
+    for (String name : unmet) {
       String alike = Names.find(name, others);
       if (alike != null) {
         throw new InvalidInputException(
             "The mapping names " + name + ", but the rows spell it " + alike);
       }
     }
-    return named;
+    return unmet;
   }
 
   private Match match(Map<?, ?> row) {
-    row.keySet().stream()
-        .takeWhile(unused -> seen.size() < MAX_ATTRIBUTES)
-        .forEach(name -> seen.add(name.toString()));
+    if (!seen.containsAll(named)) {
+      row.keySet().stream()
+          .takeWhile(unused -> seen.size() < MAX_ATTRIBUTES)
+          .forEach(name -> seen.add(name.toString()));
+    }
     for (Rule rule : mapping.rules()) {
       Map<String, String> captured = rule.capture(row);
       if (captured != null) {
