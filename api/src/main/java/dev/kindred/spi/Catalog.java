@@ -126,6 +126,7 @@ public final class Catalog {
     long revision;
     String nonce = "";
     Era era = Era.CURRENT;
+    boolean wasReleased;
     Duration lease = Duration.ZERO;
     Duration commitTimeout = Duration.ZERO;
     List<Entry> entries = List.of();
@@ -248,7 +249,11 @@ public final class Catalog {
   }
 
   public Catalog withEra(Era era) {
-    return with(copy -> copy.era = era);
+    return with(
+        copy -> {
+          copy.era = era;
+          copy.wasReleased |= era != Era.CURRENT;
+        });
   }
 
   public Catalog withFence(boolean fenced) {
@@ -285,6 +290,11 @@ public final class Catalog {
 
   public Era era() {
     return parts.era;
+  }
+
+  /** Whether the store began as one of the first release. An upgrade does not change that. */
+  public boolean wasReleased() {
+    return parts.wasReleased;
   }
 
   /**

@@ -49,6 +49,7 @@ final class CatalogFormat {
     return parts.stored.toBuilder()
         .setUnindexed("format", parts.era == Catalog.Era.RELEASED ? 1 : FORMAT)
         .setUnindexed("upgrading", parts.era == Catalog.Era.UPGRADING)
+        .setUnindexed("wasReleased", parts.wasReleased)
         .setUnindexed("revision", parts.revision)
         .setUnindexed("nonce", parts.nonce)
         .setUnindexed("leaseMillis", parts.lease.toMillis())
@@ -145,6 +146,8 @@ final class CatalogFormat {
         format == 1
             ? Catalog.Era.RELEASED
             : stored.getBoolean("upgrading") ? Catalog.Era.UPGRADING : Catalog.Era.CURRENT;
+    parts.wasReleased =
+        parts.era != Catalog.Era.CURRENT || Boolean.TRUE.equals(stored.get("wasReleased"));
     parts.revision = stored.getLong("revision");
     parts.nonce = nonce(stored);
     parts.lease = Duration.ofMillis(stored.getLong("leaseMillis"));

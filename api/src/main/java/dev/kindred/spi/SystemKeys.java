@@ -150,8 +150,9 @@ public final class SystemKeys {
   }
 
   /**
-   * The receipt of an idempotency key. Its property {@code kinds} lists the user's kinds committed,
-   * and {@code systemKinds} those of the reserved namespace that have no owner.
+   * The receipt of an idempotency key, under its plain text. Its property {@code kinds} lists the
+   * user's kinds committed, and {@code systemKinds} those of the reserved namespace that have no
+   * owner.
    */
   public static Key receipt(String idempotencyKey) {
     Text.checkName("idempotency key", idempotencyKey);

@@ -2,6 +2,7 @@ package dev.kindred.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.fail;
 
 import dev.kindred.BulkOptions;
 import dev.kindred.Entity;
@@ -172,8 +173,9 @@ class ExpiryTest {
 
       now = END.plusSeconds(60);
       store.admin().deleteExpired(bulk);
-      assertThat(stored(store, SystemKeys.NAMESPACE, SystemKeys.RECEIPT))
-          .containsExactly(SystemKeys.receipt("lasting"));
+      assertThat(stored(store, SystemKeys.NAMESPACE, SystemKeys.RECEIPT)).hasSize(1);
+      store.transact(
+          TransactionOptions.defaults().idempotencyKey("lasting"), tx -> fail("It ran again"));
     }
   }
 

@@ -139,6 +139,11 @@ final class Attempt implements Commit.Source {
     }
   }
 
+  /** Leaves a key that was only read out of the commit. */
+  void forget(Key key) {
+    slots.remove(key);
+  }
+
   boolean hasTouched(Key key) {
     return slots.containsKey(key);
   }

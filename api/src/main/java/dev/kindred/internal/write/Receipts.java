@@ -9,6 +9,7 @@ import dev.kindred.Key;
 import dev.kindred.TransactionOptions;
 import dev.kindred.internal.core.Scope;
 import dev.kindred.internal.mapping.MappedResults;
+import dev.kindred.spi.Call;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.Expiry;
 import dev.kindred.spi.support.SystemRecords;
@@ -16,34 +17,56 @@ import dev.kindred.spi.support.Text;
 import dev.kindred.spi.support.Values;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.List;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The record that a transaction with an idempotency key has committed: stored format 1. */
 final class Receipts {
+  private static final String HASHED = "~hashed~";
+
+  /** Such an id is scattered already, and so is spared the second read. */
+  private static final Pattern RANDOM_UUID =
+      Pattern.compile(
+          "\\p{XDigit}{8}-\\p{XDigit}{4}-4\\p{XDigit}{3}-\\p{XDigit}{4}-\\p{XDigit}{12}");
+
   private Receipts() {}
 
   /**
-   * The key of a transaction's receipt; null if it has no idempotency key. In a namespace's scope
-   * the caller's text is hashed, as ids that rise with time would make a hot spot.
+   * Where a transaction's receipt may be; nowhere if it has no idempotency key. It is written under
+   * the first key.
+   *
+   * <p>The caller's text is hashed, as ids that rise with time would make a hot spot. The first
+   * release did not hash it, so a store that began with that release keeps the plain text for good:
+   * two processes must never write one receipt under two keys. A restore or a copy can bring in
+   * receipts of the other form, so both are read.
    */
-  static @Nullable Key key(Scope scope, TransactionOptions options) {
+  static List<Key> keys(Scope scope, TransactionOptions options, Call call) {
     String id = options.idempotencyKey().orElse(null);
     if (id == null) {
-      return null;
+      return List.of();
     }
     options.scope().ifPresent(scope::admitNamespace);
     String namespace =
         options.isScopedToStore()
             ? ""
             : options.scope().orElse(Objects.requireNonNullElse(scope.tenant(), ""));
-    if (namespace.isEmpty() && !SystemKeys.tenantOf(SystemKeys.receipt(id)).isEmpty()) {
-      throw new InvalidInputException(
-          "The idempotency key starts as the names of tenants' receipts do. Give it another prefix.");
+    String digest = Text.digest(id.getBytes(UTF_8));
+    if (!namespace.isEmpty()) {
+      return List.of(SystemKeys.of(namespace, SystemKeys.RECEIPT, digest));
     }
-    return namespace.isEmpty()
-        ? SystemKeys.receipt(id)
-        : SystemKeys.of(namespace, SystemKeys.RECEIPT, Text.digest(id.getBytes(UTF_8)));
+    Key plain = SystemKeys.receipt(id);
+    if (!SystemKeys.tenantOf(plain).isEmpty() || id.startsWith(HASHED)) {
+      throw new InvalidInputException(
+          "The idempotency key starts as the stored names of other receipts do. Give it another prefix.");
+    } else if (RANDOM_UUID.matcher(id).matches()) {
+      return List.of(plain);
+    }
+    Key hashed = SystemKeys.receipt(HASHED + digest);
+    return scope.lease().current(call).catalog().wasReleased()
+        ? List.of(plain, hashed)
+        : List.of(hashed, plain);
   }
 
   /**

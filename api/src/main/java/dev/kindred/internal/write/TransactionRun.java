@@ -15,6 +15,7 @@ import dev.kindred.spi.Call;
 import dev.kindred.spi.support.Backoff;
 import dev.kindred.spi.support.Expiry;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -28,6 +29,7 @@ public final class TransactionRun<T extends @Nullable Object> {
   private final TransactionOptions options;
   private final Function<Transaction, T> body;
   private final Call call;
+  private final List<Key> receipts;
   private final @Nullable Key receipt;
 
   /**
@@ -48,7 +50,8 @@ public final class TransactionRun<T extends @Nullable Object> {
     this.options = options;
     this.body = body;
     this.call = call;
-    this.receipt = Receipts.key(scope, options);
+    this.receipts = Receipts.keys(scope, options, call);
+    this.receipt = receipts.isEmpty() ? null : receipts.get(0);
   }
 
   /** See {@link Store#transactAndGet(TransactionOptions, Function)}. */
@@ -99,12 +102,18 @@ public final class TransactionRun<T extends @Nullable Object> {
     if (receipt == null) {
       return null;
     }
-    attempt.load(scope, List.of(receipt));
-    Entity stored = attempt.visible(receipt);
-    // An expired one is replaced, under the version that was just read.
-    return stored == null || Expiry.RECEIPTS.hasExpired(stored, scope.options().clock().instant())
-        ? null
-        : stored;
+    attempt.load(scope, receipts);
+    Instant now = scope.options().clock().instant();
+    for (Key key : receipts) {
+      Entity stored = attempt.visible(key);
+      // An expired one is replaced, under the version that was just read.
+      if (stored != null && !Expiry.RECEIPTS.hasExpired(stored, now)) {
+        return stored;
+      } else if (!key.equals(receipt)) {
+        attempt.forget(key); // No transaction writes it, so the commit need not check it.
+      }
+    }
+    return null;
   }
 
   private void rehearse() {

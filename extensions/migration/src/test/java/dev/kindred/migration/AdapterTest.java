@@ -195,15 +195,17 @@ class AdapterTest extends TwoStores {
             Stream.concat(
                     first.items().stream(),
                     store.system().page(receipts, 2, first.next().orElseThrow()).items().stream())
-                .map(receipt -> receipt.key().name()))
-        .containsExactly("Item", "Stays", "Task");
+                .map(Entity::key))
+        .isSorted()
+        .doesNotHaveDuplicates()
+        .hasSize(3);
 
     prepareAll();
     migration.cutover(ALL);
     store.transact(adding(1, K, stays));
     migration.finish(ALL);
     assertThat(target.system().count(receipts)).isEqualTo(3);
-    store.system().deleteAll(keys.stream().map(key -> SystemKeys.receipt(key.kind())).toList());
+    store.system().deleteAll(store.system().stream(receipts).map(Entity::key).toList());
     assertThat(target.system().count(receipts)).isZero();
   }
 
