@@ -20,6 +20,7 @@ import software.amazon.awssdk.services.dynamodb.model.CancellationReason;
 import software.amazon.awssdk.services.dynamodb.model.ConditionalCheckFailedException;
 import software.amazon.awssdk.services.dynamodb.model.TransactWriteItemsRequest;
 import software.amazon.awssdk.services.dynamodb.model.TransactionCanceledException;
+import software.amazon.awssdk.services.dynamodb.model.TransactionInProgressException;
 
 /** Sends the one request that applies staged drafts or does not, and works out which it was. */
 final class CommitPoint {
@@ -126,7 +127,8 @@ final class CommitPoint {
   }
 
   /**
-   * A transaction whose reply is lost is sent again under its token, which applies it only once.
+   * A transaction whose reply is lost is sent again under its token, which applies it only once. If
+   * DynamoDB then cancels it, no earlier request that reached DynamoDB has been applied, or will be.
    */
   private Result transaction(List<Draft> drafts, Call whole) {
     Call call = whole.endingBy(System.nanoTime() + TOKEN_NANOS);
@@ -135,6 +137,7 @@ final class CommitPoint {
             .transactItems(new Actions(table.name()).of(drafts))
             .clientRequestToken(UUID.randomUUID().toString());
     Outcome inDoubt = null;
+    boolean allArrived = true;
     Backoff backoff = new Backoff(call);
     int sent = 0;
     do {
@@ -156,8 +159,9 @@ final class CommitPoint {
         call.count(0, 0, e instanceof TransactionCanceledException ? units(drafts, false) : 0);
         if (outcome.status() == Outcome.Status.UNKNOWN) {
           inDoubt = outcome;
+          allArrived &= Failures.isServerError(e) || e instanceof TransactionInProgressException;
         } else if (!failed.isEmpty()) {
-          return failed(failed, drafts, inDoubt, call);
+          return failed(failed, drafts, allArrived ? null : inDoubt, call);
         } else if (inDoubt == null) {
           return Result.of(outcome);
         } else if (outcome.status() == Outcome.Status.REFUSED) {

@@ -110,6 +110,38 @@ class DoubtTest extends ProxiedTable {
   }
 
   @Test
+  void aTransactionThatFailedOnTheServerAndThenLostToARivalIsRunAgain() {
+    assertThat(putUnlessARivalDid(FAULTS.get(0))).isFalse();
+    assertThat(store.get(key)).isEmpty();
+  }
+
+  @Test
+  void aTransactionThatWasLostOnItsWayStaysInDoubtAsTheRivalMayBeDeleted() {
+    assertThatThrownBy(() -> putUnlessARivalDid(Fault.dropRequest()))
+        .isInstanceOf(CommitUnknownException.class);
+  }
+
+  /** The rival stores its entity while the transaction's first request meets the fault. */
+  private boolean putUnlessARivalDid(Fault fault) {
+    Entity rival = entity("Strong", 2);
+    proxy
+        .on("TransactWriteItems")
+        .once(
+            (request, server) -> {
+              other.put(rival);
+              return fault.apply(request, server);
+            });
+    return store.transactAndGet(
+        tx -> {
+          boolean free = tx.getAll(List.of(key, rival.key())).isEmpty();
+          if (free) {
+            tx.put(first);
+          }
+          return free;
+        });
+  }
+
+  @Test
   void anInsertInDoubtIsNotSentAgainAsItMayHaveBeenDeleted() {
     proxy
         .on("PutItem")

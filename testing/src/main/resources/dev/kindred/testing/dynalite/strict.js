@@ -15,6 +15,7 @@ const SCAN_PAGE_ITEMS = 250
 const FAIL_EVERY = 199
 const REPEAT_EVERY = 47
 const QUIET_MS = 1000
+const UNREAD_MS = 5000
 const RECOVERY_MS = 250
 
 const SINGLE_WRITES = ['PutItem', 'UpdateItem', 'DeleteItem']
@@ -28,6 +29,9 @@ const runningTokens = new Set()
 /** The items that were written lately, and those that take no write after a server error. */
 const recent = new Map()
 const recovering = new Map()
+
+/** The items that nobody has read since a server error. Their recovery starts with that read. */
+const unread = new Set()
 
 function remember(times, ids, millis) {
   for (const id of ids) {
@@ -185,7 +189,11 @@ function strictly(operation, handler, inTurn) {
     if (operation === 'Query') return query(request, run)
     const reply = await admit(operation, request, items, admitted => {
       if (isWrite) remember(recent, ids, QUIET_MS)
-      if (fails && !repeatable && admitted === request) remember(recovering, ids, RECOVERY_MS)
+      if (fails && !repeatable && admitted === request) {
+        remember(recovering, ids, UNREAD_MS)
+        ids.forEach(id => unread.add(id))
+      }
+      if (!isWrite) remember(recovering, ids.filter(id => unread.delete(id)), RECOVERY_MS)
       return run(admitted, isWrite && ++writes % REPEAT_EVERY === 0 ? 2 : 1)
     })
     if (fails && !Object.keys(reply?.UnprocessedItems ?? {}).length) throw serverError()
