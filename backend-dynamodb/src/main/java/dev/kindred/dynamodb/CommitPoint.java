@@ -9,7 +9,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
@@ -118,6 +117,9 @@ final class CommitPoint {
     } catch (StoreException e) {
       // What has not been seen stays in doubt.
     }
+    drafts.stream()
+        .filter(draft -> landed.contains(draft.mutation().key()))
+        .forEach(draft -> call.count(0, 0, Capacity.replacing(draft.replaced(), draft.item())));
     return landed;
   }
 
@@ -128,7 +130,8 @@ final class CommitPoint {
 
   /**
    * A transaction whose reply is lost is sent again under its token, which applies it only once. If
-   * DynamoDB then cancels it, no earlier request that reached DynamoDB has been applied, or will be.
+   * DynamoDB then cancels it, no earlier request that reached DynamoDB has been applied, or will
+   * be.
    */
   private Result transaction(List<Draft> drafts, Call whole) {
     Call call = whole.endingBy(System.nanoTime() + TOKEN_NANOS);
@@ -176,7 +179,7 @@ final class CommitPoint {
   private static long units(List<Draft> drafts, boolean applied) {
     long units = 0;
     for (Draft draft : drafts) {
-      Item old = Objects.requireNonNullElse(draft.prior(), Item.NONE);
+      Item old = draft.replaced();
       units += 2L * draft.carried().deletes().size();
       units +=
           2
@@ -240,10 +243,7 @@ final class CommitPoint {
   /** The condition of a draft with a prior item holds only over that item. */
   private static Result applied(List<Draft> drafts) {
     Map<Key, Item> replaced = new HashMap<>();
-    drafts.forEach(
-        draft ->
-            replaced.put(
-                draft.mutation().key(), Objects.requireNonNullElse(draft.prior(), Item.NONE)));
+    drafts.forEach(draft -> replaced.put(draft.mutation().key(), draft.replaced()));
     return new Result(Outcome.applied(), replaced);
   }
 }

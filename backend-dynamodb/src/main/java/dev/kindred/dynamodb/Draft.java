@@ -160,6 +160,11 @@ record Draft(
         changes);
   }
 
+  /** The item that this replaces, as far as that is known. */
+  Item replaced() {
+    return prior == null ? Item.NONE : prior;
+  }
+
   boolean isCheck() {
     return !mutation.writes();
   }

@@ -91,15 +91,7 @@ final class Patcher {
                   call,
                   table.updateItem(
                       address, changes(patch, moves, version, expression), expression));
-      call.count(
-          0,
-          0,
-          Capacity.replacing(updated, updated) + moves.size() * Capacity.writes(updated, updated));
-      shards.foundAsUsual(KindName.of(patch.key()));
-      if (isNearLimit(updated)) {
-        flagNearLimit(address, call);
-      }
-      return Outcome.applied();
+      return applied(patch, moves, updated, call);
     } catch (ConditionalCheckFailedException e) {
       call.count(0, 0, Capacity.writes(new Item(e.item()), Item.NONE));
       return failed(
@@ -107,10 +99,22 @@ final class Patcher {
     } catch (SdkException e) {
       Outcome outcome =
           Failures.isInvalid(e) ? Outcome.declined() : Failures.outcome(e, table.name());
-      return outcome.status() == Outcome.Status.UNKNOWN && landed(address, version, call)
-          ? Outcome.applied()
-          : outcome;
+      Item stored =
+          outcome.status() == Outcome.Status.UNKNOWN ? readBack(address, call) : Item.NONE;
+      return stored.shows(version) ? applied(patch, moves, stored, call) : outcome;
     }
+  }
+
+  private Outcome applied(Patch patch, List<GsiMove> moves, Item updated, Call call) {
+    call.count(
+        0,
+        0,
+        Capacity.replacing(updated, updated) + moves.size() * Capacity.writes(updated, updated));
+    shards.foundAsUsual(KindName.of(patch.key()));
+    if (isNearLimit(updated)) {
+      flagNearLimit(updated.address(), call);
+    }
+    return Outcome.applied();
   }
 
   private static Expression condition(Patch patch, String version) {
@@ -199,7 +203,7 @@ final class Patcher {
           ? Outcome.conflict()
           : send(patch, moves, call);
     } else if (stored.shows(version)) {
-      return Outcome.applied();
+      return applied(patch, moves, stored, call);
     }
     return stored.has(Item.CHUNKED)
             || patch.applyTo(EntityReader.inline(patch.key(), stored).value()).isPresent()
@@ -207,11 +211,11 @@ final class Patcher {
         : Outcome.conflict();
   }
 
-  private boolean landed(Item address, String version, Call call) {
+  private Item readBack(Item address, Call call) {
     try {
-      return table.get(address, CommitPoint.toLearn(call)).shows(version);
+      return table.get(address, CommitPoint.toLearn(call));
     } catch (StoreException e) {
-      return false;
+      return Item.NONE;
     }
   }
 

@@ -6,10 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.kindred.CommitUnknownException;
 import dev.kindred.Entity;
 import dev.kindred.Key;
+import dev.kindred.Patch;
 import dev.kindred.Query;
 import dev.kindred.Store;
 import dev.kindred.StoreException;
 import dev.kindred.StoreOptions;
+import dev.kindred.Usage;
 import dev.kindred.Version;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
@@ -23,6 +25,7 @@ import dev.kindred.testing.FaultRule;
 import dev.kindred.testing.Hold;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -30,6 +33,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -192,6 +196,26 @@ class DoubtTest extends ProxiedTable {
     FaultRule batch = proxy.on("BatchWriteItem").once(FAULTS.get(1));
     store.deleteAll(keys(entities("Plain", 3)));
     assertThat(batch.hits()).isOne();
+  }
+
+  @Test
+  void aWriteThatLandedBeforeAServerErrorIsMetered() {
+    List<Entity> plain = entities("Plain", 3);
+    store.putAll(plain);
+    List<Consumer<Store>> writes =
+        List.of(
+            metered -> metered.put(plain.get(0)),
+            metered -> metered.patch(Patch.of(plain.get(0).key()).set("note", "a")),
+            metered -> metered.delete(plain.get(0).key()),
+            metered -> metered.putAll(plain));
+    List<Long> units = new ArrayList<>();
+    for (Consumer<Store> write : writes) {
+      proxy.on("PutItem", "UpdateItem", "DeleteItem", "BatchWriteItem").once(FAULTS.get(1));
+      Usage usage = new Usage();
+      write.accept(store.metered(usage));
+      units.add(usage.writes());
+    }
+    assertThat(units).containsExactly(1L, 1L, 1L, 3L);
   }
 
   @Test

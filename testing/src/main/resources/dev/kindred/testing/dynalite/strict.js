@@ -26,17 +26,28 @@ const WRITES = [...SINGLE_WRITES, 'BatchWriteItem', 'TransactWriteItems']
 const held = new Set()
 const runningTokens = new Set()
 
-/** The items that were written lately, and those that take no write after a server error. */
+/** The items that were written lately. */
 const recent = new Map()
+
+/**
+ * The items whose write got a server error. They take no other write until its sender has had the
+ * time to send it again or to read them.
+ */
 const recovering = new Map()
 
-/** The items that nobody has read since a server error. Their recovery starts with that read. */
-const unread = new Set()
+function remember(memory, id, millis, facts = {}) {
+  clearTimeout(memory.get(id)?.timer)
+  memory.set(id, { ...facts, timer: setTimeout(() => memory.delete(id), millis).unref() })
+}
 
-function remember(times, ids, millis) {
-  for (const id of ids) {
-    clearTimeout(times.get(id))
-    times.set(id, setTimeout(() => times.delete(id), millis).unref())
+/** Notes a request that has been let through. */
+function note({ id, request }, isWrite, failsUnseen) {
+  const failed = recovering.get(id)
+  if (isWrite) remember(recent, id, QUIET_MS)
+  if (failsUnseen) {
+    remember(recovering, id, UNREAD_MS, { request })
+  } else if (failed && !failed.seen) {
+    remember(recovering, id, isWrite ? 0 : RECOVERY_MS, { ...failed, seen: true })
   }
 }
 
@@ -48,6 +59,7 @@ async function touch(access, request, part) {
     id: JSON.stringify([request.TableName, Object.entries(key).sort()]),
     partitions: await partitionsOf(access, request.TableName, item),
     table: request.TableName,
+    request: JSON.stringify(request),
     item,
     part,
   }
@@ -72,10 +84,11 @@ const serverError = () =>
   Object.assign(failure('InternalServerError', 'Internal server error'), { statusCode: 500 })
 
 /** Why an item cannot be used now, as the code of a cancellation reason. */
-function obstacle(operation, { id, partitions }) {
+function obstacle(operation, { id, partitions, request }) {
   const writes = WRITES.includes(operation)
   if (held.has(id) && (writes || operation === 'TransactGetItems')) return 'TransactionConflict'
-  return exhausted(partitions) || (writes && recovering.has(id)) ? 'ThrottlingError' : 'None'
+  const waits = writes && recovering.has(id) && recovering.get(id).request !== request
+  return waits || exhausted(partitions) ? 'ThrottlingError' : 'None'
 }
 
 /** The part of a batch that has these items, in the form of its RequestItems. */
@@ -100,8 +113,8 @@ async function admit(operation, request, items, run) {
   }
   free.forEach(({ partitions, item }) => charge(partitions, [item], request.TransactItems ? 2 : 1))
   if (operation === 'TransactWriteItems') return holding(request, items, run)
-  if (!blocked.length) return run(request)
-  const reply = await run({ ...request, RequestItems: batchOf(request, free) })
+  if (!blocked.length) return run(request, free)
+  const reply = await run({ ...request, RequestItems: batchOf(request, free) }, free)
   const field = operation === 'BatchGetItem' ? 'UnprocessedKeys' : 'UnprocessedItems'
   const left = batchOf(request, blocked)
   for (const [table, { Keys }] of Object.entries(reply[field] ?? {})) {
@@ -115,7 +128,7 @@ async function holding(request, items, run) {
   if (request.ClientRequestToken) runningTokens.add(request.ClientRequestToken)
   try {
     await sleep(HOLD_MS)
-    return await run(request)
+    return await run(request, items)
   } finally {
     items.forEach(({ id }) => held.delete(id))
     runningTokens.delete(request.ClientRequestToken)
@@ -183,17 +196,11 @@ function strictly(operation, handler, inTurn) {
     const repeatable = !isWrite || request.ClientRequestToken
     if (due && repeatable && requests % 2) throw serverError()
     // A write without a token fails only where its sender can read back what became of it.
-    const ids = items.map(item => item.id)
-    const fails = due && (repeatable || !ids.some(id => recent.has(id)))
+    const fails = due && (repeatable || !items.some(({ id }) => recent.has(id)))
     if (operation === 'Scan') return scan(request, run)
     if (operation === 'Query') return query(request, run)
-    const reply = await admit(operation, request, items, admitted => {
-      if (isWrite) remember(recent, ids, QUIET_MS)
-      if (fails && !repeatable && admitted === request) {
-        remember(recovering, ids, UNREAD_MS)
-        ids.forEach(id => unread.add(id))
-      }
-      if (!isWrite) remember(recovering, ids.filter(id => unread.delete(id)), RECOVERY_MS)
+    const reply = await admit(operation, request, items, (admitted, free) => {
+      free.forEach(item => note(item, isWrite, fails && !repeatable && admitted === request))
       return run(admitted, isWrite && ++writes % REPEAT_EVERY === 0 ? 2 : 1)
     })
     if (fails && !Object.keys(reply?.UnprocessedItems ?? {}).length) throw serverError()
