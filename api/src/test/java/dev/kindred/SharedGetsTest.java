@@ -1,5 +1,8 @@
 package dev.kindred;
 
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -249,5 +252,27 @@ class SharedGetsTest {
     }
     assertThat(executor.isShutdown()).isFalse();
     executor.shutdown();
+  }
+
+  @Test
+  void everyQueuedCallEndsWhenTheExecutorBeginsToRefuse() {
+    List<Runnable> accepted = new ArrayList<>();
+    AtomicBoolean shutDown = new AtomicBoolean();
+    Executor executor =
+        task -> {
+          if (shutDown.get()) {
+            throw new RejectedExecutionException();
+          }
+          accepted.add(task);
+        };
+    try (Store borrowing = Store.open(backend, Schema.of(), StoreOptions.defaults().executor(executor).timeout(Duration.ofSeconds(5)))) {
+      var calls =
+          IntStream.range(0, 10_000).mapToObj(i -> borrowing.async().allocateId(Key.incomplete("A"))).toList();
+
+      shutDown.set(true);
+      accepted.forEach(Runnable::run);
+
+      assertThat(calls.stream().filter(call -> call.isDone() && !call.isCompletedExceptionally()).count()).isEqualTo(10_000);
+    }
   }
 }

@@ -8,6 +8,8 @@ import dev.kindred.spi.support.Futures;
 import dev.kindred.spi.support.Text;
 import java.time.Duration;
 import java.util.LinkedHashSet;
+import java.util.ArrayDeque;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ForkJoinPool;
@@ -32,6 +34,9 @@ public final class AsyncCalls {
   private final Duration timeout;
   private final Semaphore room = new Semaphore(UNFINISHED);
   private volatile boolean draining;
+
+  /** The calls that this thread is handing to the executor; see {@link #startNext}. */
+  private final ThreadLocal<Queue<Runnable>> starting = ThreadLocal.withInitial(ArrayDeque::new);
 
   // Guarded by this.
   private final Set<Runnable> queue = new LinkedHashSet<>();
@@ -149,6 +154,9 @@ public final class AsyncCalls {
     queue.remove(call);
   }
 
+  /**
+   * Passes the turn on. A call that the executor refuses runs on this thread and comes back here, so the outermost frame starts all that follow: a long queue would else overflow the stack.
+   */
   private void startNext() {
     Runnable next;
     synchronized (this) {
@@ -159,7 +167,13 @@ public final class AsyncCalls {
       next = queue.iterator().next();
       queue.remove(next);
     }
-    threads.execute(next);
+    Queue<Runnable> pending = starting.get();
+    pending.add(next);
+    if (pending.size() == 1) {
+      for (; !pending.isEmpty(); pending.remove()) {
+        threads.execute(pending.element());
+      }
+    }
   }
 
   /** Takes room for a call, or says why there is none. */
