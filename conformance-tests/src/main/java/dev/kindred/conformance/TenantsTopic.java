@@ -1,5 +1,11 @@
 package dev.kindred.conformance;
 
+import java.util.ArrayList;
+import dev.kindred.spi.bulk.RangeSource;
+import java.util.stream.Stream;
+import dev.kindred.spi.bulk.Toolkit;
+import dev.kindred.spi.KindName;
+import dev.kindred.spi.bulk.KeyRange;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kindred.BulkOptions;
@@ -136,6 +142,41 @@ final class TenantsTopic extends Topic {
             () -> rival.inNamespace(namespace()))) {
       assertRefused(KIND, InvalidInputException.class, call).hasMessageContaining(namespace());
     }
+  }
+
+    @Rule
+  void aTenantsToolkitReadsNoOtherTenant() {
+    Key key = acme().put(entity(PLAIN));
+    KindName kind = KindName.of(key);
+    KeyRange all = KeyRange.of(kind);
+    Toolkit rivals = rival().admin().toolkit();
+    RangeSource source = rivals.withExpired().ranges(() -> List.of(kind), false);
+
+    for (ThrowingCallable call :
+        List.<ThrowingCallable>of(
+            () -> source.read(all, 1),
+            () -> source.keys(all, 1),
+            () -> source.reread(List.of(key)),
+            () -> source.nativeSplits(kind, 2),
+            () -> rivals.reserveIds(List.of(key)))) {
+      assertRefused(KIND, InvalidInputException.class, call).hasMessageContaining(namespace());
+    }
+    assertThat(acme().admin().toolkit().ranges(() -> List.of(kind), true).keys(all, 1))
+        .containsExactly(key);
+  }
+
+  @Rule
+  void aTenantWatchesOnlyItsOwnRecords() {
+    List<Entity> records =
+        Stream.of(namespace(), namespace() + "-b", "")
+            .map(tenant -> entity(SystemKeys.of(tenant, "Probe", "watched-" + namespace())))
+            .toList();
+    List<Entity> seen = new ArrayList<>();
+    closeLater(acme().admin().toolkit().watch(seen::add)::run);
+
+    records.forEach(store().system()::put);
+
+    assertThat(seen).containsExactly(records.get(0));
   }
 
   @Rule

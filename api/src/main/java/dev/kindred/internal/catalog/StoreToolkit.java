@@ -1,5 +1,11 @@
 package dev.kindred.internal.catalog;
 
+import dev.kindred.spi.Consistency;
+import dev.kindred.spi.ScanResult;
+import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.ForwardingBackend;
+import dev.kindred.spi.Lookup;
+import dev.kindred.spi.Scan;
 import dev.kindred.BulkOptions;
 import dev.kindred.Entity;
 import dev.kindred.Key;
@@ -45,8 +51,14 @@ record StoreToolkit(Scope scope) implements Toolkit {
 
   @Override
   public Runnable watch(Consumer<Entity> watcher) {
-    scope.watchers().add(watcher);
-    return () -> scope.watchers().remove(watcher);
+    Consumer<Entity> own =
+        record -> {
+          if (scope.admits(SystemKeys.tenantOf(record.key()))) {
+            watcher.accept(record);
+          }
+        };
+    scope.watchers().add(own);
+    return () -> scope.watchers().remove(own);
   }
 
   @Override
@@ -66,7 +78,7 @@ record StoreToolkit(Scope scope) implements Toolkit {
 
   @Override
   public void reserveIds(Collection<Key> keys) {
-    List<Key> ids = keys.stream().filter(Key::hasId).toList();
+    List<Key> ids = keys.stream().filter(Key::hasId).map(scope.asSystem()::admit).toList();
     if (!ids.isEmpty()) {
       Call call = scope.call();
       Reads.retrying(
@@ -85,7 +97,7 @@ record StoreToolkit(Scope scope) implements Toolkit {
 
   @Override
   public RangeSource ranges(Supplier<List<KindName>> kinds, boolean keysOnly) {
-    return RangeSource.listing(scope.backend(), kinds, keysOnly, scope::call);
+    return RangeSource.listing(new Confined(scope.asSystem()), kinds, keysOnly, scope::call);
   }
 
   @Override
@@ -114,5 +126,33 @@ record StoreToolkit(Scope scope) implements Toolkit {
   @Override
   public OpenTransaction begin() {
     return OpenAttempt.begin(scope);
+  }
+
+  /** The backend of a view, refusing to read ranges and keys that the view may not reach. */
+  private static final class Confined extends ForwardingBackend {
+    private final Scope scope;
+
+    Confined(Scope scope) {
+      super(scope.backend());
+      this.scope = scope;
+    }
+
+    @Override
+    public Lookup lookup(List<Key> keys, Consistency consistency, Call call) {
+      keys.forEach(key -> scope.admitNamespace(key.namespace()));
+      return super.lookup(keys, consistency, call);
+    }
+
+    @Override
+    public ScanResult scan(Scan scan, Call call) {
+      scope.admitNamespace(scan.range().kind().namespace());
+      return super.scan(scan, call);
+    }
+
+    @Override
+    public List<Key> split(KindName kind, int parts, Call call) {
+      scope.admitNamespace(kind.namespace());
+      return super.split(kind, parts, call);
+    }
   }
 }
