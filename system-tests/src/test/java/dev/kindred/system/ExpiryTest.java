@@ -1,5 +1,10 @@
 package dev.kindred.system;
 
+import dev.kindred.spi.Call;
+import dev.kindred.spi.ForwardingBackend;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.fail;
@@ -199,6 +204,39 @@ class ExpiryTest {
       await(() -> stored(store, "", "Session").size() == 1_000);
       await(() -> stored(store, SystemKeys.NAMESPACE, SystemKeys.RECEIPT).isEmpty());
       await(() -> stored(store, SystemKeys.NAMESPACE, "Local.Reclaiming").isEmpty());
+    }
+  }
+
+  @Test
+  void oneProcessADayFindsWhatHasExpiredInKindsThatNobodyWrites() {
+    Storage storage = Storage.of(new InMemoryBackend());
+    AtomicInteger listings = new AtomicInteger();
+    Supplier<Store> process =
+        () ->
+            Store.open(
+                new ForwardingBackend(storage.open()) {
+                  @Override
+                  public Set<KindName> kinds(Call call) {
+                    listings.incrementAndGet();
+                    return super.kinds(call);
+                  }
+                },
+                SCHEMA,
+                options.reclaimInterval(Duration.ofMillis(5)));
+    try (Store gone = Store.open(storage.open(), SCHEMA, options)) {
+      gone.putAll(List.of(session(1, END), session(2, null)));
+      gone.inNamespace("acme").put(session(1, END));
+    }
+    try (Store first = process.get();
+        Store second = process.get()) {
+      first.put(Entity.builder(Key.of("Other", 1)).build());
+      second.put(Entity.builder(Key.of("Other", 2)).build());
+
+      now = END.plus(Duration.ofHours(2));
+
+      await(() -> stored(first, "acme", "Session").isEmpty());
+      await(() -> stored(first, "", "Session").equals(List.of(Key.of("Session", 2))));
+      assertThat(listings).hasValue(1);
     }
   }
 

@@ -57,6 +57,16 @@ public final class Rules {
         .toList();
   }
 
+  /** Whether any kind expires. */
+  public static boolean hasExpiry(Catalog catalog) {
+    for (Feature feature : catalog.features()) {
+      if (feature.name().equals(EXPIRY)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** The expiry of a kind; null if it has none. */
   public static @Nullable Expiry expiry(KindName kind, Catalog catalog) {
     for (Feature feature : catalog.features()) {

@@ -1,5 +1,9 @@
 package dev.kindred.internal.write;
 
+import dev.kindred.spi.support.Reads;
+import java.util.UUID;
+import java.time.Duration;
+import dev.kindred.spi.Call;
 import dev.kindred.ConflictException;
 import dev.kindred.Entity;
 import dev.kindred.Key;
@@ -33,17 +37,25 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Deletes expired entities in the background, in the kinds and namespaces to which this process has
- * written some. Thread-safe.
+ * Deletes expired entities in the background, in a process that writes. Thread-safe.
  *
- * <p>It needs no index, which on a rising time would be a hot spot and a cost of every write. It
- * passes over a kind in key order, once something there is known to have expired, and reads only in
- * proportion to what the process writes.
+ * <p>It needs no index, which on a rising time would be a hot spot and a cost of every write. It passes over a kind in key order, once something there is known to have expired, and reads only in proportion to what the process writes. It knows of the kinds that this process writes. For all others, one process a day lists the expiring kinds and passes over each.
  */
 public final class Reclaimer {
   private static final System.Logger LOG = System.getLogger("dev.kindred.expiry");
   private static final KindName RECEIPTS = new KindName(SystemKeys.NAMESPACE, SystemKeys.RECEIPT);
   private static final int BATCH = 100;
+
+  /** Says when a process last listed the expiring kinds. */
+  private static final Key LISTED = SystemKeys.of("Local.ReclaimListing", "listing");
+
+  private static final Duration BETWEEN_LISTINGS = Duration.ofDays(1);
+
+  /** A process that ends sooner would not get far, and so leaves the listing to others. */
+  private static final Duration BEFORE_LISTING = Duration.ofHours(1);
+
+  /** A listing can take a request for each namespace. */
+  private static final Duration LISTING_TIMEOUT = Duration.ofMinutes(10);
 
   /** How many live entities a round may read, and how many more for each write before it. */
   private static final int READS = 200;
@@ -52,6 +64,9 @@ public final class Reclaimer {
 
   /** The earliest end that is known in each kind, of what no pass under way will come to. */
   private final Map<KindName, Instant> due = new ConcurrentHashMap<>();
+
+  /** When to see whether a listing is due; null until this process writes to a store with expiry. */
+  private volatile @Nullable Instant nextListing;
 
   private final LongAdder writes = new LongAdder();
   private final AtomicBoolean scheduled = new AtomicBoolean();
@@ -85,6 +100,10 @@ public final class Reclaimer {
       writes.increment();
       schedule(scope);
     }
+    if (nextListing == null && Rules.hasExpiry(catalog)) {
+      nextListing = scope.options().clock().instant().plus(BEFORE_LISTING);
+      schedule(scope);
+    }
   }
 
   private boolean note(KindName kind, Instant end) {
@@ -110,6 +129,7 @@ public final class Reclaimer {
   private void round(Scope scope) {
     try {
       Instant now = scope.options().clock().instant();
+      listIfDue(now, scope);
       Set<KindName> started = passes.stream().map(KeyRange::kind).collect(Collectors.toSet());
       due.forEach(
           (kind, end) -> {
@@ -126,9 +146,33 @@ public final class Reclaimer {
     } finally {
       boolean unfinished = !passes.isEmpty();
       scheduled.set(false);
-      if (unfinished || !due.isEmpty()) {
+      if (unfinished || !due.isEmpty() || nextListing != null) {
         schedule(scope);
       }
+    }
+  }
+
+  /** Makes every expiring kind due, unless another process has done so within a day. */
+  private void listIfDue(Instant now, Scope scope) {
+    Instant next = nextListing;
+    if (next == null || next.isAfter(now)) {
+      return;
+    }
+    nextListing = now.plus(BEFORE_LISTING);
+    Catalog catalog = scope.lease().forReading(scope.call());
+    // Until a store is upgraded, listing its kinds may read a whole table.
+    if (catalog.era() != Catalog.Era.CURRENT || !Rules.hasExpiry(catalog)) {
+      return;
+    }
+    Entity own = SystemRecords.builder(LISTED, 1).setUnindexed("at", now).setUnindexed("nonce", UUID.randomUUID().toString()).build();
+    Entity winner = new SystemRecords(scope.backend()).update(LISTED,
+        last -> last != null && SystemRecords.readable(last, 1).getInstant("at").plus(BETWEEN_LISTINGS).isAfter(now) ? last : own,
+        scope.call());
+    if (own.equals(winner)) {
+      Call call = scope.withTimeout(LISTING_TIMEOUT).call();
+      Reads.retrying(call, () -> scope.backend().kinds(call)).stream()
+          .filter(kind -> Rules.expiry(kind, catalog) != null)
+          .forEach(kind -> note(kind, now));
     }
   }
 
