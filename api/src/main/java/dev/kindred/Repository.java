@@ -22,14 +22,6 @@ public interface Repository<T> extends RepositoryOperations<T> {
   /** The same verbs, without blocking. */
   AsyncRepository<T> async();
 
-  /**
-   * The object whose field has a value, through the unique index on that field alone. Strongly
-   * consistent, and safe to repeat. It takes one request, or two if there is none.
-   *
-   * @throws InvalidQueryException if the schema has no such index
-   */
-  <V> Optional<T> findUnique(Getter<T, V> field, V value);
-
   /** The object with its version, never from a cache; strongly consistent, and safe to repeat. */
   Optional<Versioned<T>> getVersioned(Key key);
 

@@ -49,6 +49,22 @@ public interface RepositoryOperations<T> {
     return get(key(id));
   }
 
+  /**
+   * Finds the object whose field has a value, through the unique index on that field alone.
+   * Strongly consistent, and safe to repeat.
+   *
+   * <pre>{@code
+   * Optional<User> user = users.findUnique(User::email, "ann@example.com");
+   * }</pre>
+   *
+   * <p>On a store it takes one request, or two if there is no such object. In a transaction it sees
+   * the transaction's own writes, and the answer still holds at the commit, even if it is empty.
+   * There it reads two keys, or one if there is no such object.
+   *
+   * @throws InvalidQueryException if the schema has no such index
+   */
+  <V> Optional<T> findUnique(Getter<T, V> field, V value);
+
   /** Whether {@link #get} would find an entity. It reads the entity, but does not map it. */
   boolean exists(Key key);
 

@@ -219,6 +219,11 @@ public final class Schema implements Declaration {
     return indexes;
   }
 
+  /** The indexes of one kind, in the order declared. */
+  public List<Index> indexes(String kind) {
+    return indexes.stream().filter(index -> index.kind().equals(kind)).toList();
+  }
+
   public Set<String> guardedKinds() {
     return guardedKinds;
   }

@@ -79,7 +79,8 @@ public final class StoreOptions {
   }
 
   /**
-   * How often a process that writes deletes some of the entities that have {@linkplain Schema#expiring expired} (default a minute). This only frees space: they are absent either way.
+   * How often a process that writes deletes some of the entities that have {@linkplain
+   * Schema#expiring expired} (default a minute). This only frees space: they are absent either way.
    */
   public StoreOptions reclaimInterval(Duration interval) {
     return with(copy -> copy.reclaimInterval = positive("reclaim interval", interval));

@@ -1,8 +1,5 @@
 package dev.kindred;
 
-import java.util.concurrent.Executor;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.atomic.AtomicBoolean;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,8 +11,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
@@ -265,14 +265,24 @@ class SharedGetsTest {
           }
           accepted.add(task);
         };
-    try (Store borrowing = Store.open(backend, Schema.of(), StoreOptions.defaults().executor(executor).timeout(Duration.ofSeconds(5)))) {
+    try (Store borrowing =
+        Store.open(
+            backend,
+            Schema.of(),
+            StoreOptions.defaults().executor(executor).timeout(Duration.ofSeconds(5)))) {
       var calls =
-          IntStream.range(0, 10_000).mapToObj(i -> borrowing.async().allocateId(Key.incomplete("A"))).toList();
+          IntStream.range(0, 10_000)
+              .mapToObj(i -> borrowing.async().allocateId(Key.incomplete("A")))
+              .toList();
 
       shutDown.set(true);
       accepted.forEach(Runnable::run);
 
-      assertThat(calls.stream().filter(call -> call.isDone() && !call.isCompletedExceptionally()).count()).isEqualTo(10_000);
+      assertThat(
+              calls.stream()
+                  .filter(call -> call.isDone() && !call.isCompletedExceptionally())
+                  .count())
+          .isEqualTo(10_000);
     }
   }
 }

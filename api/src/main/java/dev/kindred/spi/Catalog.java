@@ -332,6 +332,12 @@ public final class Catalog {
     return Optional.ofNullable(byId.get(index.id()));
   }
 
+  /** Whether the index with the same id is complete, so that queries may read it. */
+  public boolean isReady(Index index) {
+    Entry entry = byId.get(index.id());
+    return entry != null && entry.state == State.READY;
+  }
+
   /** The indexes that writes of a kind maintain. */
   public List<Index> indexes(KindName kind) {
     return kinds.getOrDefault(slot(kind), KindIndexes.NONE).indexes;

@@ -45,8 +45,7 @@ final class AsyncTopic extends Topic {
 
   @Rule
   void aRepositoryHasThemToo() {
-    AsyncRepository<Parcel> parcels =
-        store().repository(Parcel.class).inNamespace(namespace()).async();
+    AsyncRepository<Parcel> parcels = repository(Parcel.class).async();
 
     Key key = parcels.insert(new Parcel(1, 2)).join();
     parcels.update(key, parcel -> new Parcel(1, parcel.weight() + 1)).join();
@@ -65,13 +64,7 @@ final class AsyncTopic extends Topic {
     assertThat(failure(async.get(incomplete("Parcel")))).isInstanceOf(InvalidInputException.class);
     assertThat(failure(async.list(query("Parcel").eq("weight", 1))))
         .isInstanceOf(MissingIndexException.class);
-    assertThat(
-            failure(
-                store()
-                    .repository(Parcel.class)
-                    .inNamespace(namespace())
-                    .async()
-                    .get(parcel.key())))
+    assertThat(failure(repository(Parcel.class).async().get(parcel.key())))
         .isInstanceOf(FieldMismatchException.class);
   }
 

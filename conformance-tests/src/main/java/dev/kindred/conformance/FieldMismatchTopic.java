@@ -47,7 +47,7 @@ final class FieldMismatchTopic extends Topic {
   void anExtraPropertyIsIgnoredAndAMissingOneGetsItsDefault() {
     given(entity(key("Member", 1), "name", "Ann", "unknown", true));
 
-    assertThat(of(store(), Member.class).get(key("Member", 1)))
+    assertThat(repository(Member.class).get(key("Member", 1)))
         .contains(new Member(1, "Ann", 0, List.of()));
   }
 
@@ -56,7 +56,7 @@ final class FieldMismatchTopic extends Topic {
     given(
         entity(key("Member", 1), "name", "Ann", "tags", List.of("a"), "unknown", true),
         entity(key("Member", 2), "name", "Bo", "tags", List.of(), "visits", 2));
-    Repository<Member> members = of(store(), Member.class);
+    Repository<Member> members = repository(Member.class);
 
     FieldMismatchException error =
         catchThrowableOfType(
@@ -74,7 +74,7 @@ final class FieldMismatchTopic extends Topic {
     given(
         entity(key("Member", 1), "name", "Ann", "visits", "secret"),
         entity(key("Member", 2), "name", "Bo"));
-    Repository<Member> members = of(store(), Member.class);
+    Repository<Member> members = repository(Member.class);
 
     FieldMismatchException error =
         catchThrowableOfType(FieldMismatchException.class, () -> members.page(members.query(), 1));
@@ -88,7 +88,7 @@ final class FieldMismatchTopic extends Topic {
 
   @Rule
   void twoVersionsOfAClassLoseNoneOfEachOthersFields() {
-    Repository<Old> old = of(store(), Old.class);
+    Repository<Old> old = repository(Old.class);
     Repository<New> current = of(other(), New.class);
     Key key = old.put(new Old(1, "Ann", new OldHome("Oslo")));
 
@@ -151,7 +151,7 @@ final class FieldMismatchTopic extends Topic {
                   }
                 });
     Repository<Member> members = of(counting, Member.class);
-    Carrier loaded = of(store(), Carrier.class).get(key).orElseThrow();
+    Carrier loaded = repository(Carrier.class).get(key).orElseThrow();
 
     of(counting, Carrier.class).put(new Carrier(1, "Anne", loaded.extra()));
     members.put(new Member(0, "new id", 0, List.of()));

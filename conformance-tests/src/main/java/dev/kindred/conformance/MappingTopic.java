@@ -55,7 +55,7 @@ final class MappingTopic extends Topic {
   }
 
   private Repository<Purchase> purchases() {
-    return store().repository(Purchase.class).inNamespace(namespace());
+    return repository(Purchase.class);
   }
 
   private Purchase purchase(long id, double price) {
@@ -142,7 +142,7 @@ final class MappingTopic extends Topic {
 
   @Rule
   void aMutableObjectLearnsItsGeneratedId() {
-    Repository<Draft> drafts = store().repository(Draft.class).inNamespace(namespace());
+    Repository<Draft> drafts = repository(Draft.class);
     Draft draft = new Draft();
 
     Key key = drafts.put(draft);

@@ -18,18 +18,17 @@ import dev.kindred.Index;
 import dev.kindred.IndexNotReadyException;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
-import dev.kindred.MappingException;
 import dev.kindred.Parent;
 import dev.kindred.Patch;
 import dev.kindred.Query;
 import dev.kindred.Repository;
+import dev.kindred.RepositoryOperations;
 import dev.kindred.Revision;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.StoreOptions;
 import dev.kindred.Transaction;
 import dev.kindred.TransactionOptions;
-import dev.kindred.Unindexed;
 import dev.kindred.Updated;
 import dev.kindred.WriteResult;
 import java.math.BigDecimal;
@@ -39,8 +38,8 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.LongStream;
@@ -105,10 +104,6 @@ final class ObjectsTopic extends Topic {
   @Override
   Schema freshStorageIndexes() {
     return RENAMED;
-  }
-
-  private <T> Repository<T> repository(Class<T> type) {
-    return store().repository(type).inNamespace(namespace());
   }
 
   @Rule
@@ -230,6 +225,65 @@ final class ObjectsTopic extends Topic {
   }
 
   @Rule
+  void aTransactionFindsByAUniqueValueAmongItsOwnWrites() {
+    Repository<Patron> patrons = repository(Patron.class);
+    patrons.putAll(List.of(patron(1, "ann"), patron(2, "bob")));
+
+    store()
+        .transact(
+            tx -> {
+              RepositoryOperations<Patron> own = patrons.in(tx);
+              assertThat(own.findUnique(Patron::email, "ANN")).contains(patron(1, "ann"));
+              own.put(patron(1, "eve"));
+              assertThat(own.findUnique(Patron::email, "eve")).contains(patron(1, "eve"));
+              assertThat(own.findUnique(Patron::email, "ann")).isEmpty();
+              own.delete(own.key(2));
+              assertThat(own.findUnique(Patron::email, "bob")).isEmpty();
+              own.put(patron(3, "bob"));
+              assertThat(own.inNamespace(namespace() + "-x").findUnique(Patron::email, "bob"))
+                  .isEmpty();
+              assertThat(tx.attempt()).isOne();
+            });
+
+    assertThat(patrons.list(patrons.query())).containsExactly(patron(1, "eve"), patron(3, "bob"));
+  }
+
+  @Rule
+  void aTransactionRunsAgainIfAUniqueValueThatItFoundFreeIsTaken() {
+    Repository<Patron> patrons = repository(Patron.class);
+    // It goes on to write nothing, to take the value itself, or to overwrite the rival's object.
+    List<BiConsumer<RepositoryOperations<Patron>, Patron>> uses =
+        List.of(
+            (own, rival) -> {},
+            (own, rival) -> own.replace(patron(9, rival.email())),
+            (own, rival) -> own.replace(patron(rival.id(), "other")));
+    for (int i = 0; i < uses.size(); i++) {
+      Patron rival = patron(i + 1, "wanted" + i);
+      var use = uses.get(i);
+
+      Optional<Patron> found =
+          store()
+              .transactAndGet(
+                  tx -> {
+                    Optional<Patron> holder =
+                        patrons.in(tx).findUnique(Patron::email, rival.email());
+                    if (holder.isEmpty()) {
+                      other().put(patrons.mapper().toEntity(rival));
+                      use.accept(patrons.in(tx), rival);
+                    }
+                    return holder;
+                  });
+
+      assertThat(found).contains(rival);
+    }
+    assertThat(ids(query("Patron"))).containsExactly(1L, 2L, 3L);
+  }
+
+  private static Patron patron(long id, String email) {
+    return new Patron(id, email, new BigDecimal("0.00"));
+  }
+
+  @Rule
   void anUpdateReturnsWhatWasStored() {
     Repository<Slug> slugs = repository(Slug.class);
 
@@ -268,117 +322,6 @@ final class ObjectsTopic extends Topic {
     elsewhere.repository(Renamed.class).markResaved();
 
     assertThat(here.list(ann)).containsExactly(new Renamed(1, "ann"));
-  }
-
-  record Stock(
-      @Id long id,
-      Status status,
-      int sold,
-      @FormerNames("left") long units,
-      @IgnoreCase String label,
-      @Unindexed String note,
-      @Decimal(scale = 2) BigDecimal price,
-      List<Status> history,
-      @Updated Instant updated,
-      @Revision String revision) {
-    Stock {
-      status = Objects.requireNonNullElse(status, Status.OPEN);
-    }
-  }
-
-  @Rule
-  void aPatchTakesFieldsAndTheirValues() {
-    Repository<Stock> stocks = repository(Stock.class);
-    Key key = stocks.key(1);
-    given(entity(key, "left", 5, "unknown", "kept"));
-
-    // doc:start mapping-patch
-    boolean done =
-        stocks.patch(
-            Patch.of(key)
-                .set(Stock::status, Status.CLOSED)
-                .add(Stock::sold, 1)
-                .onlyIf(Stock::status, Status.OPEN));
-    // doc:end
-    stocks.patch(Patch.of(key).add("units", -1).add(Stock::price, new BigDecimal("0.25")));
-    Stock before = stocks.get(key).orElseThrow();
-    stocks.patch(
-        Patch.of(key)
-            .set("label", "Big")
-            .set("note", "x".repeat(2_000))
-            .set("history", List.of(Status.OPEN))
-            .set("price", 3));
-
-    assertThat(done).as("the default met the condition").isTrue();
-    assertThat(before)
-        .extracting("status", "sold", "units", "price")
-        .containsExactly(Status.CLOSED, 1, 4L, new BigDecimal("0.25"));
-    assertThat(stored(key))
-        .extracting(
-            now -> now.get("label_folded"),
-            now -> now.get("history"),
-            now -> now.get("price"),
-            now -> now.get("unknown"))
-        .containsExactly("big", List.of("OPEN"), 300L, "kept");
-    assertThat(stocks.get(key).orElseThrow().updated()).isAfter(before.updated());
-    assertThat(
-            stocks.patch(
-                Patch.of(key).remove(Stock::note).onlyIf(Stock::revision, before.revision())))
-        .isFalse();
-    assertThat(stocks.patch(Patch.of(key).remove(Stock::note).onlyIf(Stock::label, "BIG")))
-        .isTrue();
-    assertThat(stocks.patch(Patch.of(stocks.key(2)).add(Stock::sold, 1))).isFalse();
-  }
-
-  @Rule
-  void aFieldThatAPatchGaveItsDefaultIsStillFoundByQueries() {
-    Repository<Patron> patrons = repository(Patron.class);
-    Key key = patrons.put(new Patron(1, "ann@example.com", BigDecimal.ONE));
-    patrons.patch(Patch.of(key).remove(Patron::balance));
-    assertThat(patrons.strict().list(patrons.query().orderByDesc(Patron::balance)))
-        .extracting(Patron::balance)
-        .containsOnlyNulls()
-        .hasSize(1);
-  }
-
-  @Rule
-  void aPatchThatWouldNotLoadIsRefused() {
-    Repository<Stock> stocks = repository(Stock.class);
-    Patch patch = Patch.of(stocks.key(1));
-    given(entity(patch.key(), "sold", 1));
-
-    for (Patch wrong :
-        List.of(
-            patch.set("slod", 1),
-            patch.set("sold", "many"),
-            patch.set("sold", 1L << 40),
-            patch.set("sold", null),
-            patch.set("status", "LOST"),
-            patch.set("history", List.of(1)),
-            patch.add("label", 1),
-            patch.set("id", 2),
-            patch.set(Stock::revision, "mine"))) {
-      assertRefused("Stock", MappingException.class, () -> stocks.patch(wrong));
-    }
-    assertRefused(
-            "Stock",
-            InvalidInputException.class,
-            () -> store().patch(patch.set("status", Status.OPEN)))
-        .hasMessageContaining("repository");
-  }
-
-  static final class Shelf {
-    @Id long id;
-    long room = 10;
-  }
-
-  @Rule
-  void anAdditionStartsFromTheFieldsDefault() {
-    given(entity(key("Shelf", 1)));
-
-    repository(Shelf.class).patch(Patch.of(key("Shelf", 1)).add("room", -1));
-
-    assertThat(stored(key("Shelf", 1)).get("room")).isEqualTo(9L);
   }
 
   @Rule

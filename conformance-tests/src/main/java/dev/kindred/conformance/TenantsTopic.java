@@ -1,11 +1,5 @@
 package dev.kindred.conformance;
 
-import java.util.ArrayList;
-import dev.kindred.spi.bulk.RangeSource;
-import java.util.stream.Stream;
-import dev.kindred.spi.bulk.Toolkit;
-import dev.kindred.spi.KindName;
-import dev.kindred.spi.bulk.KeyRange;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kindred.BulkOptions;
@@ -22,16 +16,22 @@ import dev.kindred.Store;
 import dev.kindred.Transaction;
 import dev.kindred.TransactionOptions;
 import dev.kindred.Usage;
+import dev.kindred.spi.KindName;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.bulk.Checkpoints;
+import dev.kindred.spi.bulk.KeyRange;
+import dev.kindred.spi.bulk.RangeSource;
+import dev.kindred.spi.bulk.Toolkit;
 import dev.kindred.spi.support.Futures;
 import dev.kindred.spi.support.Text;
 import java.nio.charset.StandardCharsets;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** Views that hold a program to one namespace, and idempotency keys that keep tenants apart. */
@@ -144,7 +144,7 @@ final class TenantsTopic extends Topic {
     }
   }
 
-    @Rule
+  @Rule
   void aTenantsToolkitReadsNoOtherTenant() {
     Key key = acme().put(entity(PLAIN));
     KindName kind = KindName.of(key);

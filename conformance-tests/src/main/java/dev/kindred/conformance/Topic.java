@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.Query;
+import dev.kindred.Repository;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.StoreOptions;
@@ -133,6 +134,11 @@ abstract class Topic {
 
   final Query query(String kind) {
     return Query.of(kind).inNamespace(namespace);
+  }
+
+  /** A repository on {@link #store()}, in this rule's namespace. */
+  final <T> Repository<T> repository(Class<T> type) {
+    return store().repository(type).inNamespace(namespace);
   }
 
   /** Stores the entities. */

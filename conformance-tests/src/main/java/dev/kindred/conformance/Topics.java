@@ -34,6 +34,7 @@ final class Topics {
           TalliesTopic::new,
           MappingTopic::new,
           ObjectsTopic::new,
+          ObjectPatchesTopic::new,
           FieldMismatchTopic::new,
           AsyncTopic::new,
           TelemetryTopic::new,

@@ -1,10 +1,5 @@
 package dev.kindred.system;
 
-import dev.kindred.spi.Call;
-import dev.kindred.spi.ForwardingBackend;
-import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Supplier;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.fail;
@@ -30,6 +25,8 @@ import dev.kindred.migration.KindGroup;
 import dev.kindred.migration.MigratingBackend;
 import dev.kindred.migration.Migration;
 import dev.kindred.spi.Backend;
+import dev.kindred.spi.Call;
+import dev.kindred.spi.ForwardingBackend;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.bulk.KeyRange;
@@ -43,8 +40,11 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 

@@ -7,8 +7,8 @@ import dev.kindred.spi.support.Backoff;
 import dev.kindred.spi.support.Futures;
 import dev.kindred.spi.support.Text;
 import java.time.Duration;
-import java.util.LinkedHashSet;
 import java.util.ArrayDeque;
+import java.util.LinkedHashSet;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -155,7 +155,8 @@ public final class AsyncCalls {
   }
 
   /**
-   * Passes the turn on. A call that the executor refuses runs on this thread and comes back here, so the outermost frame starts all that follow: a long queue would else overflow the stack.
+   * Passes the turn on. A call that the executor refuses runs on this thread and comes back here,
+   * so the outermost frame starts all that follow: a long queue would else overflow the stack.
    */
   private void startNext() {
     Runnable next;

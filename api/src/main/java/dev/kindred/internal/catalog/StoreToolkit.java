@@ -1,11 +1,5 @@
 package dev.kindred.internal.catalog;
 
-import dev.kindred.spi.Consistency;
-import dev.kindred.spi.ScanResult;
-import dev.kindred.spi.SystemKeys;
-import dev.kindred.spi.ForwardingBackend;
-import dev.kindred.spi.Lookup;
-import dev.kindred.spi.Scan;
 import dev.kindred.BulkOptions;
 import dev.kindred.Entity;
 import dev.kindred.Key;
@@ -17,7 +11,13 @@ import dev.kindred.internal.query.QueryRun;
 import dev.kindred.internal.write.OpenAttempt;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
+import dev.kindred.spi.Consistency;
+import dev.kindred.spi.ForwardingBackend;
 import dev.kindred.spi.KindName;
+import dev.kindred.spi.Lookup;
+import dev.kindred.spi.Scan;
+import dev.kindred.spi.ScanResult;
+import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.Traits;
 import dev.kindred.spi.bulk.Checkpoints;
 import dev.kindred.spi.bulk.RangeSource;

@@ -41,17 +41,14 @@ final class TypeCheck {
             schema.indexes().stream()
                 .filter(
                     index ->
-                        catalog
-                            .entry(index)
-                            .filter(
-                                entry ->
-                                    entry.state() == Catalog.State.READY
-                                        && !entry
-                                            .index()
-                                            .types()
-                                            .entrySet()
-                                            .containsAll(index.types().entrySet()))
-                            .isPresent())
+                        catalog.isReady(index)
+                            && !catalog
+                                .entry(index)
+                                .orElseThrow()
+                                .index()
+                                .types()
+                                .entrySet()
+                                .containsAll(index.types().entrySet()))
                 .toList());
     if (!retyped.indexes().isEmpty()) {
       checkTypes(admin, retyped);

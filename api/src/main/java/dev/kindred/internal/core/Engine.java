@@ -2,6 +2,7 @@ package dev.kindred.internal.core;
 
 import dev.kindred.Entity;
 import dev.kindred.Key;
+import dev.kindred.Patch;
 import dev.kindred.Store;
 import dev.kindred.Versioned;
 import dev.kindred.spi.Consistency;
@@ -24,6 +25,9 @@ public interface Engine extends Store {
 
   /** As {@link #getAll}, with the versions. */
   Map<Key, Versioned<Entity>> lookupAll(Collection<Key> keys, Consistency consistency);
+
+  /** As {@link #patch(Patch)}. A check, if given, sees the patched entity and may refuse it. */
+  boolean patch(Patch patch, @Nullable Consumer<Entity> check);
 
   /**
    * Starts a call of several verbs: each view from the supplier has what is left of the timeout.

@@ -76,8 +76,7 @@ final class MappedKind {
   MappedKind(ClassMapper<?> mapper, Schema schema) {
     this.mapper = mapper;
     this.forms = mapper.forms();
-    this.declared =
-        schema.indexes().stream().filter(index -> index.kind().equals(mapper.kind())).toList();
+    this.declared = schema.indexes(mapper.kind());
     this.dense = paths(declared.stream().filter(index -> Access.MODEL.classOf(index) != null));
     declared.forEach(mapper.queries()::check);
   }

@@ -5,6 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.kindred.BatchException;
 import dev.kindred.Entity;
 import dev.kindred.EntityOperations;
+import dev.kindred.Filter;
+import dev.kindred.Getter;
+import dev.kindred.Index;
+import dev.kindred.InvalidQueryException;
 import dev.kindred.Key;
 import dev.kindred.Mapper;
 import dev.kindred.Query;
@@ -52,6 +56,9 @@ abstract class MappedOperations<T> implements RepositoryOperations<T> {
 
   /** Stores drafts, and as {@link #merge} does those under the given keys. */
   abstract List<Key> mergeAll(List<Draft<T>> drafts, Set<Key> toRead);
+
+  /** The entity that has a value of a unique index, which is also the query's only filter. */
+  abstract Optional<Entity> findUnique(Index index, Query query, Object value);
 
   final MappedKind kind() {
     return scope.classes().kind(mapper);
@@ -108,6 +115,22 @@ abstract class MappedOperations<T> implements RepositoryOperations<T> {
   /** The keys as this repository means them, which a transaction of no tenant would not know. */
   private List<Key> checked(Collection<Key> keys) {
     return keys.stream().map(mapper::check).toList();
+  }
+
+  @Override
+  public <V> Optional<T> findUnique(Getter<T, V> field, V value) {
+    Query query = query().eq(field, requireNonNull(value, "value"));
+    Filter filter = query.filters().get(0);
+    Index wanted = Index.on(mapper.kind()).equalTo(filter.property()).unique();
+    Index index =
+        scope.schema().indexes(mapper.kind()).stream()
+            .filter(each -> each.isUnique() && each.equalities().equals(wanted.equalities()))
+            .findAny()
+            .orElseThrow(
+                () ->
+                    new InvalidQueryException(
+                        "findUnique needs " + wanted + " in the schema. Declare it, or use list."));
+    return findUnique(index, query, requireNonNull(filter.operand())).map(mapper::fromEntity);
   }
 
   @Override

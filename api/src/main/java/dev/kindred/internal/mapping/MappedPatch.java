@@ -2,6 +2,7 @@ package dev.kindred.internal.mapping;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.kindred.Entity;
 import dev.kindred.Getter;
 import dev.kindred.MappingException;
 import dev.kindred.Patch;
@@ -10,8 +11,11 @@ import dev.kindred.spi.support.Access;
 import dev.kindred.spi.support.Access.PatchStep;
 import dev.kindred.spi.support.Values;
 import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +25,10 @@ final class MappedPatch {
       Set.of(Byte.class, Short.class, Integer.class, Long.class, Float.class, Double.class);
 
   private final Shape shape;
+
+  /** The fields that it adds to, and that hold less than a long or a double does. */
+  private final List<Slot> narrow = new ArrayList<>();
+
   private Patch converted;
   private boolean direct;
 
@@ -55,6 +63,22 @@ final class MappedPatch {
    */
   boolean isDirect() {
     return direct;
+  }
+
+  /** What refuses a patched entity whose sums do not fit their fields; null if all must fit. */
+  @Nullable Consumer<Entity> rangeCheck() {
+    return narrow.isEmpty() ? null : this::checkRanges;
+  }
+
+  void checkRanges(Entity patched) {
+    for (Slot slot : narrow) {
+      try {
+        slot.codec.loadNullable(patched.get(slot.name), new Loading(false, patched.key()));
+      } catch (Misfit e) {
+        throw slot.error(
+            "of " + patched.key() + " would pass the range of its type. Declare it as a long.");
+      }
+    }
   }
 
   private Slot slot(String name) {
@@ -133,7 +157,10 @@ final class MappedPatch {
               (Long) requireNonNull(slot.save(new BigDecimal(amount.toString()), new Saving())));
     } else if (slot.codec instanceof ScalarCodec && NUMBERS.contains(type)) {
       converted = converted.add(slot.name, amount.longValue());
-      direct &= type == Long.class || type == Integer.class;
+      direct &= slot.codec.storedType() == ValueType.LONG;
+      if (type != Long.class && type != Double.class) {
+        narrow.add(slot);
+      }
     } else {
       throw slot.error("is no plain number or @Decimal, so nothing can be added to it");
     }

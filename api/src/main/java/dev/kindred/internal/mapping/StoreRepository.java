@@ -7,11 +7,8 @@ import dev.kindred.BatchException;
 import dev.kindred.ConflictException;
 import dev.kindred.Cursor;
 import dev.kindred.Entity;
-import dev.kindred.Filter;
-import dev.kindred.Getter;
 import dev.kindred.Index;
 import dev.kindred.InvalidInputException;
-import dev.kindred.InvalidQueryException;
 import dev.kindred.Key;
 import dev.kindred.Page;
 import dev.kindred.Patch;
@@ -29,7 +26,6 @@ import dev.kindred.internal.core.Engine;
 import dev.kindred.spi.Consistency;
 import dev.kindred.spi.support.Claims;
 import dev.kindred.spi.support.SystemRecords;
-import dev.kindred.spi.support.Values;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -108,9 +104,8 @@ public final class StoreRepository<T> extends MappedOperations<T> implements Rep
       kind().admitWrite(scope);
       Stamps stamps = shapes.get(0).stamps;
       Patch converted = mapped.converted();
-      if (stages
-          .get()
-          .patch(stamps == null ? converted : stamps.apply(converted, store.clock().instant()))) {
+      Patch stamped = stamps == null ? converted : stamps.apply(converted, store.clock().instant());
+      if (stages.get().patch(stamped, mapped.rangeCheck())) {
         saw(key, Seen.WRITTEN);
         return true;
       } else if (converted.conditions().size() == 0) {
@@ -242,26 +237,11 @@ public final class StoreRepository<T> extends MappedOperations<T> implements Rep
   }
 
   @Override
-  public <V> Optional<T> findUnique(Getter<T, V> field, V value) {
-    Query query = query().eq(field, requireNonNull(value, "value"));
-    Filter filter = query.filters().get(0);
-    Index wanted = Index.on(mapper.kind()).equalTo(filter.property()).unique();
-    Index index =
-        store.schema().indexes().stream()
-            .filter(
-                each ->
-                    each.isUnique()
-                        && each.kind().equals(wanted.kind())
-                        && each.equalities().equals(wanted.equalities()))
-            .findAny()
-            .orElseThrow(
-                () ->
-                    new InvalidQueryException(
-                        "findUnique needs " + wanted + " in the schema. Declare it, or use list."));
+  Optional<Entity> findUnique(Index index, Query query, Object value) {
     Supplier<Engine> stages = store.stages();
     Optional<Entity> found = stages.get().list(query.limit(1)).stream().findFirst();
     // A query can miss a value that is moving from one entity to another. Its claim cannot.
-    Key claim = Claims.key(index, query.namespace(), List.of(requireNonNull(filter.operand())));
+    Key claim = Claims.key(index, query.namespace(), List.of(value));
     for (Entity seen = null; found.isEmpty(); ) {
       Entity held = new SystemRecords(scope.backend()).get(claim, stages.get().scope().call());
       if (held == null || held.equals(seen)) {
@@ -273,9 +253,9 @@ public final class StoreRepository<T> extends MappedOperations<T> implements Rep
               .get()
               .getVersioned(Claims.holder(held))
               .map(Versioned::value)
-              .filter(holder -> Values.at(holder, filter.property()).contains(filter.operand()));
+              .filter(holder -> Claims.of(holder, List.of(index)).containsKey(claim));
     }
-    return found.map(mapper::fromEntity);
+    return found;
   }
 
   @Override

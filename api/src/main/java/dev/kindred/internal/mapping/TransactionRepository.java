@@ -1,12 +1,14 @@
 package dev.kindred.internal.mapping;
 
 import dev.kindred.Entity;
+import dev.kindred.Index;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.Patch;
+import dev.kindred.Query;
 import dev.kindred.RepositoryOperations;
 import dev.kindred.Transaction;
-import dev.kindred.internal.core.Merging;
+import dev.kindred.internal.core.EngineTransaction;
 import dev.kindred.internal.core.Scope;
 import java.util.Collection;
 import java.util.List;
@@ -48,11 +50,21 @@ public final class TransactionRepository<T> extends MappedOperations<T> {
   /** Leaves the read to the transaction, which makes one for all its puts. */
   @Override
   Key store(Draft<T> draft) {
-    return transaction instanceof Merging merging
+    return transaction instanceof EngineTransaction own
             && draft.dependsOnStored()
             && !draft.learnsFromStored()
-        ? done(draft, merging.merge(draft.blind(), draft::over))
+        ? done(draft, own.merge(draft.blind(), draft::over))
         : super.store(draft);
+  }
+
+  @Override
+  Optional<Entity> findUnique(Index index, Query query, Object value) {
+    if (!(transaction instanceof EngineTransaction own)) {
+      throw new InvalidInputException(
+          "findUnique needs the Transaction that the store gave the body, not a wrapper of it");
+    }
+    scope.classes().admit(query, scope);
+    return own.findUnique(index, query.namespace(), value);
   }
 
   @Override
@@ -64,9 +76,10 @@ public final class TransactionRepository<T> extends MappedOperations<T> {
     // It applies to the object, with its defaults and whatever it loads from former names.
     T loaded = mapper.fromEntity(stored);
     Shape shape = mapper.shapeOf(loaded);
-    Optional<Entity> patched =
-        new MappedPatch(patch, mapper, shape).converted().applyTo(mapper.toEntity(shape, loaded));
+    MappedPatch mapped = new MappedPatch(patch, mapper, shape);
+    Optional<Entity> patched = mapped.converted().applyTo(mapper.toEntity(shape, loaded));
     if (patched.isPresent()) {
+      mapped.checkRanges(patched.get());
       Draft<T> draft = draftUnder(patch.key(), mapper.lenient().fromEntity(patched.get()));
       saw(transaction.put(draft.regardless(stored)), Seen.WRITTEN);
     }

@@ -42,11 +42,9 @@ record BackendRows(Scope scope, Supplier<Call> steps) implements RowSource {
 
   private static void requireReady(Range range, Catalog catalog) {
     Index index = Objects.requireNonNull(range.index());
-    Catalog.Entry entry = catalog.entry(index).orElse(null);
-    if (entry == null
-        || entry.state() != Catalog.State.READY
-        || (index.isEventual() && entry.slot() != range.slot())) {
-      throw Planning.notReady(index);
+    if (!catalog.isReady(index)
+        || (index.isEventual() && catalog.entry(index).orElseThrow().slot() != range.slot())) {
+      throw QueryRun.notReady(index);
     }
   }
 }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.kindred.Filter;
 import dev.kindred.Index;
-import dev.kindred.IndexNotReadyException;
 import dev.kindred.IndexRecorder;
 import dev.kindred.MissingIndexException;
 import dev.kindred.Query;
@@ -78,17 +77,14 @@ final class Planning {
   /** Throws, unless the store records missing indexes. */
   private Plan planWithoutIndex() {
     List<Index> declared = new ArrayList<>(catalog.indexes(kind));
-    scope.schema().indexes().stream()
-        .filter(index -> index.kind().equals(query.kind()))
-        .forEach(declared::add);
+    declared.addAll(scope.schema().indexes(query.kind()));
     declared.removeIf(usable.negate());
     Planner planner = planner();
     Plan pending = planner.plan(declared);
     if (pending != null) {
-      List<Index> ready = catalog.readyIndexes(kind);
-      throw notReady(
+      throw QueryRun.notReady(
           pending.indexes().stream()
-              .filter(index -> !ready.contains(index))
+              .filter(index -> !catalog.isReady(index))
               .findFirst()
               .orElseThrow());
     }
@@ -101,12 +97,6 @@ final class Planning {
     missing.forEach(recorder::record);
     missing.forEach(index -> declared.add(index.reversible()));
     return requireNonNull(planner.plan(declared)).withoutIndexes();
-  }
-
-  static IndexNotReadyException notReady(Index index) {
-    return new IndexNotReadyException(
-        index
-            + " is not ready, so the query would miss results. applySchema() builds it, and returns when it is ready.");
   }
 
   private Planner planner() {

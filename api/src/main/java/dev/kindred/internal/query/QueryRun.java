@@ -3,6 +3,7 @@ package dev.kindred.internal.query;
 import dev.kindred.Cursor;
 import dev.kindred.Entity;
 import dev.kindred.Index;
+import dev.kindred.IndexNotReadyException;
 import dev.kindred.InvalidQueryException;
 import dev.kindred.Key;
 import dev.kindred.Page;
@@ -63,8 +64,7 @@ public final class QueryRun {
 
   /** The indexes that the query needs beyond those of the schema. */
   public static List<Index> missingIndexes(Query query, Schema schema) {
-    List<Index> declared =
-        schema.indexes().stream().filter(index -> index.kind().equals(query.kind())).toList();
+    List<Index> declared = schema.indexes(query.kind());
     Planner planner = new Planner(query, property -> null, ranges -> ranges, false);
     return planner.plan(declared) == null ? planner.missing(declared) : List.of();
   }
@@ -132,5 +132,12 @@ public final class QueryRun {
     return plan.isDistinct()
         ? reading.onlyKeys()
         : query.projection().map(reading::only).orElse(reading);
+  }
+
+  /** The error for a query on an index that is being built or dropped. */
+  public static IndexNotReadyException notReady(Index index) {
+    return new IndexNotReadyException(
+        index
+            + " is not ready, so the query would miss results. applySchema() builds it, and returns when it is ready.");
   }
 }

@@ -53,6 +53,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -163,8 +164,13 @@ public final class BackendStore implements Engine {
 
   @Override
   public boolean patch(Patch patch) {
+    return patch(patch, null);
+  }
+
+  @Override
+  public boolean patch(Patch patch, @Nullable Consumer<Entity> check) {
     return Observed.call(
-        scope, "patch", patch.key(), view -> patches.apply(view.forWriting(), patch));
+        scope, "patch", patch.key(), view -> patches.apply(view.forWriting(), patch, check));
   }
 
   @Override

@@ -198,8 +198,8 @@ final class Attempt implements Commit.Source {
   }
 
   /**
-   * Reads the guards of a query, which stand for all that it finds under a catalog that passes the
-   * test.
+   * Reads the guards or the claim that stand for all that a query finds. The commit checks them,
+   * and that the catalog still passes the test, so that every writer keeps them up.
    */
   void loadGuards(Scope scope, Collection<Key> guards, Predicate<Catalog> ready) {
     load(scope, guards);
@@ -284,7 +284,7 @@ final class Attempt implements Commit.Source {
     for (Predicate<Catalog> ready : guarding) {
       if (!ready.test(catalog)) {
         throw new IndexNotReadyException(
-            "A guarded group that the transaction queried has been dropped. Nothing was written.");
+            "A guarded group or a unique index that the transaction queried has been dropped. Nothing was written.");
       }
     }
     List<Mutation> mutations = new ArrayList<>(slots.size());

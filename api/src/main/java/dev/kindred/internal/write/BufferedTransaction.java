@@ -2,6 +2,7 @@ package dev.kindred.internal.write;
 
 import dev.kindred.AlreadyExistsException;
 import dev.kindred.Entity;
+import dev.kindred.Index;
 import dev.kindred.IndexNotReadyException;
 import dev.kindred.InvalidQueryException;
 import dev.kindred.Key;
@@ -10,25 +11,28 @@ import dev.kindred.Query;
 import dev.kindred.RepositoryOperations;
 import dev.kindred.Transaction;
 import dev.kindred.Write;
-import dev.kindred.internal.core.Merging;
+import dev.kindred.internal.core.EngineTransaction;
 import dev.kindred.internal.core.Scope;
 import dev.kindred.internal.mapping.TransactionRepository;
 import dev.kindred.internal.query.QueryRun;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.Claims;
 import dev.kindred.spi.support.Text;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link Transaction} that a body is given: a view of one attempt. */
-final class BufferedTransaction implements Transaction, Merging {
+final class BufferedTransaction implements EngineTransaction {
   private final Scope scope;
   private final Attempt attempt;
 
@@ -77,6 +81,34 @@ final class BufferedTransaction implements Transaction, Merging {
         attempt.prepare(scope, Write.put(draft)),
         stored -> attempt.prepare(scope, Write.put(over.apply(stored))));
     return key;
+  }
+
+  /**
+   * It reads the value's claim, so the commit fails if the value is taken or given up meanwhile.
+   */
+  @Override
+  public Optional<Entity> findUnique(Index index, String namespace, Object value) {
+    scope.admitNamespace(namespace);
+    Key claim = Claims.key(index, namespace, List.of(value));
+    Predicate<Entity> hasValue =
+        entity ->
+            entity.key().kind().equals(index.kind())
+                && Claims.of(entity, List.of(index)).containsKey(claim);
+    if (!scope.lease().current(attempt.call()).catalog().isReady(index)
+        && !scope.lease().refresh(attempt.call()).catalog().isReady(index)) {
+      throw QueryRun.notReady(index);
+    }
+    attempt.finishMerges(scope);
+    Optional<Entity> written =
+        attempt.writes().values().stream().filter(Objects::nonNull).filter(hasValue).findFirst();
+    if (written.isPresent()) {
+      return written;
+    }
+    attempt.loadGuards(scope, List.of(claim), catalog -> catalog.isReady(index));
+    return Optional.ofNullable(attempt.visible(claim))
+        .map(Claims::holder)
+        .flatMap(this::get)
+        .filter(hasValue);
   }
 
   @Override

@@ -119,6 +119,12 @@ final class CommitPlan {
     return mutations.get(key);
   }
 
+  /** Whether what is stored under a key, or null for nothing, meets the plan's condition on it. */
+  boolean allows(Key key, @Nullable Versioned<Entity> stored) {
+    Mutation planned = mutations.get(key);
+    return planned == null || planned.allows(versionOf(stored));
+  }
+
   /** Adds a mutation, in place of any of its key. */
   void add(Mutation mutation) {
     Mutation replaced = mutations.put(mutation.key(), mutation);
@@ -145,7 +151,7 @@ final class CommitPlan {
     Map<Key, Entity> replaced = new HashMap<>();
     for (Mutation write : writes) {
       Versioned<Entity> before = stored.get(write.key());
-      if (!write.allows(before == null ? null : before.version())) {
+      if (!write.allows(versionOf(before))) {
         throw new Stale();
       }
       add(write.expecting(versionOf(before)));

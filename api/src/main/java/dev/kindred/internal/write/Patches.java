@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.kindred.CommitUnknownException;
 import dev.kindred.DuplicateValueException;
+import dev.kindred.Entity;
 import dev.kindred.Index;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
@@ -21,8 +22,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,11 +42,13 @@ public final class Patches {
   /** One call that waits for its turn. Guarded by the monitor of its key's queue. */
   private static final class Waiter {
     final Patch patch;
+    final Consumer<Entity> check;
     boolean sending;
     @Nullable Supplier<Boolean> outcome;
 
-    Waiter(Patch patch) {
+    Waiter(Patch patch, Consumer<Entity> check) {
       this.patch = patch;
+      this.check = check;
     }
   }
 
@@ -57,15 +62,20 @@ public final class Patches {
 
   private final Map<Key, Queue> queues = new ConcurrentHashMap<>();
 
-  /** See {@link Store#patch}. */
-  public boolean apply(Scope scope, Patch given) {
+  /**
+   * See {@link Store#patch}.
+   *
+   * @param check if not null, sees the patched entity and may refuse it, so the patch is not native
+   */
+  public boolean apply(Scope scope, Patch given, @Nullable Consumer<Entity> check) {
     Patch patch = given.withKey(scope.admit(given.key()));
     Call call = scope.call();
-
     Commit.Result result =
-        scope.backend().traits().patches() ? natively(scope, patch, call) : Commit.Result.DECLINED;
+        check == null && scope.backend().traits().patches()
+            ? natively(scope, patch, call)
+            : Commit.Result.DECLINED;
     return result == Commit.Result.DECLINED
-        ? inTurn(scope, new Waiter(patch), call)
+        ? inTurn(scope, new Waiter(patch, check == null ? entity -> {} : check), call)
         : result == Commit.Result.APPLIED;
   }
 
@@ -88,8 +98,7 @@ public final class Patches {
   /** Whether the patch changes something, and nothing depends on the rest of the entity. */
   private static boolean isPlain(Scope scope, Patch patch, Catalog catalog) {
 
-    Stream<Index> declared =
-        scope.schema().indexes().stream().filter(index -> index.kind().equals(patch.key().kind()));
+    Stream<Index> declared = scope.schema().indexes(patch.key().kind()).stream();
     if (Mutation.Update.changed(patch).isEmpty()
         || CommitPlan.hasRiders(patch.key(), catalog)
         || Rules.expiry(KindName.of(patch.key()), catalog) != null
@@ -113,7 +122,7 @@ public final class Patches {
     return scope.backend().traits().patchesEventual()
         && index.isEventual()
         && index.types().isEmpty()
-        && catalog.entry(index).filter(entry -> entry.state() == Catalog.State.READY).isPresent();
+        && catalog.isReady(index);
   }
 
   private boolean inTurn(Scope scope, Waiter own, Call call) {
@@ -227,8 +236,10 @@ public final class Patches {
               Map<Waiter, Supplier<Boolean>> outcomes = new HashMap<>();
               for (Waiter waiter : group) {
                 try {
-                  boolean applied = tx.patch(waiter.patch);
-                  outcomes.put(waiter, () -> applied);
+                  Optional<Entity> patched =
+                      tx.get(waiter.patch.key()).flatMap(waiter.patch::applyTo);
+                  patched.ifPresent(waiter.check.andThen(tx::put));
+                  outcomes.put(waiter, patched::isPresent);
                 } catch (InvalidInputException e) {
                   outcomes.put(waiter, failure(e));
                 }

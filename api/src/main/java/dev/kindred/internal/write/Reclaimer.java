@@ -1,9 +1,5 @@
 package dev.kindred.internal.write;
 
-import dev.kindred.spi.support.Reads;
-import java.util.UUID;
-import java.time.Duration;
-import dev.kindred.spi.Call;
 import dev.kindred.ConflictException;
 import dev.kindred.Entity;
 import dev.kindred.Key;
@@ -13,15 +9,18 @@ import dev.kindred.Write;
 import dev.kindred.WriteResult;
 import dev.kindred.internal.core.Rules;
 import dev.kindred.internal.core.Scope;
+import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.bulk.KeyRange;
 import dev.kindred.spi.bulk.RangeSource;
 import dev.kindred.spi.support.Expiry;
+import dev.kindred.spi.support.Reads;
 import dev.kindred.spi.support.SystemRecords;
 import dev.kindred.spi.support.Text;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Comparator;
@@ -29,6 +28,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAdder;
@@ -39,7 +39,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Deletes expired entities in the background, in a process that writes. Thread-safe.
  *
- * <p>It needs no index, which on a rising time would be a hot spot and a cost of every write. It passes over a kind in key order, once something there is known to have expired, and reads only in proportion to what the process writes. It knows of the kinds that this process writes. For all others, one process a day lists the expiring kinds and passes over each.
+ * <p>It needs no index, which on a rising time would be a hot spot and a cost of every write. It
+ * passes over a kind in key order, once something there is known to have expired, and reads only in
+ * proportion to what the process writes. It knows of the kinds that this process writes. For all
+ * others, one process a day lists the expiring kinds and passes over each.
  */
 public final class Reclaimer {
   private static final System.Logger LOG = System.getLogger("dev.kindred.expiry");
@@ -65,7 +68,9 @@ public final class Reclaimer {
   /** The earliest end that is known in each kind, of what no pass under way will come to. */
   private final Map<KindName, Instant> due = new ConcurrentHashMap<>();
 
-  /** When to see whether a listing is due; null until this process writes to a store with expiry. */
+  /**
+   * When to see whether a listing is due; null until this process writes to a store with expiry.
+   */
   private volatile @Nullable Instant nextListing;
 
   private final LongAdder writes = new LongAdder();
@@ -164,10 +169,24 @@ public final class Reclaimer {
     if (catalog.era() != Catalog.Era.CURRENT || !Rules.hasExpiry(catalog)) {
       return;
     }
-    Entity own = SystemRecords.builder(LISTED, 1).setUnindexed("at", now).setUnindexed("nonce", UUID.randomUUID().toString()).build();
-    Entity winner = new SystemRecords(scope.backend()).update(LISTED,
-        last -> last != null && SystemRecords.readable(last, 1).getInstant("at").plus(BETWEEN_LISTINGS).isAfter(now) ? last : own,
-        scope.call());
+    Entity own =
+        SystemRecords.builder(LISTED, 1)
+            .setUnindexed("at", now)
+            .setUnindexed("nonce", UUID.randomUUID().toString())
+            .build();
+    Entity winner =
+        new SystemRecords(scope.backend())
+            .update(
+                LISTED,
+                last ->
+                    last != null
+                            && SystemRecords.readable(last, 1)
+                                .getInstant("at")
+                                .plus(BETWEEN_LISTINGS)
+                                .isAfter(now)
+                        ? last
+                        : own,
+                scope.call());
     if (own.equals(winner)) {
       Call call = scope.withTimeout(LISTING_TIMEOUT).call();
       Reads.retrying(call, () -> scope.backend().kinds(call)).stream()

@@ -51,12 +51,18 @@ public final class UniqueValues implements Rider {
       want(write.key(), needs, had.keySet(), wanted);
       had.keySet().stream().filter(claim -> !needs.containsKey(claim)).forEach(released::add);
     }
-    // A new value is nearly always free, so the first plan reads claims only if it gives one up.
-    Map<Key, Versioned<Entity>> held =
-        plan.read(
-            released.isEmpty() && !plan.careful
-                ? List.of()
-                : Stream.concat(wanted.keySet().stream(), released.stream()).toList());
+    List<Key> touched = Stream.concat(wanted.keySet().stream(), released.stream()).toList();
+    // A new value is nearly always free, so the first plan reads claims only if one is known to
+    // exist.
+    boolean guess =
+        released.isEmpty()
+            && !plan.careful
+            && touched.stream().allMatch(claim -> plan.allows(claim, null));
+    Map<Key, Versioned<Entity>> held = plan.read(guess ? List.of() : touched);
+    // A transaction that has read a claim relies on it, and the writes below replace its check.
+    if (!touched.stream().allMatch(claim -> plan.allows(claim, held.get(claim)))) {
+      throw new CommitPlan.Stale();
+    }
     for (Key claim : released) {
       Versioned<Entity> stored = held.get(claim);
       // While an index is being built, the claim may be that of a duplicate.

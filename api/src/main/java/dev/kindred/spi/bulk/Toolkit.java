@@ -33,7 +33,9 @@ public interface Toolkit {
   Parallel parallel();
 
   /**
-   * Tells the watcher of each record of the reserved namespace that this open store puts from now on, until the result is run. A tenant's view tells only of that tenant's records. The watcher is called on the writer's thread, and must neither block nor throw.
+   * Tells the watcher of each record of the reserved namespace that this open store puts from now
+   * on, until the result is run. A tenant's view tells only of that tenant's records. The watcher
+   * is called on the writer's thread, and must neither block nor throw.
    */
   Runnable watch(Consumer<Entity> watcher);
 
@@ -65,7 +67,8 @@ public interface Toolkit {
   List<KindName> kinds();
 
   /**
-   * Whole kinds in key order; see {@link RangeSource#listing}. A tenant's view reads only its own namespace and the reserved one, and refuses any other.
+   * Whole kinds in key order; see {@link RangeSource#listing}. A tenant's view reads only its own
+   * namespace and the reserved one, and refuses any other.
    */
   RangeSource ranges(Supplier<List<KindName>> kinds, boolean keysOnly);
 
