@@ -25,7 +25,6 @@ import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.Traits;
-import dev.kindred.spi.support.Backoff;
 import dev.kindred.spi.support.Reads;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -175,7 +174,7 @@ final class BackendTopic extends Topic {
 
   @Rule
   void aReservedIdHoldsNoEntityAndCanBeWritten() {
-    backend().reserveIds(List.of(key(KIND, 1)), call());
+    retrying(call -> backend().reserveIds(List.of(key(KIND, 1)), call));
     store().insert(row(1, 1));
     assertThat(store().list(query(KIND))).containsExactly(row(1, 1));
   }
@@ -212,8 +211,8 @@ final class BackendTopic extends Topic {
   void droppingAnIndexLeavesEntitiesAndOtherIndexesAlone() {
     Entity entity = entity(key(DROPPED.kind(), 1), "old", 1, "kept", 1);
     given(entity);
-    backend().dropIndex(DROPPED, call());
-    backend().dropIndex(DROPPED, call());
+    retrying(call -> backend().dropIndex(DROPPED, call));
+    retrying(call -> backend().dropIndex(DROPPED, call));
     assertThat(store().list(query(DROPPED.kind()).orderBy("kept"))).containsExactly(entity);
   }
 
@@ -252,8 +251,8 @@ final class BackendTopic extends Topic {
         });
     Backend backend = storage.open();
     Store later = open(backend, schema, SharedStorage.OPTIONS);
-    backend.prepare(schema, call());
-    assertThat(backend.sweep(catalog(later, backend), call())).isNotNegative();
+    retrying(call -> backend.prepare(schema, call));
+    retrying(call -> assertThat(backend.sweep(catalog(later, backend), call)).isNotNegative());
     assertThat(later.list(query(KIND).eq("group", 1).orderByDesc("n")))
         .containsExactly(row(2, 2), row(1, 1));
   }
@@ -310,17 +309,6 @@ final class BackendTopic extends Topic {
                 .get(0));
   }
 
-  /** Sends a write again for as long as the backend asks for that. */
-  private static Status answered(Supplier<Outcome> write) {
-    Backoff backoff = new Backoff(call());
-    Outcome outcome = write.get();
-    while (outcome.status() == Status.NOT_APPLIED) {
-      backoff.pauseAfter(outcome.cause());
-      outcome = write.get();
-    }
-    return outcome.status();
-  }
-
   private Catalog catalog() {
     return catalog(store(), backend());
   }
@@ -328,10 +316,6 @@ final class BackendTopic extends Topic {
   private static Catalog catalog(Store store, Backend backend) {
     return Catalog.fromEntity(store.system().get(SystemKeys.CATALOG).orElseThrow())
         .withFence(backend.traits().fenced());
-  }
-
-  private static Call call() {
-    return Call.within(SharedStorage.OPTIONS.timeout());
   }
 
   private Entity row(long id, Object n) {

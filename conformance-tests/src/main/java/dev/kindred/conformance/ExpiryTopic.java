@@ -21,7 +21,6 @@ import dev.kindred.TransactionOptions;
 import dev.kindred.Version;
 import dev.kindred.Write;
 import dev.kindred.WriteResult;
-import dev.kindred.spi.support.Pauses;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -233,14 +232,9 @@ final class ExpiryTopic extends Topic {
         withOptions(options -> options.clock(clock).reclaimInterval(Duration.ofMillis(20)));
     store.putAll(List.of(ending(1), lasting(2), entity(key(KIND, 3), "until", END.plusSeconds(1))));
     now = END;
-    awaitStored(2L, 3L);
+    awaitIds(query(KIND), 2L, 3L);
     now = END.plusSeconds(1);
-    awaitStored(2L);
-  }
-
-  private void awaitStored(Long... ids) {
-    Pauses.sleep(Duration.ofSeconds(20), () -> ids(query(KIND)).size() <= ids.length);
-    assertThat(ids(query(KIND))).containsExactly(ids);
+    awaitIds(query(KIND), 2L);
   }
 
   @Rule

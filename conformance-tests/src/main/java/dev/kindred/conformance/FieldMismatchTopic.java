@@ -18,6 +18,7 @@ import dev.kindred.spi.Call;
 import dev.kindred.spi.Consistency;
 import dev.kindred.spi.ForwardingBackend;
 import dev.kindred.spi.Lookup;
+import dev.kindred.spi.support.Reads;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -145,9 +146,11 @@ final class FieldMismatchTopic extends Topic {
                 new ForwardingBackend(backend) {
                   @Override
                   public Lookup lookup(List<Key> keys, Consistency consistency, Call call) {
+                    // A request that the server fails or defers is no second read.
+                    Lookup answer = Lookup.of(Reads.lookup(backend, keys, consistency, call));
                     reads.addAndGet(
                         (int) keys.stream().filter(read -> read.kind().equals("Member")).count());
-                    return super.lookup(keys, consistency, call);
+                    return answer;
                   }
                 });
     Repository<Member> members = of(counting, Member.class);

@@ -17,7 +17,6 @@ import dev.kindred.Rate;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.StoreException;
-import dev.kindred.StoreOptions;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
@@ -145,19 +144,16 @@ final class IndexBuildsTopic extends Topic {
   @Rule
   void aScrubRepairsMissingAndDanglingEntries() {
     Backend backend = freshStorage().open();
-    Store store = open(backend, NEW, StoreOptions.defaults());
+    Store store = open(backend, NEW, SharedStorage.OPTIONS);
     store.applySchema();
     store.putAll(numbered(6, id -> item(id, id)));
-    Call call = Call.within(Duration.ofSeconds(30));
-    Catalog catalog =
-        Catalog.fromEntity(
-            Objects.requireNonNull(Reads.get(backend, SystemKeys.CATALOG, call)).value());
+    Catalog catalog = Catalog.fromLookup(Reads.get(backend, SystemKeys.CATALOG, call()));
     Mutation missing = Catalog.EMPTY.put(item(7, 7));
     Mutation wrong = Catalog.EMPTY.put(item(1, 0));
     Mutation dangling =
         new Mutation.Put(item(1, 0), catalog.put(item(1, 99)).entries(), null, wrong.bytes());
-    assertThat(backend.write(List.of(missing, dangling), catalog, call))
-        .containsOnly(Outcome.applied());
+    write(backend, missing, catalog);
+    write(backend, dangling, catalog);
 
     assertThat(store.admin().scrub(SMALL_STEPS).requireComplete().count("rewritten"))
         .isGreaterThanOrEqualTo(2);
@@ -168,11 +164,10 @@ final class IndexBuildsTopic extends Topic {
   @Rule
   void anIndexIsAdoptedOnlyWhereItNeedsNoBuild() {
     Backend backend = freshStorage().open();
-    Call call = Call.within(Duration.ofSeconds(30));
-    backend.prepare(NEW, call);
+    retrying(call -> backend.prepare(NEW, call));
     Entity existing = entity(Key.of("Built", 1), "tags", "a", "rank", 1);
-    backend.write(List.of(Catalog.EMPTY.put(existing)), Catalog.EMPTY, call);
-    Store store = open(backend, NEW, StoreOptions.defaults());
+    write(backend, Catalog.EMPTY.put(existing), Catalog.EMPTY);
+    Store store = open(backend, NEW, SharedStorage.OPTIONS);
     if (backend.traits().indexesNatively()) {
       store.admin().adopt(BY_RANK);
     } else {
@@ -181,6 +176,11 @@ final class IndexBuildsTopic extends Topic {
       store.applySchema();
     }
     assertThat(store.list(RANKED)).containsExactly(existing);
+  }
+
+  private static void write(Backend backend, Mutation mutation, Catalog catalog) {
+    assertThat(answered(() -> backend.write(List.of(mutation), catalog, call()).get(0)))
+        .isEqualTo(Outcome.Status.APPLIED);
   }
 
   /** A store with no index, holding items whose properties are marked unindexed. */
@@ -230,7 +230,10 @@ final class IndexBuildsTopic extends Topic {
       }
       Outcome outcome = super.commit(mutations, catalog, call);
       Entity record = mutations.get(0).stores();
-      dead.set(record != null && Objects.equals(record.get("processed"), 20L));
+      dead.set(
+          outcome.status() == Outcome.Status.APPLIED
+              && record != null
+              && Objects.equals(record.get("processed"), 20L));
       return outcome;
     }
   }

@@ -15,10 +15,7 @@ import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.ValueType;
 import dev.kindred.Version;
-import dev.kindred.spi.Call;
 import dev.kindred.spi.SystemKeys;
-import dev.kindred.spi.support.Backoff;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -293,14 +290,15 @@ final class IndexesTopic extends Topic {
 
   @Rule
   void anEventualIndexCatchesUp() {
+    Query open = query(LAGGING).eq("status", "open").orderByDesc("rank");
     store().putAll(numbered(5, n -> ranked(n, "open", n / 2).withKey(key(LAGGING, n))));
+    // An index that has yet to show 1 and 4 would else pass for one that has dropped them.
+    awaitIds(open, 4L, 5L, 2L, 3L, 1L);
+
     given(ranked(1, "done", 0).withKey(key(LAGGING, 1)));
     store().delete(key(LAGGING, 4));
-    Query open = query(LAGGING).eq("status", "open").orderByDesc("rank");
-    Backoff backoff = new Backoff(Call.within(Duration.ofSeconds(20)));
-    while (!ids(open).equals(List.of(5L, 2L, 3L))) {
-      assertThat(backoff.pause()).as("there is still time for the index to catch up").isTrue();
-    }
+
+    awaitIds(open, 5L, 2L, 3L);
     assertThat(ids(Pages.items(store(), open, 2))).containsExactly(5L, 2L, 3L);
     assertThat(ids(open.lt("rank", 2))).containsExactly(2L, 3L);
   }

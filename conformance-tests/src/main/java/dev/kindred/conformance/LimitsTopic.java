@@ -11,7 +11,6 @@ import dev.kindred.Limits;
 import dev.kindred.Query;
 import dev.kindred.Schema;
 import dev.kindred.Transaction;
-import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Outcome;
 import java.util.List;
@@ -197,8 +196,9 @@ final class LimitsTopic extends Topic {
   @Rule
   void largerDataThatAnotherClientStoredCanBeReadAndDeleted() {
     Entity foreign = crossed(1, 40, 26);
-    Call call = Call.within(SharedStorage.OPTIONS.timeout());
-    assertThat(backend().commit(List.of(Catalog.EMPTY.put(foreign)), Catalog.EMPTY, call).status())
+    assertThat(
+            answered(
+                () -> backend().commit(List.of(Catalog.EMPTY.put(foreign)), Catalog.EMPTY, call())))
         .isEqualTo(Outcome.Status.APPLIED);
     assertThat(store().list(query(KIND))).containsExactly(foreign);
     assertTooLarge(stored(foreign.key()));

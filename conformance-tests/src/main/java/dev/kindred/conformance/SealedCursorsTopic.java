@@ -82,8 +82,10 @@ final class SealedCursorsTopic extends Topic {
                 new ForwardingBackend(backend) {
                   @Override
                   public ScanResult scan(Scan scan, Call call) {
+                    ScanResult answered =
+                        super.scan(scan, call); // a request that fails is sent again
                     asked.addAndGet(scan.range().kind().kind().equals(CursorSeal.KIND) ? 1 : 0);
-                    return super.scan(scan, call);
+                    return answered;
                   }
 
                   @Override

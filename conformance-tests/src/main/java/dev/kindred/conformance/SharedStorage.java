@@ -16,11 +16,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The storage that the rules of one run share, and the clients that stay open on it. */
 final class SharedStorage implements AutoCloseable {
-  /** Patient, for a loaded machine, and with a lease so long that no rule sees it renewed. */
+  /**
+   * Patient, for a loaded machine. No rule sees the lease renewed or a round of reclaiming, whose
+   * requests would come at any time.
+   */
   static final StoreOptions OPTIONS =
       StoreOptions.defaults()
           .timeout(Duration.ofSeconds(60))
-          .catalogLease(Duration.ofHours(1), Duration.ofSeconds(60));
+          .catalogLease(Duration.ofHours(1), Duration.ofSeconds(60))
+          .reclaimInterval(Duration.ofDays(1));
 
   static final Faults NO_FAULTS = write -> Faults.Fault.NONE;
 

@@ -9,8 +9,6 @@ import dev.kindred.InvalidInputException;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.StoreException;
-import dev.kindred.spi.Call;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -117,7 +115,7 @@ final class SnapshotsTopic extends Topic {
   private void withSnapshot(Store of, Consumer<Store> test) {
     Optional<Store> taken = of.admin().toolkit().snapshot();
     if (taken.isEmpty()) {
-      assertThat(backend().snapshot(Call.within(Duration.ofMinutes(1)))).isEmpty();
+      assertThat(backend().snapshot(call())).isEmpty();
       assertThat(other().admin().toolkit().snapshot()).isEmpty();
       return;
     }

@@ -187,18 +187,21 @@ final class TalliesTopic extends Topic {
                 .onProgress(
                     progress -> {
                       long id = steps.incrementAndGet();
-                      old.put(order(100 + id, "open", id));
+                      old.put(order(1_000 + id, "open", id));
                       old.put(order(id, "paid", id));
                     }));
     assertThat(store.admin().diff().isApplied()).isTrue();
-    assertThat(assertExact(store, having("open"))).isEqualTo(30);
+    // Each report adds an open order, and pays one of the first 30. A slow machine makes more
+    // reports.
+    long open = Math.max(30, steps.get());
+    assertThat(assertExact(store, having("open"))).isEqualTo(open);
     assertThat(assertExact(store, having("paid"))).isEqualTo(steps.get());
     assertThat(store.admin().scrub(BulkOptions.defaults()).count("recounted")).isZero();
     assertThat(ownKinds(store)).containsExactly("Tally:" + KIND);
 
     store.admin().drop(BY_STATUS.tally());
     old.put(order(999, "open", 1.5));
-    assertThat(old.count(having("open"))).isEqualTo(31);
+    assertThat(old.count(having("open"))).isEqualTo(open + 1);
     assertThat(old.admin().storedSchema()).isEqualTo(plain);
     assertThat(ownKinds(store)).isEmpty();
   }

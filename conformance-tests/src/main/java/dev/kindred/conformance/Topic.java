@@ -14,6 +14,10 @@ import dev.kindred.StoreOptions;
 import dev.kindred.Version;
 import dev.kindred.Versioned;
 import dev.kindred.spi.Backend;
+import dev.kindred.spi.Call;
+import dev.kindred.spi.Outcome;
+import dev.kindred.spi.support.Backoff;
+import dev.kindred.spi.support.Reads;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -21,8 +25,10 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Phaser;
+import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.function.LongFunction;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -36,9 +42,14 @@ import org.jspecify.annotations.Nullable;
  * in every namespace, so a kind that has any belongs to one topic.
  */
 abstract class Topic {
-  /** For fresh storage: a schema change waits out the sum of these two times. */
+  /**
+   * For fresh storage: a schema change waits out the sum of these two times. That sum also bounds
+   * each request to write, which a loaded machine can outlast, so such a write is sent again.
+   */
   static final StoreOptions SHORT_LEASES =
-      SharedStorage.OPTIONS.catalogLease(Duration.ofMillis(100), Duration.ofSeconds(1));
+      SharedStorage.OPTIONS
+          .catalogLease(Duration.ofMillis(100), Duration.ofSeconds(1))
+          .resendBlindWrites();
 
   private @Nullable SharedStorage shared;
   private @Nullable Resources resources;
@@ -161,6 +172,16 @@ abstract class Topic {
     return ids(store().list(query));
   }
 
+  /** Waits until a query gives just these ids, for what happens in the background. */
+  final void awaitIds(Query query, Long... expected) {
+    Backoff backoff = new Backoff(call());
+    List<Long> found = ids(query);
+    while (!found.equals(List.of(expected)) && backoff.pause()) {
+      found = ids(query);
+    }
+    assertThat(found).as("the results once the time is up").containsExactly(expected);
+  }
+
   static List<Long> ids(List<Entity> entities) {
     return entities.stream().map(entity -> entity.key().id()).toList();
   }
@@ -193,6 +214,33 @@ abstract class Topic {
   /** Entities numbered from 1. */
   static List<Entity> numbered(int count, LongFunction<Entity> entity) {
     return LongStream.rangeClosed(1, count).mapToObj(entity).toList();
+  }
+
+  /** A deadline for a call straight to a backend. */
+  static Call call() {
+    return Call.within(SharedStorage.OPTIONS.timeout());
+  }
+
+  /** Sends a write again for as long as the backend asks for that. */
+  static Outcome.Status answered(Supplier<Outcome> write) {
+    Backoff backoff = new Backoff(call());
+    Outcome outcome = write.get();
+    while (outcome.status() == Outcome.Status.NOT_APPLIED) {
+      backoff.pauseAfter(outcome.cause());
+      outcome = write.get();
+    }
+    return outcome.status();
+  }
+
+  /** Makes a call to a backend that is safe to repeat, again if the server throttles or fails. */
+  static void retrying(Consumer<Call> request) {
+    Call call = call();
+    Reads.retrying(
+        call,
+        () -> {
+          request.accept(call);
+          return call;
+        });
   }
 
   /** Runs a task on so many threads at once, giving each its number, and rethrows any failure. */

@@ -254,8 +254,8 @@ final class TransactionsTopic extends Topic {
                 new ForwardingBackend(backend) {
                   @Override
                   public Outcome commit(List<Mutation> mutations, Catalog catalog, Call call) {
-                    LockSupport.parkNanos(
-                        1); // uses up any permit, which would let a pause return uncounted
+                    // Uses up any permit, which would let a pause return uncounted.
+                    LockSupport.parkNanos(1);
                     waitsAtTheConflict.set(waitsOfThisThread());
                     return Outcome.conflict();
                   }
