@@ -2,10 +2,10 @@ package dev.kindred;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.kindred.internal.schemafile.NativeIndexes;
 import dev.kindred.internal.schemafile.XmlSchemaReader;
 import dev.kindred.internal.schemafile.YamlSchemaReader;
 import dev.kindred.internal.schemafile.YamlSchemaWriter;
+import dev.kindred.spi.support.NativeIndexes;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -66,6 +66,6 @@ public final class SchemaFiles {
    * adds the mirror of each reversible index.
    */
   public static String toIndexYaml(Schema schema) {
-    return YamlSchemaWriter.plain(NativeIndexes.of(schema));
+    return YamlSchemaWriter.plain(NativeIndexes.of(schema.indexes()));
   }
 }

@@ -2,20 +2,23 @@ package dev.kindred.spi;
 
 import dev.kindred.BulkOptions;
 import dev.kindred.KindRule;
+import dev.kindred.LimitExceededException;
 import dev.kindred.Rate;
 import java.security.SecureRandom;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a backend can do, and how the Store should drive it. Start from {@link #defaults()}, and
- * name what differs. No trait but {@link #interleavesTypes} changes what a program observes.
- * Immutable.
+ * name what differs. No trait but {@link #interleavesTypes} and {@link #ownLimits} changes what a
+ * program observes. Immutable.
  */
 public final class Traits {
   /** The features that the Store itself honours, over any backend. */
@@ -39,6 +42,8 @@ public final class Traits {
     boolean patchesEventual;
     boolean mergesRanges;
     BiPredicate<KindName, Call> interleaves = (kind, call) -> false;
+    BiFunction<Mutation, Catalog, @Nullable LimitExceededException> ownLimits =
+        (mutation, catalog) -> null;
     LongSupplier ids = Ids::next;
     Set<String> features = Set.of();
 
@@ -214,6 +219,22 @@ public final class Traits {
 
   public boolean interleavesTypes(KindName kind, Call call) {
     return state.interleaves.test(kind, call);
+  }
+
+  /**
+   * The error, or null, with which the backend refuses a put that is within the {@link
+   * dev.kindred.Limits}, because its server counts otherwise. A move or an import asks before it
+   * writes anything.
+   */
+  public Traits ownLimits(BiFunction<Mutation, Catalog, @Nullable LimitExceededException> refusal) {
+    return with(copy -> copy.ownLimits = refusal);
+  }
+
+  public void checkOwnLimits(Mutation put, Catalog catalog) {
+    LimitExceededException refusal = state.ownLimits.apply(put, catalog);
+    if (refusal != null) {
+      throw refusal;
+    }
   }
 
   /**

@@ -37,7 +37,10 @@ final class BatchWrite {
   List<Outcome> run(List<Mutation> mutations) {
     List<NativeWrite> batch = new ArrayList<>(mutations.size());
     for (Mutation mutation : mutations) {
-      if (Commits.isPlainWrite(mutation)) {
+      Outcome refused = commits.refusal(mutation);
+      if (refused != null) {
+        outcomes.put(mutation.key(), refused);
+      } else if (Commits.isPlainWrite(mutation)) {
         batch.add(commits.encode(mutation));
       } else {
         outcomes.put(mutation.key(), commits.commit(List.of(mutation)));

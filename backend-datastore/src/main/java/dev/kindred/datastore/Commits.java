@@ -28,13 +28,15 @@ final class Commits {
 
   private final Rpc rpc;
   private final Shapes shapes;
+  private final Headroom headroom;
   private final Catalog catalog;
   private final Call call;
 
   /** For the commits of one call. */
-  Commits(Rpc rpc, Shapes shapes, Catalog catalog, Call call) {
+  Commits(Rpc rpc, Shapes shapes, Headroom headroom, Catalog catalog, Call call) {
     this.rpc = rpc;
     this.shapes = shapes;
+    this.headroom = headroom;
     this.catalog = catalog;
     this.call = call;
   }
@@ -46,7 +48,10 @@ final class Commits {
     List<Mutation> checks = new ArrayList<>();
     List<NativeWrite> writes = new ArrayList<>();
     for (Mutation mutation : mutations) {
-      if (onlyChecks(mutation)) {
+      Outcome refused = refusal(mutation);
+      if (refused != null) {
+        return refused;
+      } else if (onlyChecks(mutation)) {
         checks.add(mutation);
       } else {
         writes.add(encode(mutation));
@@ -64,6 +69,12 @@ final class Commits {
       }
       call.countRetry();
     }
+  }
+
+  /** The outcome of a mutation that is too large to send; null for any other. */
+  @Nullable Outcome refusal(Mutation mutation) {
+    LimitExceededException error = SizeLimits.refusal(mutation, catalog);
+    return error == null ? null : Outcome.refused(error);
   }
 
   NativeWrite encode(Mutation mutation) {
@@ -120,10 +131,15 @@ final class Commits {
     }
     CommitRequest.Builder request = CommitRequest.newBuilder();
     Set<Shapes.Shape> unrecorded = new HashSet<>();
+    Set<String> notes = new HashSet<>();
     try {
       for (NativeWrite write : writes) {
         if (write.mutation() instanceof Mutation.Put put) {
-          rpc.server(call).beforeWriting(rpc, put.key().namespace(), call);
+          Server server = rpc.server(call);
+          server.beforeWriting(rpc, put.key().namespace(), call);
+          if (server.honoursMasks()) {
+            headroom.addNoteFor(put, notes);
+          }
           shapes.addUnrecorded(put.entity(), catalog, unrecorded);
         }
         request.addMutations(write.message());
@@ -136,8 +152,11 @@ final class Commits {
     } else {
       request.setTransaction(transaction);
     }
+    headroom.addTo(request, notes);
     try {
-      return outcome(shapes.commit(request, unrecorded, catalog, call).subList(0, writes.size()));
+      List<MutationResult> results = shapes.commit(request, unrecorded, catalog, call);
+      headroom.stored(notes);
+      return outcome(results.subList(0, writes.size()));
     } catch (RpcFailure failure) {
       return writes.stream().anyMatch(write -> write.explains(failure))
           ? Outcome.conflict()

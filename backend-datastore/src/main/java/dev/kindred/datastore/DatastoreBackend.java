@@ -68,11 +68,13 @@ public final class DatastoreBackend implements Backend {
           // A check needs a native transaction, and a rewrite rides in the commit.
           .rewritesToCheck(true)
           .mergesRanges(true)
-          .patches(true);
+          .patches(true)
+          .ownLimits(SizeLimits::refusal);
 
   private final Connection connection;
   private final Rpc rpc;
   private final Shapes shapes;
+  private final Headroom headroom;
   private final LongRuns longRuns;
 
   private DatastoreBackend(Connection connection, Database database) {
@@ -83,6 +85,7 @@ public final class DatastoreBackend implements Backend {
     this.connection = connection;
     this.rpc = rpc;
     this.shapes = new Shapes(rpc);
+    this.headroom = new Headroom(rpc);
     this.longRuns = longRuns;
   }
 
@@ -123,24 +126,28 @@ public final class DatastoreBackend implements Backend {
 
   @Override
   public Lookup lookup(List<Key> keys, Consistency consistency, Call call) {
-    LookupResponse reply = reading(() -> rpc.lookup(keys, call));
-    return new Lookup(
-        new EntityDecoder(rpc.database()).found(reply),
-        reply.getDeferredList().stream().map(Database::decode).toList());
+    return reading(
+        () ->
+            keys.size() < LOOKUP_KEYS && keys.contains(SystemKeys.CATALOG)
+                ? headroom.readBeside(keys, call)
+                : rpc.entities(keys, call));
   }
 
   @Override
   public Outcome commit(List<Mutation> mutations, Catalog catalog, Call call) {
     if (mutations.get(0) instanceof Mutation.Update update) {
-      return MaskedWrite.apply(update.patch(), rpc, call);
+      return MaskedWrite.apply(update.patch(), rpc, headroom, catalog, call);
     }
-    return new Commits(rpc, shapes, catalog, call).commit(withOriginals(mutations, call));
+    return commits(catalog, call).commit(withOriginals(mutations, call));
   }
 
   @Override
   public List<Outcome> write(List<Mutation> mutations, Catalog catalog, Call call) {
-    return new BatchWrite(rpc, new Commits(rpc, shapes, catalog, call), call)
-        .run(withOriginals(mutations, call));
+    return new BatchWrite(rpc, commits(catalog, call), call).run(withOriginals(mutations, call));
+  }
+
+  private Commits commits(Catalog catalog, Call call) {
+    return new Commits(rpc, shapes, headroom, catalog, call);
   }
 
   /** Reads again the legacy details that a version lost when it travelled as a token. */
@@ -293,6 +300,7 @@ public final class DatastoreBackend implements Backend {
   private static boolean isIndexed(Mutation put, Catalog catalog) {
     Stored stored = Stored.in(put.expected());
     return stored != null
+        && SizeLimits.refusalOfEntries(put, catalog) == null
         && stored.isIndexedAs(
             Objects.requireNonNull(put.stores()), catalog.indexes(KindName.of(put.key())));
   }

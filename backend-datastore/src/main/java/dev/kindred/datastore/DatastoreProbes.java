@@ -1,5 +1,6 @@
 package dev.kindred.datastore;
 
+import com.google.datastore.v1.CommitRequest;
 import com.google.datastore.v1.Filter;
 import com.google.datastore.v1.PropertyFilter.Operator;
 import com.google.datastore.v1.Query;
@@ -47,7 +48,7 @@ record DatastoreProbes(Rpc rpc) {
         Probe.question(
             "embedded-size",
             "Whether each embedded entity counts 32 bytes towards the limit on size",
-            DatastoreProbes::embeddedSize),
+            this::embeddedSize),
         Probe.question(
             "past-kinds",
             "Whether a snapshot lists a kind that has been emptied since",
@@ -119,16 +120,20 @@ record DatastoreProbes(Rpc rpc) {
     return keys;
   }
 
-  private static Finding embeddedSize(Sandbox box) {
+  private Finding embeddedSize(Sandbox box) {
     List<Entity> list =
         Collections.nCopies(EMBEDDED_ENTITIES, Entity.embedded().set("x", 1).build());
+    Entity large = Entity.builder(box.key("embedded")).setUnindexed("list", list).build();
+    // The backend would refuse it unsent.
+    CommitRequest.Builder request =
+        CommitRequest.newBuilder().setSingleUseTransaction(Rpc.READ_WRITE);
+    request.addMutationsBuilder().setUpsert(new EntityEncoder(rpc.database()).entity(large));
     String entity = Text.format("An entity with %,d of them was ", EMBEDDED_ENTITIES);
     try {
-      box.put(Entity.builder(box.key("embedded")).setUnindexed("list", list).build());
-      return Finding.learned(entity + "stored.");
+      Reads.retrying(box.call(), () -> RpcFailure.reading(() -> rpc.commit(request, box.call())));
+      return Finding.learned(entity + "stored. Kindred keeps to the formula, and refuses it.");
     } catch (InvalidInputException e) {
-      return Finding.learned(
-          entity + "refused, though it is within Kindred's limit. Store such lists as bytes.");
+      return Finding.learned(entity + "refused, as Kindred expects.");
     }
   }
 

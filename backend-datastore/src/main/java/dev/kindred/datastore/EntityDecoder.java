@@ -53,7 +53,8 @@ final class EntityDecoder {
   }
 
   Entity entity(com.google.datastore.v1.Entity encoded) {
-    return properties(Database.decode(encoded.getKey()), encoded);
+    Key key = Database.decode(encoded.getKey());
+    return properties(key, OwnTimestamps.reveal(key, encoded));
   }
 
   /** Whether a value loads only inside a {@linkplain ForeignValues wrapper}. */

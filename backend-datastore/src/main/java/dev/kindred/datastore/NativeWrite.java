@@ -44,7 +44,8 @@ record NativeWrite(Mutation mutation, com.google.datastore.v1.Mutation message) 
       Mutation.Put put, Catalog catalog, Database database) {
     Entity entity = put.entity();
     Stored stored = Stored.in(put.expected());
-    var encoded = new EntityEncoder(database).entity(entity);
+    var encoded =
+        OwnTimestamps.hide(put.key(), new EntityEncoder(database).entity(entity), catalog);
     return stored == null
         ? encoded
         : stored.restore(encoded, entity, catalog.indexes(KindName.of(put.key())));

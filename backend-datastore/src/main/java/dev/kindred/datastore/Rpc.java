@@ -21,6 +21,7 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.Timestamp;
 import dev.kindred.Key;
 import dev.kindred.spi.Call;
+import dev.kindred.spi.Lookup;
 import dev.kindred.spi.support.ReplySizes;
 import java.time.Duration;
 import java.util.List;
@@ -94,6 +95,13 @@ final class Rpc {
       server = known;
     }
     return known;
+  }
+
+  Lookup entities(List<Key> keys, Call call) throws RpcFailure {
+    LookupResponse reply = lookup(keys, call);
+    return new Lookup(
+        new EntityDecoder(database).found(reply),
+        reply.getDeferredList().stream().map(Database::decode).toList());
   }
 
   LookupResponse lookup(List<Key> keys, Call call) throws RpcFailure {

@@ -189,7 +189,7 @@ final class RpcFailure extends Exception {
     } else if (says("too big") || says("too large")) {
       return overLimit(
           message
-              + " Datastore counts 32 bytes more than Kindred for each embedded entity, and allows 2 MiB for an entity's composite index entries. Store long lists of embedded entities as bytes, or index fewer values.");
+              + " Composite indexes that the schema does not declare count too. Write fewer values at once, or store long lists as bytes.");
     }
     return new InvalidInputException(message, getCause());
   }

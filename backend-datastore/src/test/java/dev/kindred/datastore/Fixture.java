@@ -6,24 +6,29 @@ import com.google.cloud.datastore.DatastoreOptions;
 import com.google.datastore.v1.CommitRequest;
 import com.google.datastore.v1.Entity;
 import com.google.datastore.v1.LookupRequest;
-import com.google.datastore.v1.Mutation;
 import com.google.protobuf.TextFormat;
 import dev.kindred.Key;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.StoreOptions;
+import dev.kindred.spi.support.Parts;
 import dev.kindred.testing.FaultProxy;
 import dev.kindred.testing.TestServer;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** An empty project, which stores reach through a proxy and other clients reach directly. */
 final class Fixture implements AutoCloseable {
   /** A lease that no test outlives, so that no renewal is counted among its requests. */
   static final StoreOptions OPTIONS =
       StoreOptions.defaults().catalogLease(Duration.ofHours(1), Duration.ofMinutes(1));
+
+  /** A lease that a schema change or an upgrade can wait out. */
+  static final StoreOptions BRIEF =
+      StoreOptions.defaults().catalogLease(Duration.ofMillis(50), Duration.ofSeconds(1));
 
   final String project = EmulatorStorage.newProject();
   final Database database = new Database(project, "");
@@ -74,15 +79,26 @@ final class Fixture implements AutoCloseable {
   }
 
   void putNative(Key key, String properties) {
-    Entity entity = message(properties).toBuilder().setKey(database.encode(key)).build();
-    direct
-        .client()
-        .commit(
-            CommitRequest.newBuilder()
-                .setProjectId(project)
-                .setMode(CommitRequest.Mode.NON_TRANSACTIONAL)
-                .addMutations(Mutation.newBuilder().setUpsert(entity))
-                .build());
+    commit(Stream.of(message(properties).toBuilder().setKey(database.encode(key)).build()));
+  }
+
+  /** Stores entities as another client would: under none of Kindred's limits or deadlines. */
+  void putNative(List<dev.kindred.Entity> entities) {
+    Parts.of(entities, 100)
+        .forEach(some -> commit(some.stream().map(new EntityEncoder(database)::entity)));
+  }
+
+  void putNative(dev.kindred.Entity entity) {
+    putNative(List.of(entity));
+  }
+
+  private void commit(Stream<Entity> entities) {
+    CommitRequest.Builder request =
+        CommitRequest.newBuilder()
+            .setProjectId(project)
+            .setMode(CommitRequest.Mode.NON_TRANSACTIONAL);
+    entities.forEach(entity -> request.addMutationsBuilder().setUpsert(entity));
+    direct.client().commit(request.build());
   }
 
   Entity getNative(Key key) {

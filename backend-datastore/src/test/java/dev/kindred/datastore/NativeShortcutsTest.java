@@ -18,7 +18,6 @@ import dev.kindred.Rate;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.StoreException;
-import dev.kindred.StoreOptions;
 import dev.kindred.Usage;
 import dev.kindred.Versioned;
 import dev.kindred.spi.Backend;
@@ -26,7 +25,6 @@ import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.SystemKeys;
-import dev.kindred.spi.support.Parts;
 import dev.kindred.spi.support.Reads;
 import dev.kindred.spi.support.SystemRecords;
 import dev.kindred.testing.Fault;
@@ -179,15 +177,13 @@ class NativeShortcutsTest {
   @ParameterizedTest
   @ValueSource(strings = {"built", "adopted", "shared", "upgraded"})
   void bytesThatNoCommitRecordedAreNotCounted(String history) {
-    StoreOptions brief =
-        StoreOptions.defaults().catalogLease(Duration.ofMillis(50), Duration.ofSeconds(1));
     boolean declaredFirst = history.equals("shared") || history.equals("upgraded");
     Store first =
         fixture.open(
             !declaredFirst
                 ? Schema.of()
                 : history.equals("shared") ? Schema.of(SCHEMA, Schema.shared("Row")) : SCHEMA,
-            brief);
+            Fixture.BRIEF);
     if (history.equals("upgraded")) {
       makeReleased();
     }
@@ -196,12 +192,12 @@ class NativeShortcutsTest {
     if (history.equals("adopted")) {
       first.admin().adopt(SCHEMA);
     }
-    assertThat(fixture.open(SCHEMA, brief).count(OPEN)).isEqualTo(1);
+    assertThat(fixture.open(SCHEMA, Fixture.BRIEF).count(OPEN)).isEqualTo(1);
     first.admin().upgrade();
     if (history.equals("shared")) {
       first.admin().drop(Schema.shared("Row"));
     }
-    assertThat(fixture.open(SCHEMA, brief).count(OPEN)).isEqualTo(1);
+    assertThat(fixture.open(SCHEMA, Fixture.BRIEF).count(OPEN)).isEqualTo(1);
   }
 
   private void makeReleased() {
@@ -217,13 +213,9 @@ class NativeShortcutsTest {
   @Test
   void anUpgradeThatIsStoppedGoesOnWhereItWas() {
     Schema schema = Schema.of(SCHEMA, Index.builtIn("First", "v"));
-    StoreOptions brief =
-        StoreOptions.defaults().catalogLease(Duration.ofMillis(50), Duration.ofSeconds(2));
-    Store store = fixture.open(schema, brief);
-    store.put(Entity.builder(Key.of("First", 1)).set("v", 1).build());
-    for (List<Entity> some : Parts.of(rows(1_100, n -> "paid"), 100)) {
-      store.putAll(some);
-    }
+    Store store = fixture.open(schema, Fixture.BRIEF);
+    fixture.putNative(Entity.builder(Key.of("First", 1)).set("v", 1).build());
+    fixture.putNative(rows(1_100, n -> "paid"));
     fixture.putNative(Key.of("Row", 2_000), "properties { key: 'v' value { blob_value: 'open' } }");
     makeReleased();
     BulkOptions fast = BulkOptions.defaults().rate(Rate.unlimited());
@@ -253,16 +245,15 @@ class NativeShortcutsTest {
         .map(KindName::kind)
         .contains("Local.KindredShape")
         .doesNotContain("Local.KindredUpgrade");
-    assertThat(fixture.open(schema, brief).count(OPEN)).isZero();
+    assertThat(fixture.open(schema, Fixture.BRIEF).count(OPEN)).isZero();
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"patch", "patch that reads", "transaction", "put", "put if unchanged"})
-  void anEntityThatAPatchTookPastTheLimitCanBeBroughtBack(String way) {
+  void anEntityThatAnotherClientTookPastTheLimitCanBeBroughtBack(String way) {
     Store store = fixture.open(SCHEMA);
     Entity full = row(1, "open").toBuilder().setUnindexed("bytes", new byte[999_900]).build();
-    store.put(full);
-    store.patch(Patch.of(KEY).set("note", "x".repeat(1_000)));
+    fixture.putNative(full.toBuilder().set("note", "x".repeat(1_000)).build());
     Versioned<Entity> over = store.getVersioned(KEY).orElseThrow();
     assertThatThrownBy(() -> store.put(over.value())).isInstanceOf(LimitExceededException.class);
 

@@ -18,8 +18,11 @@ import dev.kindred.Query;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.StoreOptions;
+import dev.kindred.TransactionOptions;
 import dev.kindred.Version;
 import dev.kindred.Versioned;
+import dev.kindred.spi.Catalog;
+import dev.kindred.spi.SystemKeys;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -29,6 +32,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The messages that Kindred stores, and what it makes of those that other clients stored. */
@@ -185,5 +189,28 @@ class StoredLayoutTest {
     Store indexed = fixture.open(Schema.of(Index.on("Row").equalTo("tags")), SHORT_LEASE);
     assertThat(indexed.list(Query.of("Row").eq("tags", "a"))).hasSize(3);
     assertThat(written).containsOnly(2L, 3L);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"RELEASED", "CURRENT"})
+  void noTtlPolicyReachesAReceiptOnceTheFirstReleaseIsShutOut(Catalog.Era era) {
+    try (Fixture own = new Fixture(Emulators.DATASTORE)) {
+      own.putNative(
+          Catalog.EMPTY
+              .withEra(era)
+              .withTimes(Duration.ofHours(1), Duration.ofMinutes(1))
+              .next()
+              .toEntity());
+      Store store = own.open(Schema.of());
+      String id = "6f1c1e0a-9d3b-4c55-8a7e-0b1d2c3e4f50";
+      TransactionOptions once =
+          TransactionOptions.defaults().idempotencyKey(id).receiptLifetime(Duration.ofDays(1));
+      store.transactAndGet(once, tx -> Instant.EPOCH);
+
+      assertThat(own.getNative(SystemKeys.receipt(id)).getPropertiesMap().values())
+          .filteredOn(value -> value.hasTimestampValue())
+          .hasSize(era == Catalog.Era.CURRENT ? 0 : 3);
+      assertThat(store.<Instant>transactAndGet(once, tx -> Instant.MAX)).isEqualTo(Instant.EPOCH);
+    }
   }
 }

@@ -6,25 +6,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.api.gax.core.NoCredentialsProvider;
 import com.google.cloud.datastore.v1.DatastoreSettings;
-import dev.kindred.Entity;
 import dev.kindred.Index;
 import dev.kindred.IndexNotReadyException;
 import dev.kindred.Key;
-import dev.kindred.LimitExceededException;
 import dev.kindred.Query;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.StoreOptions;
 import dev.kindred.UnavailableException;
-import dev.kindred.Write;
-import dev.kindred.WriteResult;
 import dev.kindred.testing.DelayProxy;
 import dev.kindred.testing.Hold;
 import dev.kindred.testing.TestServer;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.Collections;
-import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
@@ -76,21 +70,6 @@ class StrictServerTest {
                     .setCredentialsProvider(NoCredentialsProvider.create())
                     .build()))
         .isFalse();
-  }
-
-  @Test
-  void anEntityOverTheDocumentedSizeFailsAloneWithTheReason() {
-    Store store = fixture.open(Schema.of());
-    Entity many =
-        Entity.builder(KEY)
-            .setUnindexed(
-                "points", Collections.nCopies(26_000, Entity.embedded().set("x", 1).build()))
-            .build();
-    List<WriteResult> results = store.write(List.of(Write.put(many), Write.put(row(2, 2))));
-    assertThat(results.get(0).error())
-        .isInstanceOf(LimitExceededException.class)
-        .hasMessageContaining("32 bytes");
-    assertThat(store.list(Query.of("Row"))).containsExactly(row(2, 2));
   }
 
   @Test

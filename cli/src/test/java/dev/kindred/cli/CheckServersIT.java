@@ -18,6 +18,11 @@ import dev.kindred.Schema;
 import dev.kindred.SchemaFiles;
 import dev.kindred.Store;
 import dev.kindred.Version;
+import dev.kindred.spi.Backend;
+import dev.kindred.spi.Call;
+import dev.kindred.spi.Catalog;
+import dev.kindred.spi.Mutation;
+import dev.kindred.spi.support.SystemRecords;
 import dev.kindred.testing.Fault;
 import dev.kindred.testing.FaultProxy;
 import dev.kindred.testing.Reply;
@@ -30,6 +35,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -325,7 +331,7 @@ class CheckServersIT extends CliTestBase {
   }
 
   @Test
-  void aBackupNamesAnEntityThatPatchesTookPastTheLimit() {
+  void aBackupNamesAnEntityThatAnotherClientTookPastTheLimit() {
     Cli own =
         new Cli(
             folder,
@@ -336,9 +342,18 @@ class CheckServersIT extends CliTestBase {
     Key key = Key.of("Order", 2);
     String file = folder.resolve("backup.jsonl").toString();
     CheckTest.fill(own);
-    try (Store store = own.open()) {
-      store.put(Entity.builder(key).setUnindexed("bytes", new byte[999_900]).build());
-      store.patch(Patch.of(key).set("note", "x".repeat(1_000)));
+    Entity over =
+        Entity.builder(key)
+            .setUnindexed("bytes", new byte[999_900])
+            .set("note", "x".repeat(1_000))
+            .build();
+    try (Backend unchecked = Backend.open(own.url());
+        Store store = own.open()) {
+      new SystemRecords(unchecked)
+          .writeAll(
+              List.of(new Mutation.Put(over, List.of(), null, 0)),
+              Catalog.EMPTY,
+              () -> Call.within(Duration.ofMinutes(1)));
       own.run("backup", file).failed(Exit.FAILED, "restore will refuse", "Order:2", "Patch or put");
       store.patch(Patch.of(key).remove("note"));
     }

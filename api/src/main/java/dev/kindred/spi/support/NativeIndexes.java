@@ -1,9 +1,9 @@
-package dev.kindred.internal.schemafile;
+package dev.kindred.spi.support;
 
 import dev.kindred.Index;
 import dev.kindred.Query;
-import dev.kindred.Schema;
 import dev.kindred.Sort;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -19,9 +19,9 @@ public final class NativeIndexes {
   private NativeIndexes() {}
 
   /** The distinct native indexes, each all sort part. */
-  public static List<Index> of(Schema schema) {
+  public static List<Index> of(Collection<Index> declared) {
     Set<Index> indexes = new LinkedHashSet<>();
-    for (Index index : schema.indexes()) {
+    for (Index index : declared) {
       indexes.add(translate(index, false));
       if (index.isReversible()) {
         indexes.add(translate(index, true));
