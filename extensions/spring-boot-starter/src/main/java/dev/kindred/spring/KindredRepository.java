@@ -51,6 +51,6 @@ public interface KindredRepository<T, I>
   /** Changes some fields, and raises a version field; see {@link RepositoryOperations#patch}. */
   boolean patch(Patch patch);
 
-  /** Turns the entity of a change, for one, into an object. */
+  /** Converts between objects and entities, such as those that a feed delivers. */
   Mapper<T> mapper();
 }

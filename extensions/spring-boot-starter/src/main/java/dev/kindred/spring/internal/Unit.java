@@ -18,7 +18,7 @@ final class Unit {
   /** Whether its isolation allows no read that the commit does not check. */
   final boolean checksAllReads;
 
-  /** An ended transaction, in one of whose callbacks this one began. */
+  /** If this one began in a callback of a transaction that had ended, that transaction. */
   final @Nullable Unit outer;
 
   /** What restores the caller's objects if it does not commit, the latest first. */

@@ -1,5 +1,6 @@
 package dev.kindred.spring.internal;
 
+import java.util.function.Supplier;
 import dev.kindred.Cursor;
 import dev.kindred.Entity;
 import dev.kindred.EntityOperations;
@@ -59,6 +60,21 @@ public final class View {
   public <T> T atomically(Function<EntityOperations, T> body) {
     EntityOperations writes = writes();
     return open == null ? store.transactAndGet(body::apply) : body.apply(writes);
+  }
+
+  /**
+   * Makes several writes. If they fail halfway, the thread's transaction can only roll back, even
+   * if the caller catches the failure.
+   */
+  public <T> T writeSeveral(Supplier<T> writes) {
+    try {
+      return writes.get();
+    } catch (RuntimeException e) {
+      if (unit != null && open != null) {
+        unit.rollbackOnly = true;
+      }
+      throw e;
+    }
   }
 
   /** Keeps an action to run if the thread's transaction does not commit. */

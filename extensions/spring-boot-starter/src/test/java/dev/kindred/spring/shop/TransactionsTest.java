@@ -1,5 +1,6 @@
 package dev.kindred.spring.shop;
 
+import org.springframework.dao.DataAccessException;
 import static dev.kindred.spring.shop.Shop.Status.OPEN;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -254,5 +255,43 @@ class TransactionsTest {
     assertThat(orders.count()).isOne();
     TestTransaction.end();
     assertThat(orders.count()).isZero();
+  }
+
+
+  @Test
+  void aCaughtFailureAmongSeveralWritesRollsBackTheEarlierOnes() {
+    Account taken = accounts.save(new Account("taken", 1));
+    Account stale = accounts.save(new Account("stale", 1));
+    accounts.save(accounts.findById("stale").orElseThrow());
+    List<Order> tooMany = LongStream.rangeClosed(1, 91).mapToObj(id -> Order.of(id, OPEN, id)).toList();
+    List<Runnable> halfDone =
+        List.of(
+            () -> accounts.saveAll(List.of(new Account("new", 1), new Account("taken", 2))),
+            () -> accounts.deleteAll(List.of(taken, stale)),
+            () -> orders.saveAll(tooMany));
+
+    for (Runnable writes : halfDone) {
+      assertThatThrownBy(
+              () -> work.required(() -> assertThatThrownBy(writes::run).isInstanceOf(DataAccessException.class)))
+          .isInstanceOf(UnexpectedRollbackException.class);
+    }
+
+    assertThat(accounts.findAll()).extracting(account -> account.name).containsExactly("stale", "taken");
+    assertThat(orders.count()).isZero();
+  }
+
+  @Test
+  void aTransactionGoesOnAfterOneWriteThatFailed() {
+    Account stale = accounts.save(new Account("stale", 1));
+    accounts.save(accounts.findById("stale").orElseThrow());
+
+    work.required(
+        () -> {
+          assertThatThrownBy(() -> accounts.save(stale)).isInstanceOf(OptimisticLockingFailureException.class);
+          assertThatThrownBy(() -> accounts.delete(stale)).isInstanceOf(OptimisticLockingFailureException.class);
+          save(1, 10);
+        });
+
+    assertThat(total(1)).isEqualTo(10);
   }
 }

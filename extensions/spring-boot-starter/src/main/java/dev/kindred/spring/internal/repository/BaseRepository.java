@@ -72,9 +72,7 @@ public final class BaseRepository<T, I> implements KindredRepository<T, I> {
     View view = stores.view();
     List<T> audited = Streamable.of(objects).map(this::audited).toList();
     return (List<S>)
-        (versions != null && versions.isCounter()
-            ? versions.saveAll(view, audited)
-            : view.writes().repository(type).saveAll(audited));
+        view.writeSeveral(() -> versions != null && versions.isCounter() ? versions.saveAll(view, audited) : view.writes().repository(type).saveAll(audited));
   }
 
   @Override
@@ -135,30 +133,39 @@ public final class BaseRepository<T, I> implements KindredRepository<T, I> {
 
   @Override
   public void delete(T object) {
-    deleteAll(List.of(object));
+    View view = stores.view();
+    RepositoryOperations<T> repository = view.writes().repository(type);
+    Key key = repository.mapper().keyOf(object);
+    if (!key.isComplete()) {
+      return;
+    }
+    if (versions == null) {
+      repository.delete(key);
+    } else {
+      versions.delete(view, key, object);
+    }
   }
 
   @Override
   public void deleteAllById(Iterable<? extends I> ids) {
     Loader<T> loader = loader();
-    loader.view.writes().repository(type).deleteAll(Streamable.of(ids).map(loader::key).toList());
+    loader.deleteKeys(Streamable.of(ids).map(loader::key).toList());
   }
 
   @Override
   public void deleteAll(Iterable<? extends T> objects) {
-    View view = stores.view();
-    RepositoryOperations<T> repository = view.writes().repository(type);
+    Loader<T> loader = loader();
     Map<Key, T> saved = new LinkedHashMap<>();
-    objects.forEach(object -> saved.put(repository.mapper().keyOf(object), object));
+    objects.forEach(object -> saved.put(loader.repository.mapper().keyOf(object), object));
     saved.keySet().removeIf(key -> !key.isComplete());
-    if (versions != null) {
-      for (Map.Entry<Key, T> each : saved.entrySet()) {
-        versions.delete(view, each.getKey(), each.getValue());
-      }
-    } else if (saved.size() == 1) {
-      repository.delete(saved.keySet().iterator().next());
+    if (versions == null) {
+      loader.deleteKeys(saved.keySet());
     } else {
-      repository.deleteAll(saved.keySet());
+      loader.view.writeSeveral(
+          () -> {
+            saved.forEach((key, object) -> versions.delete(loader.view, key, object));
+            return saved;
+          });
     }
   }
 

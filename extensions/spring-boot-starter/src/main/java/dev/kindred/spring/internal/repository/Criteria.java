@@ -117,7 +117,7 @@ final class Criteria {
     return query;
   }
 
-  /** Whether one index serves both directions of a caller's sort, by being read backwards. */
+  /** Whether a caller's ascending sort by this property reads its descending index backwards. */
   private boolean turns(String name) {
     return orders.isEmpty() && sortable.contains(name) && !name.equals(Query.KEY);
   }

@@ -1,5 +1,6 @@
 package dev.kindred.spring.internal.repository;
 
+import java.util.Collection;
 import static java.util.Objects.requireNonNull;
 
 import dev.kindred.Cursor;
@@ -189,17 +190,16 @@ final class Loader<T> {
 
   /** Deletes the results in batches, and returns how many they were. */
   long delete(Query query) {
-    EntityOperations writes = view.writes();
+    boolean inTransaction = view.writes() instanceof Transaction;
     // In a transaction whole entities are read, so that its commit notices a change to one.
-    Iterator<Entity> results =
-        view.stream(writes instanceof Transaction ? query : query.keysOnly()).iterator();
+    Iterator<Entity> results = view.stream(inTransaction ? query : query.keysOnly()).iterator();
     long deleted = 0;
     while (results.hasNext()) {
       List<Key> keys = new ArrayList<>();
       while (keys.size() < DELETE_BATCH && results.hasNext()) {
         keys.add(results.next().key());
       }
-      writes.repository(type).deleteAll(keys);
+      deleteKeys(keys);
       deleted += keys.size();
     }
     return deleted;
@@ -209,7 +209,16 @@ final class Loader<T> {
   List<T> remove(Query query) {
     List<Entity> found = view.list(query);
     List<T> objects = objects(found);
-    view.writes().repository(type).deleteAll(found.stream().map(Entity::key).toList());
+    deleteKeys(found.stream().map(Entity::key).toList());
     return objects;
+  }
+
+
+  void deleteKeys(Collection<Key> keys) {
+    view.writeSeveral(
+        () -> {
+          view.writes().repository(type).deleteAll(keys);
+          return keys;
+        });
   }
 }

@@ -59,8 +59,8 @@ record StoredField(
   }
 
   /**
-   * A value of a type whose stored form may not compare as the value does, or else null. A mapper
-   * that is given it as an operand refuses what would go wrong.
+   * A sample value if the field is an enum or a {@code BigDecimal}, and else null. Their stored
+   * forms may compare differently from the values, which the mapper notices only from an operand.
    */
   @Nullable Object delicateValue() {
     if (type.isEnum()) {
