@@ -1,5 +1,6 @@
 package dev.kindred.system;
 
+import java.util.concurrent.ThreadLocalRandom;
 import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
@@ -71,6 +72,17 @@ class LayersTest {
                         "com.google.protobuf..",
                         "io.grpc..",
                         "software.amazon..")))
+        .check(MAIN);
+  }
+
+  /** Clones of one process image, as Lambda's SnapStart makes, share that generator's seed. */
+  @Test
+  void noStoredNonceComesFromThreadLocalRandom() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("dev.kindred.inmemory..", "dev.kindred.sqlite..")
+        .should()
+        .callMethod(ThreadLocalRandom.class, "nextLong")
         .check(MAIN);
   }
 

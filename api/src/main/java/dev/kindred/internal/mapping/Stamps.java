@@ -14,7 +14,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
-import java.util.concurrent.ThreadLocalRandom;
+
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -67,8 +67,9 @@ final class Stamps {
     return slot == created || slot == updated || slot == revision;
   }
 
+  /** Not from a seeded generator: clones of one process image would write the same revision. */
   private static String nonce() {
-    return Long.toHexString(ThreadLocalRandom.current().nextLong());
+    return Long.toHexString(UUID.randomUUID().getLeastSignificantBits());
   }
 
   /** The patch as it is to be applied now. */

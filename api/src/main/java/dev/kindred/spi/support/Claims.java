@@ -1,5 +1,6 @@
 package dev.kindred.spi.support;
 
+import java.util.UUID;
 import dev.kindred.Entity;
 import dev.kindred.Index;
 import dev.kindred.Key;
@@ -12,7 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.ThreadLocalRandom;
+
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -79,7 +80,7 @@ public final class Claims {
   public static Entity create(Key claim, Key holder) {
     return SystemRecords.builder(claim, 1)
         .setUnindexed("holder", holder)
-        .setUnindexed("nonce", ThreadLocalRandom.current().nextLong())
+        .setUnindexed("nonce", UUID.randomUUID().getLeastSignificantBits())
         .build();
   }
 
