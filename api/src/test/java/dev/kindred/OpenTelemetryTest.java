@@ -1,5 +1,8 @@
 package dev.kindred;
 
+import java.time.Duration;
+import java.util.Map;
+import java.util.stream.Collectors;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
@@ -79,5 +82,25 @@ class OpenTelemetryTest {
     assertThat(span.getAttributes().get(AttributeKey.stringKey("error.type")))
         .isEqualTo(StoreException.class.getName());
     assertThat(span + " " + OTEL.getMetrics()).doesNotContain("\"bad\"");
+  }
+
+
+  @Test
+  void eachFeedHasGaugesOfItsLatestBacklogAndLag() {
+    Telemetry telemetry = Telemetry.of(OTEL.getOpenTelemetry());
+    telemetry.feed("sync", 9, Duration.ofMinutes(1));
+    telemetry.feed("sync", 2, Duration.ofMillis(1_500));
+    telemetry.feed("audit", 0, Duration.ZERO);
+
+    Map<String, MetricData> metrics =
+        OTEL.getMetrics().stream().collect(Collectors.toMap(MetricData::getName, metric -> metric));
+    AttributeKey<String> feed = AttributeKey.stringKey("kindred.feed.name");
+    assertThat(metrics.get("kindred.feed.backlog").getLongGaugeData().getPoints())
+        .extracting(point -> point.getAttributes().get(feed), point -> point.getValue())
+        .containsExactlyInAnyOrder(tuple("sync", 2L), tuple("audit", 0L));
+    assertThat(metrics.get("kindred.feed.lag").getDoubleGaugeData().getPoints())
+        .extracting(point -> point.getAttributes().get(feed), point -> point.getValue())
+        .containsExactlyInAnyOrder(tuple("sync", 1.5), tuple("audit", 0.0));
+    assertThat(metrics.get("kindred.feed.lag").getUnit()).isEqualTo("s");
   }
 }
