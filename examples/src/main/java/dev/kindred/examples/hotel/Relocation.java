@@ -69,9 +69,11 @@ final class Relocation {
 
   /** The same call as before: the application does not know of the move. */
   private void keepBooking(Key hotel) {
-    for (LocalDate night = FIRST_NIGHT; booking; night = night.plusDays(1)) {
+    LocalDate night = FIRST_NIGHT;
+    do {
       hotels.book(hotel, night, "Kim").ifPresent(acknowledged::add);
+      night = night.plusDays(1);
       LockSupport.parkNanos(Duration.ofMillis(2).toNanos());
-    }
+    } while (booking);
   }
 }

@@ -48,7 +48,7 @@ class LoadsTest extends Fleet {
         stalled -> {
           node.aroundNextLoad(
               load -> {
-                LockSupport.parkNanos(300_000_000);
+                LockSupport.parkNanos(700_000_000);
                 return load.get();
               });
           List<CompletableFuture<Long>> gets =

@@ -22,6 +22,7 @@ import java.util.function.Consumer;
 /** A backend that passes for a remote one, and notes each request but those for the catalog. */
 final class Watched extends ForwardingBackend {
   final Queue<String> requests = new ConcurrentLinkedQueue<>();
+  /** Those that have been answered. */
   final Queue<Scan> scans = new ConcurrentLinkedQueue<>();
 
   /** The keys looked up and the rows scanned. */
@@ -62,10 +63,10 @@ final class Watched extends ForwardingBackend {
 
   @Override
   public ScanResult scan(Scan scan, Call call) {
-    scans.add(scan);
     note("scan");
     ScanResult result = super.scan(scan, call);
     reads.addAndGet(result.rows().size());
+    scans.add(scan);
     return result;
   }
 
