@@ -11,6 +11,7 @@ import dev.kindred.spring.Tasks;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataIntegrityViolationException;
 import org.springframework.dao.DuplicateKeyException;
 import org.springframework.dao.OptimisticLockingFailureException;
 import org.springframework.http.HttpStatus;
@@ -90,6 +91,11 @@ class IssueApi {
   @ExceptionHandler({OptimisticLockingFailureException.class, DuplicateKeyException.class})
   ProblemDetail stale() {
     return ProblemDetail.forStatusAndDetail(HttpStatus.CONFLICT, "Send the latest version");
+  }
+
+  @ExceptionHandler(DataIntegrityViolationException.class)
+  ProblemDetail tooLarge() {
+    return ProblemDetail.forStatusAndDetail(HttpStatus.BAD_REQUEST, "A value is too long");
   }
 
   // doc:end

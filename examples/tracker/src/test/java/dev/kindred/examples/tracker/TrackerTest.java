@@ -164,6 +164,8 @@ class TrackerTest {
     assertThat(ann.get(issue).get("title").asString()).isEqualTo("Crash on save");
     assertThat(ann.get(issue).get("reporter").asString()).isEqualTo("ann");
     assertThat(ann.send("POST", "/issues", Map.of()).statusCode()).isEqualTo(400);
+    Map<String, Object> tooLong = Map.of("title", "Crash", "assignee", "x".repeat(2_000));
+    assertThat(ann.send("POST", "/issues", tooLong).statusCode()).isEqualTo(400);
   }
 
   @Test
@@ -244,6 +246,8 @@ class TrackerTest {
 
   @Test
   void itIsHealthy() {
-    assertThat(ann.get("/actuator/health").get("status").asString()).isEqualTo("UP");
+    // The probe gives the store two seconds, which an emulator on a busy machine can miss.
+    await().pollDelay(Duration.ZERO).atMost(Duration.ofMinutes(2))
+        .untilAsserted(() -> assertThat(ann.get("/actuator/health").get("status").asString()).isEqualTo("UP"));
   }
 }
