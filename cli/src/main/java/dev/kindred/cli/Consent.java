@@ -13,7 +13,8 @@ final class Consent {
   boolean given;
 
   /**
-   * Says what is about to happen, and returns only if the user agrees. Else it is not worked out.
+   * Says what is about to happen, and returns only if the user agrees. A null consequence needs no
+   * question. With {@code --yes} the supplier is not called, as it may read a whole store.
    */
   void ask(Terminal terminal, Supplier<@Nullable String> consequence) throws IOException {
     String what = given ? null : consequence.get();

@@ -110,6 +110,7 @@ final class ImportCommand extends Action {
       importer.read(names, terminal.in());
       load.seal();
       if (load.kinds().isEmpty()) {
+        Optional.ofNullable(rejects).ifPresent(Rejects::failIfAny);
         throw new InvalidInputException(
             (names.equals(List.of("-")) ? "standard input" : String.join(", ", names))
                 + " has no rows to import. Nothing was written.");
@@ -122,6 +123,9 @@ final class ImportCommand extends Action {
       }
       try (Store store = main.open(Schema.of(indexes(load), importer.schema()))) {
         long count = load.into(store, consent);
+        if (rejects != null && count + load.deleted() == 0) {
+          rejects.failIfAny();
+        }
         terminal.say(
             "Imported "
                 + Terminal.entities(count)

@@ -113,17 +113,27 @@ final class LiveImport {
         try (TableImport run =
             new TableImport(table, description, items, store, pace.options(), usage, watcher)) {
           run.start(follow, restart);
-          if (follow) {
-            return follow(run, watcher, terminal);
+          int code = follow ? follow(run, watcher, terminal) : scan(run, items, watcher);
+          Set<String> unmet = items.unmetNames();
+          if (!unmet.isEmpty()) {
+            watcher.note(
+                "No item that this run read has " + String.join(", ", unmet) + ", which the mapping or --type names.");
           }
-          watcher.note(
-              Text.format(
-                  "Read %,d items into %s. Changes that were made meanwhile may be missing; --follow keeps up with them.",
-                  run.scan(), Selection.describe(List.copyOf(items.kinds()))));
-          return Exit.OK;
+          if (rejects != null && !run.hasImported()) {
+            rejects.failIfAny();
+          }
+          return code;
         }
       }
     }
+  }
+
+  private static int scan(TableImport run, TableItems items, Watcher watcher) {
+    watcher.note(
+        Text.format(
+            "Read %,d items into %s. Changes that were made meanwhile may be missing; --follow keeps up with them.",
+            run.scan(), Selection.describe(List.copyOf(items.kinds()))));
+    return Exit.OK;
   }
 
   private int follow(TableImport run, Watcher watcher, Terminal terminal) throws IOException {

@@ -1,5 +1,6 @@
 package dev.kindred.cli;
 
+import dev.kindred.spi.StoreUrl;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.Schema;
@@ -191,6 +192,11 @@ public final class Main {
     return Store.open(backend(url), schema);
   }
 
+  /** The store as a view of the namespace, if the options name one. */
+  Store view(Store store) {
+    return namespace.isEmpty() ? store : store.inNamespace(namespace);
+  }
+
   Backend backend(String storeUrl) {
     quietLogs();
     return Backend.open(storeUrl);
@@ -209,7 +215,7 @@ public final class Main {
     return key.namespace().isEmpty() ? key.inNamespace(namespace) : key;
   }
 
-  /** A command to show to the user, for the same store, that a shell takes as it stands. */
+  /** A command for the same store, quoted for a shell. The URL has no password. */
   String commandLine(List<String> words) {
     String jar = System.getProperty("java.class.path", "");
     List<String> all =
@@ -217,7 +223,7 @@ public final class Main {
             jar.endsWith("kindred.jar") ? List.of("java", "-jar", jar) : List.of("kindred"));
     all.addAll(words);
     if (!url.equals(DEFAULT_STORE)) {
-      all.addAll(all.contains("--") ? all.indexOf("--") : all.size(), List.of("--store", url));
+      all.addAll(all.contains("--") ? all.indexOf("--") : all.size(), List.of("--store", StoreUrl.withoutSecrets(url)));
     }
     return all.stream()
         .map(word -> word.matches("[\\w.,:/=@+-]+") ? word : "'" + word.replace("'", "'\\''") + "'")

@@ -60,7 +60,7 @@ final class QueueCommands {
   void list() throws IOException {
     try (Store store = main.open()) {
       Stream<Entity> rows =
-          TaskQueue.list(view(store)).stream()
+          TaskQueue.list(main.view(store)).stream()
               .map(
                   queue ->
                       Entity.embedded()
@@ -113,7 +113,7 @@ final class QueueCommands {
       terminal.say(
           "Requeued "
               + chosen(store, letters)
-                  .filter(TaskQueue.of(view(store), letters.queue)::requeue)
+                  .filter(TaskQueue.of(main.view(store), letters.queue)::requeue)
                   .count()
               + ".");
     }
@@ -133,7 +133,7 @@ final class QueueCommands {
                   + ".");
       terminal.say(
           "Deleted "
-              + chosen.filter(TaskQueue.of(view(store), letters.queue)::acknowledge).count()
+              + chosen.filter(TaskQueue.of(main.view(store), letters.queue)::acknowledge).count()
               + ".");
     }
   }
@@ -158,12 +158,10 @@ final class QueueCommands {
   }
 
   private Stream<Task> deadLetters(Store store, String queue) {
-    return TaskQueue.of(view(store), queue).deadLetters();
+    return TaskQueue.of(main.view(store), queue).deadLetters();
   }
 
-  private Store view(Store store) {
-    return main.namespace.isEmpty() ? store : store.inNamespace(main.namespace);
-  }
+
 
   /** Prints rows as a table, or says that there is none. */
   static void table(Terminal terminal, Stream<Entity> rows, String none, String... columns)

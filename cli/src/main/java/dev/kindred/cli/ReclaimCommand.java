@@ -21,8 +21,8 @@ final class ReclaimCommand extends Action {
   @Override
   public Integer call() {
     try (Store store = main.open()) {
-      Store view = main.namespace.isEmpty() ? store : store.inNamespace(main.namespace);
-      BulkResult result = pace.run(terminal, view.admin()::deleteExpired).requireComplete();
+
+      BulkResult result = pace.run(terminal, main.view(store).admin()::deleteExpired).requireComplete();
       terminal.say("Deleted " + Terminal.entities(result.count("deleted")) + " that had expired.");
     }
     return Exit.OK;

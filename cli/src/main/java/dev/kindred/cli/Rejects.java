@@ -55,6 +55,13 @@ final class Rejects implements Closeable {
     count++;
   }
 
+  /** Ends an import that took no row, if that is because its rows were refused. */
+  void failIfAny() {
+    if (count > 0) {
+      throw new InvalidInputException("Every row was refused, so nothing was imported.");
+    }
+  }
+
   /** What to tell the user, or null if nothing was refused. */
   @Nullable String summary() {
     return count == 0

@@ -75,7 +75,7 @@ final class Selection {
         Schema.shared(schema.sharedKinds().stream().filter(kinds).toArray(String[]::new)));
   }
 
-  /** The same for a repeated command, so that it resumes, and short whatever the kind. */
+  /** A short name for a command's job. Repeating the command gives the same name, so it resumes. */
   static String jobName(String command, Query query) {
     String kind = describe(query);
     int hash = Objects.hash(kind, query.filters().toString(), query.ancestor().toString(), "");

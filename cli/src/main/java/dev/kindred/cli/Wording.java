@@ -80,8 +80,8 @@ final class Wording {
         case "asc" -> names.forEach(name -> out.append(" --sort=").append(name));
         case "desc" -> names.forEach(name -> out.append(" --sort=").append(name).append(":desc"));
         case "ancestor", "eventual", "unique" -> out.append(" --").append(call.group(1));
-        default ->
-            out.append(
+        case "tally" -> {}
+        default -> out.append(
                 " ("
                     + (call.group(1) + " " + call.group(2).replace("ValueType.", "")).strip()
                     + ")");

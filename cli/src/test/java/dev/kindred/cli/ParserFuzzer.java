@@ -1,5 +1,7 @@
 package dev.kindred.cli;
 
+import dev.kindred.spi.support.CursorSeal;
+import dev.kindred.spi.support.CursorToken;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -47,6 +49,9 @@ import java.util.zip.CRC32;
 public final class ParserFuzzer {
   private static final Query ORDERED = Query.of("A").orderBy("a");
   private static final Origin ORIGIN = new Origin("input", "place");
+  /** Fixed, so that the seeds are the same in every run, and open in the fuzzer's process. */
+  private static final String SECRET = "s".repeat(32);
+
   private static final Store STORE = store();
 
   /** A start for each parser. */
@@ -79,7 +84,7 @@ public final class ParserFuzzer {
         Store.open(
             "mem:?seed=1",
             Schema.of(Index.on("A").asc("a").reversible()),
-            StoreOptions.defaults().recordIndexes(new IndexRecorder(index -> {})));
+            StoreOptions.defaults().cursorSecret(SECRET).recordIndexes(new IndexRecorder(index -> {})));
     store.applySchema();
     for (int id = 1; id <= 3; id++) {
       store.put(Entity.builder(Key.of("A", id)).set("a", List.of(id, "x")).set("b", 0.5).build());
@@ -108,8 +113,10 @@ public final class ParserFuzzer {
     return STORE.page(ORDERED, 1).next().orElseThrow().toString();
   }
 
+  /** A cursor without its seal and checksum, so that changes to it reach the query. */
   private static byte[] body() {
-    byte[] token = Base64.getUrlDecoder().decode(cursor());
+    CursorSeal seal = new CursorSeal(SECRET.getBytes(UTF_8));
+    byte[] token = Base64.getUrlDecoder().decode(CursorToken.decode(cursor(), id -> seal).encode(null));
     return Arrays.copyOf(token, token.length - 4);
   }
 

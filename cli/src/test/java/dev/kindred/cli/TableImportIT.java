@@ -270,4 +270,38 @@ class TableImportIT extends CliTestBase {
         .contains("press Enter", " 0 different");
     assertStoreHasTheTable();
   }
+
+
+  @Test
+  void anImportThatRefusesEveryItemFails() {
+    table.turnStreamOn();
+    table.put(1, "\"total\": \"many\"");
+    String rejects = folder.resolve("bad.jsonl").toString();
+
+    cli.run(command("--type", "total=int", "--rejects", rejects))
+        .failed(Exit.BAD_INPUT, "Every row was refused", "bad.jsonl");
+    follow("--type", "total=int", "--rejects", rejects).failed(Exit.BAD_INPUT, "Every row was refused");
+  }
+
+  @Test
+  void anItemThatATallyCannotCountGoesToTheRejects() {
+    cli.out("schema", "apply", cli.file("schema.yaml", "version: 1\ntallies:\n- kind: Order\n  sums: [total]\n"));
+    table.put(1, "\"total\": \"many\"");
+    table.put(2, "\"total\": 2");
+    Path rejects = folder.resolve("bad.jsonl");
+
+    cli.out(command("--rejects", rejects.toString()));
+
+    assertThat(cli.column("Order", "total")).containsExactly(2L);
+    assertThat(rejects).content().contains("ORDER#1", "cannot count");
+  }
+
+  @Test
+  void aNameThatNoItemHasIsReported() {
+    table.put(1, "\"total\": 1");
+    String mapping = cli.file("m.yaml", "rules: [{kind: A, key: [pk, sk], drop: [pin, total]}]");
+
+    assertThat(cli.run("import", table.url(), "--mapping", mapping).succeeded().err())
+        .contains("No item that this run read has pin, which");
+  }
 }

@@ -90,9 +90,18 @@ final class Column {
     };
   }
 
+  /** A column that is declared as numbers also takes spellings that would not show it to be one. */
+  private String text(String cell) {
+    String text = Table.trim(cell);
+    boolean numbers = declared != null && (declared.type() == Type.INT || declared.type() == Type.FLOAT);
+    return numbers && read(Reading.POINT, text, zone) == null && read(Reading.COMMA, text, zone) == null
+        ? Numbers.usual(text)
+        : text;
+  }
+
   /** Takes in a cell that is not empty. */
   void see(long line, String cell) {
-    String text = Table.trim(cell);
+    String text = text(cell);
     if (++cells <= SAMPLE && (isValue(text) || NEARLY.matcher(text).matches())) {
       sampledAsValues++;
     }
@@ -204,7 +213,7 @@ final class Column {
     if (type == Type.STRING) {
       return cell;
     }
-    String text = Table.trim(cell);
+    String text = text(cell);
     Object read = readings.isEmpty() ? null : read(reading, text, zone);
     boolean json =
         type == Type.GEO

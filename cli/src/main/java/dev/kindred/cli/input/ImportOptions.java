@@ -66,7 +66,7 @@ public final class ImportOptions {
       names = "--type",
       paramLabel = "COLUMN=TYPE",
       description =
-          "A column's type: string, int, float, bool, datetime, blob, geo, array, key, embed, epoch_seconds or epoch_millis, and :noindex to leave it unindexed. Repeatable.")
+          "A column's type: string, int, float, bool, datetime, blob, geo, array, key, embed, epoch_seconds, epoch_millis or serial_date, and :noindex to leave it unindexed. Repeatable.")
   Map<String, String> types = new LinkedHashMap<>();
 
   @Option(

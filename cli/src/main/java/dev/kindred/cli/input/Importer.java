@@ -124,9 +124,9 @@ public final class Importer implements Closeable {
     for (Step step : secondPass) {
       step.run();
     }
-    Set<String> unmet = mapped == null ? Set.of() : mapped.unmetNames();
-    if (!unmet.isEmpty()) {
-      sink.note("No row has " + String.join(", ", unmet) + ", which the mapping names.");
+    if (mapped != null && !mapped.unmetNames().isEmpty()) {
+      mapped.requireSpelling();
+      sink.note("No row has " + String.join(", ", mapped.unmetNames()) + ", which the mapping names.");
     }
     survey.report(sink);
   }

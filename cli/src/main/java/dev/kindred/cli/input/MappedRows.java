@@ -114,27 +114,29 @@ final class MappedRows {
     keyedBy = attributes;
   }
 
-  /**
-   * The names to drop, rename or type that no row so far has had. Fails if rows have one of them in
-   * another spelling.
-   */
+  /** The names to drop, rename or type that no row so far has had. Empty before the first row. */
   Set<String> unmetNames() {
     Set<String> unmet = new TreeSet<>(named);
-    Set<String> others = new TreeSet<>(seen);
-    others.removeAll(named);
     unmet.removeIf(
         name ->
-            seen.size() == MAX_ATTRIBUTES
+            seen.isEmpty()
+                || seen.size() == MAX_ATTRIBUTES
                 || seen.contains(name)
                 || seen.contains(name.replaceFirst("\\..*", "")));
-    for (String name : unmet) {
+    return unmet;
+  }
+
+  /** Fails if the rows so far have one of the {@link #unmetNames} in another spelling. */
+  void requireSpelling() {
+    Set<String> others = new TreeSet<>(seen);
+    others.removeAll(named);
+    for (String name : unmetNames()) {
       String alike = Names.find(name, others);
       if (alike != null) {
         throw new InvalidInputException(
             "The mapping names " + name + ", but the rows spell it " + alike);
       }
     }
-    return unmet;
   }
 
   private Match match(Map<?, ?> row) {

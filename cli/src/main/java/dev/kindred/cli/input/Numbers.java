@@ -1,5 +1,6 @@
 package dev.kindred.cli.input;
 
+import java.text.Normalizer;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.regex.Matcher;
@@ -14,6 +15,8 @@ final class Numbers {
   private static final Pattern GROUPED =
       Pattern.compile(
           "-?[1-9][0-9]{0,2}([,'’\\u00A0\\u202F\\u2009])[0-9]{3}(?:\\1[0-9]{3}){0,5}(?:\\.[0-9]++)?");
+  private static final Pattern LEDGER_MINUS = Pattern.compile("^\\(([^()-]++)\\)$|^([^()-]++)-$");
+  private static final Pattern FULL_WIDTH = Pattern.compile("[０-９，．－（）]+");
   private static final int MAX_LENGTH = 60;
   private static final int SAFE_DIGITS = 15;
 
@@ -53,6 +56,11 @@ final class Numbers {
     return number != null || !text.matches("-0|-?[1-9][0-9]{0,30}[eE][0-9]{1,3}")
         ? number
         : exactDouble(text);
+  }
+
+  /** The text with a ledger's minus, (12) or 12-, and full-width digits in their usual form. */
+  static String usual(String text) {
+    return LEDGER_MINUS.matcher(FULL_WIDTH.matcher(text).replaceAll(wide -> Normalizer.normalize(wide.group(), Normalizer.Form.NFKC))).replaceFirst("-$1$2");
   }
 
   /** The double, if it gives back every digit that was written. */

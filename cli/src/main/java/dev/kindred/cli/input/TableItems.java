@@ -107,7 +107,12 @@ public final class TableItems {
 
   /** Fails if the items seen so far spell an attribute otherwise than the mapping does. */
   public void requireSpelling() {
-    rows.unmetNames();
+    rows.requireSpelling();
+  }
+
+  /** The attributes that the mapping drops, renames or types, and that no item seen so far has. */
+  public Set<String> unmetNames() {
+    return rows.unmetNames();
   }
 
   /** How often {@link #see} has changed the type of numbers that may have been converted. */

@@ -1,5 +1,6 @@
 package dev.kindred.cli.input;
 
+import java.time.temporal.ChronoUnit;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -24,6 +25,8 @@ final class Times {
       List.of(
           pattern("(?<day>\\d{1,2})[- ](?<month>[a-z]{3,9})\\.?[- ](?<year>\\d{4})"),
           pattern("(?<month>[a-z]{3,9})\\.? (?<day>\\d{1,2}),? (?<year>\\d{4})"));
+
+  private static final LocalDateTime SERIAL_ZERO = LocalDateTime.of(1899, 12, 30, 0, 0);
 
   private Times() {}
 
@@ -54,6 +57,16 @@ final class Times {
       }
     }
     return null;
+  }
+
+  /**
+   * The instant that a spreadsheet keeps as a number of days, to the millisecond. It is null before
+   * March 1900, where spreadsheets disagree, and after the year 9999.
+   */
+  static @Nullable Instant ofSerial(@Nullable Double days, ZoneId zone) {
+    return days != null && days >= 61 && days < 2_958_466
+        ? SERIAL_ZERO.plus(Math.round(days * 86_400_000), ChronoUnit.MILLIS).atZone(zone).toInstant()
+        : null;
   }
 
   private static int month(String name) {

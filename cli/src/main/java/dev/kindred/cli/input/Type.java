@@ -19,7 +19,8 @@ enum Type {
   KEY("a key such as [\"Customer\", \"ann\", \"Order\", 7]"),
   EMBED("an object"),
   EPOCH_SECONDS("a number of seconds since 1970"),
-  EPOCH_MILLIS("a number of milliseconds since 1970");
+  EPOCH_MILLIS("a number of milliseconds since 1970"),
+  SERIAL_DATE("a spreadsheet's number for a date from March 1900 on, such as 45365");
 
   private final String expected;
 

@@ -100,7 +100,8 @@ final class Follower implements AutoCloseable {
   }
 
   /**
-   * The oldest records of a shard are dropped all the time. That is no loss before one that counts.
+   * Reads on in a shard. The stream drops its oldest records all the time, which loses nothing as
+   * long as the shard has had no change since the scan began, so then it is read again.
    */
   private TableStream.Batch read(String shard) {
     String position = requireNonNull(bookmark.shards.get(shard));

@@ -85,6 +85,7 @@ public final class TableImport implements AutoCloseable {
   private @Nullable Follower follower;
   private long retypings;
   private long changes;
+  private boolean resumed;
 
   /** The pace slows down when the usage, which both sides count in, shows throttling. */
   public TableImport(
@@ -111,6 +112,7 @@ public final class TableImport implements AutoCloseable {
     String stream = follow ? stream(description) : "";
     String obstacle = restart ? "" : obstacle(stream);
     if (bookmark.exists() && obstacle == null) {
+      resumed = true;
       items.restore(bookmark.surveys);
       save();
       listener.note(
@@ -153,12 +155,20 @@ public final class TableImport implements AutoCloseable {
     return table.stream();
   }
 
+  /** Whether an item has become an entity, in this run or in the one that it goes on from. */
+  public boolean hasImported() {
+    return target.hasWritten() || (resumed && !occupiedKinds().isEmpty());
+  }
+
+  private List<String> occupiedKinds() {
+    return Contents.queries(items.kinds(), kind -> true).stream()
+        .filter(query -> !store.list(query.keysOnly().limit(1)).isEmpty())
+        .map(Query::kind)
+        .toList();
+  }
+
   private void begin(String stream, String reason) {
-    List<String> held =
-        Contents.queries(items.kinds(), kind -> true).stream()
-            .filter(query -> !store.list(query.keysOnly().limit(1)).isEmpty())
-            .map(Query::kind)
-            .toList();
+    List<String> held = occupiedKinds();
     if (!held.isEmpty()) {
       listener.ask(
           reason

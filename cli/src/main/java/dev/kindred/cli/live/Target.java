@@ -1,5 +1,9 @@
 package dev.kindred.cli.live;
 
+import dev.kindred.KindRule;
+import dev.kindred.cli.transfer.RuleFit;
+import dev.kindred.Schema;
+import java.util.Set;
 import dev.kindred.DuplicateValueException;
 import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
@@ -23,19 +27,32 @@ final class Target {
   private final TableItems items;
   private final TableImport.Listener listener;
   private final Catalog catalog;
+  private final Set<KindRule> rules;
+  private boolean hasWritten;
 
   Target(Store store, TableItems items, TableImport.Listener listener) {
     this.store = store;
     this.items = items;
     this.listener = listener;
-    this.catalog = IndexFit.catalog(store.admin().storedSchema().indexes());
+    Schema schema = store.admin().storedSchema();
+    this.catalog = IndexFit.catalog(schema.indexes());
+    this.rules = schema.rules();
+  }
+
+  boolean hasWritten() {
+    return hasWritten;
   }
 
   /** An item's entity as it is stored; null if it is left out or refused. */
   @Nullable Entity entity(Map<String, ?> item) {
     try {
       Entity entity = items.entity(item);
-      return entity == null ? null : IndexFit.stored(entity, catalog);
+      if (entity == null) {
+        return null;
+      }
+      Entity stored = IndexFit.stored(entity, catalog);
+      rules.forEach(rule -> RuleFit.check(stored, rule));
+      return stored;
     } catch (InvalidInputException e) {
       refuse(item, e);
       return null;
@@ -70,12 +87,14 @@ final class Target {
     List<WriteResult> results = store.write(writes);
     for (int i = 0; i < results.size(); i++) {
       StoreException error = results.get(i).error();
-      if (error instanceof DuplicateValueException && mayWait) {
+      if (error == null) {
+        hasWritten = true;
+      } else if (error instanceof DuplicateValueException && mayWait) {
         store.delete(writes.get(i).key());
         waiting.add(items.keyAttributes(sources.get(i)));
       } else if (error instanceof DuplicateValueException) {
         refuse(sources.get(i), error);
-      } else if (error != null) {
+      } else {
         throw error;
       }
     }

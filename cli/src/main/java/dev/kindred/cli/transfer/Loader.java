@@ -174,7 +174,7 @@ public final class Loader {
     return replaced;
   }
 
-  /** For each row whose key the store has, whether it holds just that row. */
+  /** For each row whose key the store has, whether the stored entity equals the row. */
   private Map<Key, Boolean> heldAlike(List<Entity> rows) {
     Map<Key, Boolean> held = new LinkedHashMap<>();
     List<Entity> possible =
@@ -301,7 +301,7 @@ public final class Loader {
     }
   }
 
-  /** Where that makes no hot spot, new ids rise with the rows, which so keep the file's order. */
+  /** On a store without hot spots, generated ids rise, so that key order is the file's order. */
   private Write writeOf(Entity row) {
     if (row.key().isComplete() || toolkit.traits().hotSpots()) {
       return Write.put(row);

@@ -18,7 +18,7 @@ import java.util.Map;
 public final class RuleFit {
   private RuleFit() {}
 
-  /** Whether a rule refuses some entities. */
+  /** Whether a rule can refuse an entity, as a tally does one with a fraction. */
   public static boolean isChoosy(KindRule rule) {
     return switch (rule.type()) {
       case EXPIRY, TALLY, SEARCH -> true;
@@ -40,7 +40,7 @@ public final class RuleFit {
   }
 
   /** Throws the error that a write of the row would get from the rule, if any. */
-  static void check(Entity row, KindRule rule) {
+  public static void check(Entity row, KindRule rule) {
     if (!row.key().kind().equals(rule.kind()) || SystemKeys.isSystem(row.key())) {
       return;
     }
