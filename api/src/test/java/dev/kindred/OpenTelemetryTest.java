@@ -1,8 +1,5 @@
 package dev.kindred;
 
-import java.time.Duration;
-import java.util.Map;
-import java.util.stream.Collectors;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
@@ -15,7 +12,10 @@ import io.opentelemetry.context.Scope;
 import io.opentelemetry.sdk.metrics.data.MetricData;
 import io.opentelemetry.sdk.testing.junit5.OpenTelemetryExtension;
 import io.opentelemetry.sdk.trace.data.SpanData;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -83,7 +83,6 @@ class OpenTelemetryTest {
         .isEqualTo(StoreException.class.getName());
     assertThat(span + " " + OTEL.getMetrics()).doesNotContain("\"bad\"");
   }
-
 
   @Test
   void eachFeedHasGaugesOfItsLatestBacklogAndLag() {

@@ -117,7 +117,9 @@ final class LiveImport {
           Set<String> unmet = items.unmetNames();
           if (!unmet.isEmpty()) {
             watcher.note(
-                "No item that this run read has " + String.join(", ", unmet) + ", which the mapping or --type names.");
+                "No item that this run read has "
+                    + String.join(", ", unmet)
+                    + ", which the mapping or --type names.");
           }
           if (rejects != null && !run.hasImported()) {
             rejects.failIfAny();

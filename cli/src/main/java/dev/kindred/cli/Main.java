@@ -1,12 +1,12 @@
 package dev.kindred.cli;
 
-import dev.kindred.spi.StoreUrl;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.cli.output.KeyNames;
 import dev.kindred.spi.Backend;
+import dev.kindred.spi.StoreUrl;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayList;
@@ -223,7 +223,9 @@ public final class Main {
             jar.endsWith("kindred.jar") ? List.of("java", "-jar", jar) : List.of("kindred"));
     all.addAll(words);
     if (!url.equals(DEFAULT_STORE)) {
-      all.addAll(all.contains("--") ? all.indexOf("--") : all.size(), List.of("--store", StoreUrl.withoutSecrets(url)));
+      all.addAll(
+          all.contains("--") ? all.indexOf("--") : all.size(),
+          List.of("--store", StoreUrl.withoutSecrets(url)));
     }
     return all.stream()
         .map(word -> word.matches("[\\w.,:/=@+-]+") ? word : "'" + word.replace("'", "'\\''") + "'")

@@ -161,8 +161,6 @@ final class QueueCommands {
     return TaskQueue.of(main.view(store), queue).deadLetters();
   }
 
-
-
   /** Prints rows as a table, or says that there is none. */
   static void table(Terminal terminal, Stream<Entity> rows, String none, String... columns)
       throws IOException {

@@ -22,7 +22,8 @@ final class ReclaimCommand extends Action {
   public Integer call() {
     try (Store store = main.open()) {
 
-      BulkResult result = pace.run(terminal, main.view(store).admin()::deleteExpired).requireComplete();
+      BulkResult result =
+          pace.run(terminal, main.view(store).admin()::deleteExpired).requireComplete();
       terminal.say("Deleted " + Terminal.entities(result.count("deleted")) + " that had expired.");
     }
     return Exit.OK;

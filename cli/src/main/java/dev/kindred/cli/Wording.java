@@ -81,7 +81,8 @@ final class Wording {
         case "desc" -> names.forEach(name -> out.append(" --sort=").append(name).append(":desc"));
         case "ancestor", "eventual", "unique" -> out.append(" --").append(call.group(1));
         case "tally" -> {}
-        default -> out.append(
+        default ->
+            out.append(
                 " ("
                     + (call.group(1) + " " + call.group(2).replace("ValueType.", "")).strip()
                     + ")");

@@ -76,9 +76,14 @@ class CommandsTest extends CliTestBase {
 
   @Test
   void theCommandForAMissingIndexLeavesOutThePassword() {
-    Cli secret = new Cli(folder, HookedProvider.hook(cli, backend -> backend).url() + "?password=hunter2");
+    Cli secret =
+        new Cli(folder, HookedProvider.hook(cli, backend -> backend).url() + "?password=hunter2");
 
-    assertThat(secret.run("query", "SELECT * FROM Order ORDER BY status").failed(Exit.NO_INDEX, "--store hooked:").err())
+    assertThat(
+            secret
+                .run("query", "SELECT * FROM Order ORDER BY status")
+                .failed(Exit.NO_INDEX, "--store hooked:")
+                .err())
         .doesNotContain("hunter2");
   }
 

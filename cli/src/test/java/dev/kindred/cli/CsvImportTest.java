@@ -237,20 +237,23 @@ class CsvImportTest extends CliTestBase {
         .isEqualTo(cli.column("U", "city"));
   }
 
-
   @Test
   void declaredTypesReadWhatLedgersAndSpreadsheetsWrite() {
     String text = "total,day\n\"(1,080.75)\",45365\n80.5-,45365.5\n１２．５,61\n";
 
-    cli.load("T.csv", text, "--type", "total=float", "--type", "day=serial_date", "--zone", "+01:00")
+    cli.load(
+            "T.csv", text, "--type", "total=float", "--type", "day=serial_date", "--zone", "+01:00")
         .succeeded();
 
     assertThat(cli.column("T", "total")).containsExactly(-1080.75, -80.5, 12.5);
     assertThat(cli.column("T", "day"))
         .map(Object::toString)
         .containsExactly("2024-03-13T23:00:00Z", "2024-03-14T11:00:00Z", "1900-02-28T23:00:00Z");
-    cli.load("U.csv", "a,b\n(-5),60\n", "--type", "a=int").failed(Exit.BAD_INPUT, "a must be a whole");
-    cli.load("U.csv", "a,b\n5²,60\n", "--type", "a=int").failed(Exit.BAD_INPUT, "a must be a whole");
-    cli.load("U.csv", "a,b\n5,60\n", "--type", "b=serial_date").failed(Exit.BAD_INPUT, "March 1900");
+    cli.load("U.csv", "a,b\n(-5),60\n", "--type", "a=int")
+        .failed(Exit.BAD_INPUT, "a must be a whole");
+    cli.load("U.csv", "a,b\n5²,60\n", "--type", "a=int")
+        .failed(Exit.BAD_INPUT, "a must be a whole");
+    cli.load("U.csv", "a,b\n5,60\n", "--type", "b=serial_date")
+        .failed(Exit.BAD_INPUT, "March 1900");
   }
 }

@@ -1,7 +1,5 @@
 package dev.kindred.cli;
 
-import dev.kindred.spi.support.CursorSeal;
-import dev.kindred.spi.support.CursorToken;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -29,6 +27,8 @@ import dev.kindred.cli.output.KeyNames;
 import dev.kindred.datastore.ExportedEntities;
 import dev.kindred.spi.EntityJson;
 import dev.kindred.spi.StoreUrl;
+import dev.kindred.spi.support.CursorSeal;
+import dev.kindred.spi.support.CursorToken;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.StringReader;
@@ -49,6 +49,7 @@ import java.util.zip.CRC32;
 public final class ParserFuzzer {
   private static final Query ORDERED = Query.of("A").orderBy("a");
   private static final Origin ORIGIN = new Origin("input", "place");
+
   /** Fixed, so that the seeds are the same in every run, and open in the fuzzer's process. */
   private static final String SECRET = "s".repeat(32);
 
@@ -84,7 +85,9 @@ public final class ParserFuzzer {
         Store.open(
             "mem:?seed=1",
             Schema.of(Index.on("A").asc("a").reversible()),
-            StoreOptions.defaults().cursorSecret(SECRET).recordIndexes(new IndexRecorder(index -> {})));
+            StoreOptions.defaults()
+                .cursorSecret(SECRET)
+                .recordIndexes(new IndexRecorder(index -> {})));
     store.applySchema();
     for (int id = 1; id <= 3; id++) {
       store.put(Entity.builder(Key.of("A", id)).set("a", List.of(id, "x")).set("b", 0.5).build());
@@ -116,7 +119,8 @@ public final class ParserFuzzer {
   /** A cursor without its seal and checksum, so that changes to it reach the query. */
   private static byte[] body() {
     CursorSeal seal = new CursorSeal(SECRET.getBytes(UTF_8));
-    byte[] token = Base64.getUrlDecoder().decode(CursorToken.decode(cursor(), id -> seal).encode(null));
+    byte[] token =
+        Base64.getUrlDecoder().decode(CursorToken.decode(cursor(), id -> seal).encode(null));
     return Arrays.copyOf(token, token.length - 4);
   }
 

@@ -158,11 +158,13 @@ class SeveralFilesTest extends CliTestBase {
     assertThat(cli.column("T", "id")).containsExactly(1L, 2L);
   }
 
-
   @Test
   void anImportThatRefusesEveryRowFails() {
     String rejects = folder.resolve("bad.jsonl").toString();
-    cli.out("schema", "apply", cli.file("schema.yaml", "version: 1\ntallies:\n- kind: T\n  sums: [n]\n"));
+    cli.out(
+        "schema",
+        "apply",
+        cli.file("schema.yaml", "version: 1\ntallies:\n- kind: T\n  sums: [n]\n"));
 
     for (String rows : List.of("id,n\n,1\n", "id,n\n1,0.5\n")) {
       cli.load("T.csv", rows, "--key", "id", "--rejects", rejects)

@@ -271,7 +271,6 @@ class TableImportIT extends CliTestBase {
     assertStoreHasTheTable();
   }
 
-
   @Test
   void anImportThatRefusesEveryItemFails() {
     table.turnStreamOn();
@@ -280,12 +279,16 @@ class TableImportIT extends CliTestBase {
 
     cli.run(command("--type", "total=int", "--rejects", rejects))
         .failed(Exit.BAD_INPUT, "Every row was refused", "bad.jsonl");
-    follow("--type", "total=int", "--rejects", rejects).failed(Exit.BAD_INPUT, "Every row was refused");
+    follow("--type", "total=int", "--rejects", rejects)
+        .failed(Exit.BAD_INPUT, "Every row was refused");
   }
 
   @Test
   void anItemThatATallyCannotCountGoesToTheRejects() {
-    cli.out("schema", "apply", cli.file("schema.yaml", "version: 1\ntallies:\n- kind: Order\n  sums: [total]\n"));
+    cli.out(
+        "schema",
+        "apply",
+        cli.file("schema.yaml", "version: 1\ntallies:\n- kind: Order\n  sums: [total]\n"));
     table.put(1, "\"total\": \"many\"");
     table.put(2, "\"total\": 2");
     Path rejects = folder.resolve("bad.jsonl");

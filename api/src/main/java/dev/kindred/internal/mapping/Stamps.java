@@ -14,7 +14,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
-
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,5 @@
 package dev.kindred.spi.support;
 
-import java.util.UUID;
 import dev.kindred.Entity;
 import dev.kindred.Index;
 import dev.kindred.Key;
@@ -13,7 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 

@@ -93,8 +93,11 @@ final class Column {
   /** A column that is declared as numbers also takes spellings that would not show it to be one. */
   private String text(String cell) {
     String text = Table.trim(cell);
-    boolean numbers = declared != null && (declared.type() == Type.INT || declared.type() == Type.FLOAT);
-    return numbers && read(Reading.POINT, text, zone) == null && read(Reading.COMMA, text, zone) == null
+    boolean numbers =
+        declared != null && (declared.type() == Type.INT || declared.type() == Type.FLOAT);
+    return numbers
+            && read(Reading.POINT, text, zone) == null
+            && read(Reading.COMMA, text, zone) == null
         ? Numbers.usual(text)
         : text;
   }

@@ -201,7 +201,8 @@ final class Conversion {
           case EMBED -> tree instanceof Map || tree instanceof Entity ? natural(tree, path) : null;
           case EPOCH_SECONDS ->
               tree instanceof Instant ? tree : sinceEpoch(tree.toString().strip(), 6);
-          case SERIAL_DATE -> tree instanceof Instant ? tree : Times.ofSerial(real(tree.toString().strip()), zone);
+          case SERIAL_DATE ->
+              tree instanceof Instant ? tree : Times.ofSerial(real(tree.toString().strip()), zone);
           case EPOCH_MILLIS ->
               tree instanceof Instant ? tree : sinceEpoch(tree.toString().strip(), 3);
         };

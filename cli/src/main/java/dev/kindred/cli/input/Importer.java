@@ -126,7 +126,8 @@ public final class Importer implements Closeable {
     }
     if (mapped != null && !mapped.unmetNames().isEmpty()) {
       mapped.requireSpelling();
-      sink.note("No row has " + String.join(", ", mapped.unmetNames()) + ", which the mapping names.");
+      sink.note(
+          "No row has " + String.join(", ", mapped.unmetNames()) + ", which the mapping names.");
     }
     survey.report(sink);
   }

@@ -1,8 +1,8 @@
 package dev.kindred.cli.input;
 
-import java.text.Normalizer;
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.text.Normalizer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -60,7 +60,12 @@ final class Numbers {
 
   /** The text with a ledger's minus, (12) or 12-, and full-width digits in their usual form. */
   static String usual(String text) {
-    return LEDGER_MINUS.matcher(FULL_WIDTH.matcher(text).replaceAll(wide -> Normalizer.normalize(wide.group(), Normalizer.Form.NFKC))).replaceFirst("-$1$2");
+    return LEDGER_MINUS
+        .matcher(
+            FULL_WIDTH
+                .matcher(text)
+                .replaceAll(wide -> Normalizer.normalize(wide.group(), Normalizer.Form.NFKC)))
+        .replaceFirst("-$1$2");
   }
 
   /** The double, if it gives back every digit that was written. */

@@ -1,11 +1,11 @@
 package dev.kindred.cli.input;
 
-import java.time.temporal.ChronoUnit;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.Month;
 import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -65,7 +65,10 @@ final class Times {
    */
   static @Nullable Instant ofSerial(@Nullable Double days, ZoneId zone) {
     return days != null && days >= 61 && days < 2_958_466
-        ? SERIAL_ZERO.plus(Math.round(days * 86_400_000), ChronoUnit.MILLIS).atZone(zone).toInstant()
+        ? SERIAL_ZERO
+            .plus(Math.round(days * 86_400_000), ChronoUnit.MILLIS)
+            .atZone(zone)
+            .toInstant()
         : null;
   }
 

@@ -1,24 +1,24 @@
 package dev.kindred.cli.live;
 
-import dev.kindred.KindRule;
-import dev.kindred.cli.transfer.RuleFit;
-import dev.kindred.Schema;
-import java.util.Set;
 import dev.kindred.DuplicateValueException;
 import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
+import dev.kindred.KindRule;
+import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.StoreException;
 import dev.kindred.Write;
 import dev.kindred.WriteResult;
 import dev.kindred.cli.input.TableItems;
 import dev.kindred.cli.transfer.IndexFit;
+import dev.kindred.cli.transfer.RuleFit;
 import dev.kindred.spi.Catalog;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Writes items to the store as entities. */

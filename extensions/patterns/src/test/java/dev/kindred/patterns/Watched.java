@@ -22,6 +22,7 @@ import java.util.function.Consumer;
 /** A backend that passes for a remote one, and notes each request but those for the catalog. */
 final class Watched extends ForwardingBackend {
   final Queue<String> requests = new ConcurrentLinkedQueue<>();
+
   /** Those that have been answered. */
   final Queue<Scan> scans = new ConcurrentLinkedQueue<>();
 

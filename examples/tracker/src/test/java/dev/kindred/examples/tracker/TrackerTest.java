@@ -247,7 +247,10 @@ class TrackerTest {
   @Test
   void itIsHealthy() {
     // The probe gives the store two seconds, which an emulator on a busy machine can miss.
-    await().pollDelay(Duration.ZERO).atMost(Duration.ofMinutes(2))
-        .untilAsserted(() -> assertThat(ann.get("/actuator/health").get("status").asString()).isEqualTo("UP"));
+    await()
+        .pollDelay(Duration.ZERO)
+        .atMost(Duration.ofMinutes(2))
+        .untilAsserted(
+            () -> assertThat(ann.get("/actuator/health").get("status").asString()).isEqualTo("UP"));
   }
 }

@@ -1,6 +1,5 @@
 package dev.kindred.spring.internal;
 
-import java.util.function.Supplier;
 import dev.kindred.Cursor;
 import dev.kindred.Entity;
 import dev.kindred.EntityOperations;
@@ -14,6 +13,7 @@ import dev.kindred.patterns.TaskQueue;
 import dev.kindred.spi.support.OpenTransaction;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.InvalidDataAccessApiUsageException;

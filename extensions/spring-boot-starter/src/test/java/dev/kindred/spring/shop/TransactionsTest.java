@@ -1,6 +1,5 @@
 package dev.kindred.spring.shop;
 
-import org.springframework.dao.DataAccessException;
 import static dev.kindred.spring.shop.Shop.Status.OPEN;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -24,6 +23,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.annotation.Import;
+import org.springframework.dao.DataAccessException;
 import org.springframework.dao.OptimisticLockingFailureException;
 import org.springframework.data.domain.Limit;
 import org.springframework.data.domain.Sort;
@@ -257,13 +257,13 @@ class TransactionsTest {
     assertThat(orders.count()).isZero();
   }
 
-
   @Test
   void aCaughtFailureAmongSeveralWritesRollsBackTheEarlierOnes() {
     Account taken = accounts.save(new Account("taken", 1));
     Account stale = accounts.save(new Account("stale", 1));
     accounts.save(accounts.findById("stale").orElseThrow());
-    List<Order> tooMany = LongStream.rangeClosed(1, 91).mapToObj(id -> Order.of(id, OPEN, id)).toList();
+    List<Order> tooMany =
+        LongStream.rangeClosed(1, 91).mapToObj(id -> Order.of(id, OPEN, id)).toList();
     List<Runnable> halfDone =
         List.of(
             () -> accounts.saveAll(List.of(new Account("new", 1), new Account("taken", 2))),
@@ -272,11 +272,16 @@ class TransactionsTest {
 
     for (Runnable writes : halfDone) {
       assertThatThrownBy(
-              () -> work.required(() -> assertThatThrownBy(writes::run).isInstanceOf(DataAccessException.class)))
+              () ->
+                  work.required(
+                      () ->
+                          assertThatThrownBy(writes::run).isInstanceOf(DataAccessException.class)))
           .isInstanceOf(UnexpectedRollbackException.class);
     }
 
-    assertThat(accounts.findAll()).extracting(account -> account.name).containsExactly("stale", "taken");
+    assertThat(accounts.findAll())
+        .extracting(account -> account.name)
+        .containsExactly("stale", "taken");
     assertThat(orders.count()).isZero();
   }
 
@@ -287,8 +292,10 @@ class TransactionsTest {
 
     work.required(
         () -> {
-          assertThatThrownBy(() -> accounts.save(stale)).isInstanceOf(OptimisticLockingFailureException.class);
-          assertThatThrownBy(() -> accounts.delete(stale)).isInstanceOf(OptimisticLockingFailureException.class);
+          assertThatThrownBy(() -> accounts.save(stale))
+              .isInstanceOf(OptimisticLockingFailureException.class);
+          assertThatThrownBy(() -> accounts.delete(stale))
+              .isInstanceOf(OptimisticLockingFailureException.class);
           save(1, 10);
         });
 

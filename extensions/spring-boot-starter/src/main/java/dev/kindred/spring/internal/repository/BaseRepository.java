@@ -72,7 +72,11 @@ public final class BaseRepository<T, I> implements KindredRepository<T, I> {
     View view = stores.view();
     List<T> audited = Streamable.of(objects).map(this::audited).toList();
     return (List<S>)
-        view.writeSeveral(() -> versions != null && versions.isCounter() ? versions.saveAll(view, audited) : view.writes().repository(type).saveAll(audited));
+        view.writeSeveral(
+            () ->
+                versions != null && versions.isCounter()
+                    ? versions.saveAll(view, audited)
+                    : view.writes().repository(type).saveAll(audited));
   }
 
   @Override

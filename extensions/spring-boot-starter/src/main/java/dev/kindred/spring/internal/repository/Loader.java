@@ -1,11 +1,9 @@
 package dev.kindred.spring.internal.repository;
 
-import java.util.Collection;
 import static java.util.Objects.requireNonNull;
 
 import dev.kindred.Cursor;
 import dev.kindred.Entity;
-import dev.kindred.EntityOperations;
 import dev.kindred.InvalidInputException;
 import dev.kindred.InvalidQueryException;
 import dev.kindred.Key;
@@ -18,6 +16,7 @@ import dev.kindred.spring.BadArgumentException;
 import dev.kindred.spring.internal.Errors;
 import dev.kindred.spring.internal.View;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -212,7 +211,6 @@ final class Loader<T> {
     deleteKeys(found.stream().map(Entity::key).toList());
     return objects;
   }
-
 
   void deleteKeys(Collection<Key> keys) {
     view.writeSeveral(
