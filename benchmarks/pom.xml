@@ -12,8 +12,6 @@
   <properties>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
-    <jmh.version>1.37</jmh.version>
-    <multicloudj.version>0.2.25</multicloudj.version>
   </properties>
 
   <dependencyManagement>
@@ -46,11 +44,6 @@
     <dependency>
       <groupId>dev.kindred</groupId>
       <artifactId>kindred-testing</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.openjdk.jmh</groupId>
-      <artifactId>jmh-core</artifactId>
-      <version>${jmh.version}</version>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.dataformat</groupId>
@@ -90,7 +83,7 @@
       <version>4.3.2</version>
     </dependency>
 
-    <!-- Suite: datastore -->
+    <!-- Suites: application and start -->
     <dependency>
       <groupId>dev.kindred</groupId>
       <artifactId>kindred-backend-datastore</artifactId>
@@ -101,7 +94,7 @@
       <version>6.1.3</version>
     </dependency>
 
-    <!-- Suites: application and ycsb -->
+    <!-- Suite: application -->
     <dependency>
       <groupId>dev.kindred</groupId>
       <artifactId>kindred-backend-spanner</artifactId>
@@ -118,7 +111,7 @@
       <version>7.4.17.Final</version>
     </dependency>
 
-    <!-- Suite: dynamodb -->
+    <!-- Suites: application, start and tallies -->
     <dependency>
       <groupId>dev.kindred</groupId>
       <artifactId>kindred-backend-dynamodb</artifactId>
@@ -137,11 +130,27 @@
     <!-- Suite: patterns -->
     <dependency>
       <groupId>dev.kindred</groupId>
-      <artifactId>kindred-cache</artifactId>
+      <artifactId>kindred-patterns</artifactId>
     </dependency>
+
+    <!-- Suite: features -->
     <dependency>
       <groupId>dev.kindred</groupId>
-      <artifactId>kindred-patterns</artifactId>
+      <artifactId>kindred-spring-boot-starter</artifactId>
+      <exclusions>
+        <!-- Logback would print every peer's debug lines. -->
+        <exclusion>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-logging</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+
+    <!-- Suites: peers and start -->
+    <dependency>
+      <groupId>org.jetbrains.xodus</groupId>
+      <artifactId>xodus-environment</artifactId>
+      <version>2.0.1</version>
     </dependency>
 
     <!-- Suite: migration -->
@@ -160,8 +169,8 @@
       <artifactId>kindred-backend-sqlite</artifactId>
     </dependency>
 
-    <!-- Suites: ycsb and peers. These libraries bring drivers for every database and cloud that
-         they support, so only what their DynamoDB and SQLite paths load is listed. -->
+    <!-- Suites: ycsb and peers. These libraries bring drivers for every database that
+         they support, so only what their JDBC paths load is listed. -->
     <dependency>
       <groupId>site.ycsb</groupId>
       <artifactId>core</artifactId>
@@ -190,81 +199,19 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>com.github.ben-manes.caffeine</groupId>
+      <artifactId>caffeine</artifactId>
+      <version>3.3.1</version>
+    </dependency>
+    <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-text</artifactId>
       <version>1.15.0</version>
-    </dependency>
-    <dependency>
-      <groupId>com.salesforce.multicloudj</groupId>
-      <artifactId>docstore-client</artifactId>
-      <version>${multicloudj.version}</version>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>com.salesforce.multicloudj</groupId>
-      <artifactId>docstore-aws</artifactId>
-      <version>${multicloudj.version}</version>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>com.salesforce.multicloudj</groupId>
-      <artifactId>multicloudj-common</artifactId>
-      <version>${multicloudj.version}</version>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>com.salesforce.multicloudj</groupId>
-      <artifactId>multicloudj-common-aws</artifactId>
-      <version>${multicloudj.version}</version>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>com.salesforce.multicloudj</groupId>
-      <artifactId>sts-client</artifactId>
-      <version>${multicloudj.version}</version>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
   </dependencies>
 
   <build>
     <plugins>
-      <plugin>
-        <artifactId>maven-compiler-plugin</artifactId>
-        <configuration>
-          <annotationProcessorPaths combine.children="append">
-            <path>
-              <groupId>org.openjdk.jmh</groupId>
-              <artifactId>jmh-generator-annprocess</artifactId>
-              <version>${jmh.version}</version>
-            </path>
-          </annotationProcessorPaths>
-        </configuration>
-      </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>

@@ -1,14 +1,17 @@
 package dev.kindred.benchmarks;
 
 import dev.kindred.testing.ServerUnavailableException;
-import java.net.URI;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 
 /** Runs the suite whose class is named by the one argument. */
 public final class Main {
   private Main() {}
 
   public static void main(String[] args) {
+    Logger.getLogger("").setLevel(Level.WARNING);
     int status = 0;
     try {
       run(Class.forName(args[0]).asSubclass(Suite.class));
@@ -24,8 +27,7 @@ public final class Main {
 
   /** Returns a file in the build directory, where this class's folder also lies. */
   static Path buildFile(String name) {
-    String classes = Main.class.getProtectionDomain().getCodeSource().getLocation().toString();
-    return Path.of(URI.create(classes)).resolveSibling(name);
+    return Path.of(Processes.location(Main.class)).resolveSibling(name);
   }
 
   private static void run(Class<? extends Suite> suite) throws Exception {
@@ -34,6 +36,8 @@ public final class Main {
     Results results = new Results(name);
     suite.getConstructor().newInstance().run(results);
     System.out.println(results.table());
+    System.err.println(
+        name + " took " + ManagementFactory.getRuntimeMXBean().getUptime() / 1000 + " s");
     results.writeTo(buildFile("results.csv"));
   }
 }

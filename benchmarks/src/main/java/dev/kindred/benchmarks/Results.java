@@ -23,7 +23,7 @@ public final class Results {
   public static final double NO_TARGET = 0;
 
   private static final MathContext DIGITS = new MathContext(4);
-  private static final String LINE = "%-38s %-22s %11s %11s %-9s %8s %7s %s";
+  private static final String LINE = "%-44s %-26s %11s %11s %-9s %8s %7s %s";
   private static final CsvMapper CSV =
       CsvMapper.builder().enable(CsvGenerator.Feature.STRICT_CHECK_FOR_QUOTING).build();
   private static final CsvSchema COLUMNS = CSV.schemaFor(Row.class).withHeader();
@@ -45,6 +45,11 @@ public final class Results {
   public void higherIsBetter(
       String name, String peer, double ours, double theirs, String unit, double target) {
     add(name, peer, ours, theirs, unit, ours / theirs, target);
+  }
+
+  /** Adds a figure that has no peer, and so no ratio. */
+  public void figure(String name, double ours, String unit) {
+    rows.add(new Row(suite, name, "", text(ours), "", unit, "", ""));
   }
 
   /** Adds the times that {@link WallClock} measured. */

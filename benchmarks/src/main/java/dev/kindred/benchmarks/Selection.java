@@ -17,6 +17,11 @@ public final class Selection {
     return Pattern.compile(SELECTED).matcher(name).find();
   }
 
+  /** Returns whether a part whose name starts so may be wanted. */
+  public static boolean mayWant(String prefix) {
+    return wants(prefix) || SELECTED.startsWith(prefix);
+  }
+
   static boolean all() {
     return SELECTED.isEmpty();
   }

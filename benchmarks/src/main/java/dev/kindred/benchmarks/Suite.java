@@ -7,6 +7,6 @@ package dev.kindred.benchmarks;
  * whose name ends in {@code Suite}, in a JVM of its own.
  */
 public interface Suite {
-  /** Measures, with {@link Jmh} or {@link WallClock}, and adds a row for each case and peer. */
+  /** Measures, with {@link Calls} or {@link WallClock}, and adds a row for each case and peer. */
   void run(Results results) throws Exception;
 }

@@ -1,11 +1,12 @@
 package dev.kindred.benchmarks;
 
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.stream.Stream;
 
-/** A temporary folder of plain files, which closing deletes. */
+/** A temporary folder, which closing deletes. */
 public final class TempFolder implements AutoCloseable {
   private final Path folder;
 
@@ -23,11 +24,6 @@ public final class TempFolder implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    try (Stream<Path> files = Files.list(folder)) {
-      for (Path file : files.toList()) {
-        Files.delete(file);
-      }
-    }
-    Files.delete(folder);
+    MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
   }
 }

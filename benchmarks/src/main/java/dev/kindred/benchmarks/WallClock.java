@@ -9,8 +9,8 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 
 /**
- * Times work that is too long for JMH. Ours and theirs take turns, and swap order each round, so
- * that a server that warms up or fills up favours neither.
+ * Times work. Ours and theirs take turns, and swap order each round, so that a server that warms up
+ * or fills up favours neither.
  *
  * @param warmUps rounds whose times are discarded
  * @param rounds rounds whose median is taken

@@ -23,8 +23,6 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import java.util.logging.Level;
-import java.util.logging.Logger;
 import java.util.stream.Stream;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 
@@ -36,16 +34,12 @@ import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 public final class ApplicationSuite implements Suite {
   private static final int ADDERS = 16;
   private static final int ADDS_EACH = 3;
-  private static final double WITHIN_A_QUARTER = 1 / 1.25;
-
-  /** Each new Spanner client logs its options. */
-  private static final Logger CLIENT_LOG = Logger.getLogger("com.google.cloud");
 
   private final Closer opened = Closer.create();
 
   @Override
   public void run(Results results) throws Exception {
-    CLIENT_LOG.setLevel(Level.WARNING);
+
     // The JDK keeps five idle connections by default, which would slow Objectify's threads.
     System.setProperty("http.maxConnections", String.valueOf(ADDERS));
     try (opened) {
@@ -83,7 +77,7 @@ public final class ApplicationSuite implements Suite {
   private Contest datastore(Results results) {
     URI server = TestServers.firestoreInDatastoreMode().endpoint();
     return new Contest(results, objectify(server))
-        .with(onDatastore(server), Targets.of(step -> 1, 1.5, WITHIN_A_QUARTER));
+        .with(onDatastore(server), new Targets(step -> 1, 1.5));
   }
 
   /**
@@ -148,10 +142,8 @@ public final class ApplicationSuite implements Suite {
             proxy,
             new DynamoDbMeter(server, EnhancedTracker.TABLE));
     return new Contest(results, peer)
-        .with(
-            onDynamoDb(server, "eventual", Index::eventual),
-            Targets.of(step -> 1, 1, WITHIN_A_QUARTER))
-        .with(onDynamoDb(server, "strong", index -> index), Targets.NONE);
+        .with(onDynamoDb(server, "eventual", Index::eventual), new Targets(step -> 1, 1))
+        .with(onDynamoDb(server, "strong", index -> index), new Targets(step -> 1, 1));
   }
 
   private Side onDynamoDb(URI server, String table, UnaryOperator<Index> form)
@@ -191,10 +183,9 @@ public final class ApplicationSuite implements Suite {
     return new Contest(results, peer)
         .with(
             ours,
-            Targets.of(
+            new Targets(
                 step -> transactions.contains(step) ? 2.0 / 3 : 1,
-                peerWrites / (peerWrites + allowed),
-                Results.NO_TARGET));
+                peerWrites / (peerWrites + allowed)));
   }
 
   private Tracker kindred(String url, FaultProxy proxy, UnaryOperator<Index> form) {

@@ -18,16 +18,10 @@ final class Contest {
   /** The target for a time that round trips set on both sides. */
   private static final double LEVEL = 0.9;
 
-  /** What is asked of one of our sides. Each is the least ratio of the peer's figure to ours. */
-  record Targets(ToDoubleFunction<Step> step, double writes, double bill, double latency) {
-    static final Targets NONE =
-        new Targets(
-            step -> Results.NO_TARGET, Results.NO_TARGET, Results.NO_TARGET, Results.NO_TARGET);
+  private static final double WITHIN_A_QUARTER = 1 / 1.25;
 
-    static Targets of(ToDoubleFunction<Step> step, double writes, double bill) {
-      return new Targets(step, writes, bill, LEVEL);
-    }
-  }
+  /** What is asked of one of our sides. Each is the least ratio of the peer's figure to ours. */
+  record Targets(ToDoubleFunction<Step> step, double writes) {}
 
   private final Results results;
   private final Side peer;
@@ -75,7 +69,7 @@ final class Contest {
         side.timeStalled(users, round);
       }
     }
-    ours.forEach(this::reportTimes);
+    ours.keySet().forEach(this::reportTimes);
   }
 
   private void reportCounts(Side side, Targets targets) {
@@ -97,13 +91,13 @@ final class Contest {
     if (mine != null && theirs != null) {
       System.err.println(side.name + ": " + mine + "; " + peer.name + ": " + theirs);
       results.lowerIsBetter(
-          side.name + ", bill", peer.name, mine.bill(), theirs.bill(), "reads", targets.bill);
+          side.name + ", bill", peer.name, mine.bill(), theirs.bill(), "reads", WITHIN_A_QUARTER);
     }
   }
 
-  private void reportTimes(Side side, Targets targets) {
-    add(side, "median step", each -> Side.percentile(each.medians, 50), "ms", targets.latency);
-    add(side, "p99 step", each -> Side.percentile(each.tails, 50), "ms", targets.latency);
+  private void reportTimes(Side side) {
+    add(side, "median step", each -> Side.percentile(each.medians, 50), "ms", LEVEL);
+    add(side, "p99 step", each -> Side.percentile(each.tails, 50), "ms", LEVEL);
     add(side, "p99 read, stalls", each -> Side.percentile(each.stalledTails, 50), "ms", 2);
   }
 

@@ -13,84 +13,70 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Random;
-import java.util.stream.Stream;
+import org.sqlite.JDBC;
 
-/** Times whole processes of kindred.jar, with the JVM's default options but for the heap. */
+/**
+ * Times whole processes of kindred.jar beside bare JDBC, in heaps of 256 MB. The variable {@code
+ * ROWS} sets the size of the file, by default 300,000 rows.
+ */
 public class CliSuite implements Suite {
-  private static final String JAR = Path.of("cli/target/kindred.jar").toAbsolutePath().toString();
-  private static final int SMALL = 100_000;
-  private static final int LARGE = 1_000_000;
-
-  private record Times(double importMillis, double exportMillis) {}
+  private static final int ROWS = Integer.parseInt(System.getenv().getOrDefault("ROWS", "300000"));
+  private static final String PEER = "bare JDBC";
+  private static final double THIRD = 1 / 3.0;
 
   private Path folder;
+
+  /** Each import goes into a new file. */
+  private int ourFiles;
+
+  private int theirFiles;
 
   @Override
   public void run(Results results) throws Exception {
     try (TempFolder temporary = new TempFolder()) {
       folder = temporary.path();
-      Times small = roundTrip(SMALL);
-      startUp(results);
-      Times large = roundTrip(LARGE);
-      String peer = "100,000 rows";
-      results.lowerIsBetter(
-          "import 1,000,000 CSV rows in 256 MB",
-          peer,
-          large.importMillis,
-          small.importMillis,
-          "ms",
-          1 / 12.0);
-      results.lowerIsBetter(
-          "export 1,000,000 CSV rows in 256 MB",
-          peer,
-          large.exportMillis,
-          small.exportMillis,
-          "ms",
-          1 / 12.0);
-    }
-  }
-
-  private void startUp(Results results) throws Exception {
-    String store = "sqlite:" + SMALL + ".db";
-    String classPath =
-        location(BareJdbc.class) + File.pathSeparator + location(Class.forName("org.sqlite.JDBC"));
-    WallClock.Medians times =
-        new WallClock(1, 9)
-            .compare(
-                () -> java("-jar", JAR, "query", "SELECT * FROM Order LIMIT 10", "--store", store),
-                () -> java("-cp", classPath, BareJdbc.class.getName(), "jdbc:" + store));
-    results.add("start and query 10 rows on SQLite", "bare JDBC", times, 1 / 3.0);
-  }
-
-  private static Path location(Class<?> type) throws Exception {
-    return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI());
-  }
-
-  private Times roundTrip(int rows) throws Exception {
-    writeOrders(rows);
-    String store = "--store=sqlite:" + rows + ".db";
-    Times times =
-        new Times(
-            java("-Xmx256m", "-jar", JAR, "import", "Order.csv", "--key", "id", store),
-            java("-Xmx256m", "-jar", JAR, "export", "-o", rows + ".csv", store));
-    try (Stream<String> lines = Files.lines(folder.resolve(rows + ".csv"))) {
-      if (lines.count() != rows + 1) {
-        throw new IllegalStateException("The export lacks some of the " + rows + " rows");
+      writeOrders();
+      WallClock clock = new WallClock(0, 3);
+      results.add(
+          "import " + ROWS + " CSV rows",
+          PEER,
+          clock.compare(
+              () -> kindred(++ourFiles, "import", "Order.csv", "--key", "id"),
+              () -> jdbc(++theirFiles, "import", "Order.csv")),
+          THIRD);
+      results.add(
+          "export " + ROWS + " CSV rows",
+          PEER,
+          clock.compare(
+              () -> kindred(1, "export", "-o", "ours" + ++ourFiles + ".csv"),
+              () -> jdbc(1, "export", "theirs.csv")),
+          THIRD);
+      for (String file : List.of("ours" + ourFiles + ".csv", "theirs.csv")) {
+        if (Files.readAllLines(folder.resolve(file)).size() != ROWS + 1) {
+          throw new IllegalStateException(file + " lacks some rows");
+        }
       }
+      results.add(
+          "start and query 10 rows",
+          PEER,
+          new WallClock(1, 7)
+              .compare(
+                  () -> kindred(1, "query", "SELECT * FROM Order LIMIT 10"),
+                  () -> jdbc(1, "query")),
+          THIRD);
     }
-    return times;
   }
 
   /** The ids are in no order, which is the harder case. */
-  private void writeOrders(int rows) throws IOException {
+  private void writeOrders() throws IOException {
     Random random = new Random(1);
     try (Writer out = Files.newBufferedWriter(folder.resolve("Order.csv"))) {
       out.write("id,customer,status,total,placedAt\n");
-      for (long i = 0; i < rows; i++) {
+      for (long i = 0; i < ROWS; i++) {
         out.write(
             String.join(
                 ",",
-                Long.toString(i * 7_654_321 % rows + 1),
+                Long.toString(i * 7_654_321 % ROWS + 1),
                 "customer " + random.nextInt(50_000),
                 random.nextBoolean() ? "open" : "paid",
                 Double.toString(random.nextInt(100_000) / 100.0),
@@ -99,18 +85,20 @@ public class CliSuite implements Suite {
     }
   }
 
-  /** Runs a JVM to its end, and returns the milliseconds that took. */
-  private double java(String... args) throws IOException, InterruptedException {
-    Path log = folder.resolve("output.txt");
-    ProcessBuilder process =
-        Processes.java(List.of(args))
-            .directory(folder.toFile())
-            .redirectErrorStream(true)
-            .redirectOutput(log.toFile());
-    long start = System.nanoTime();
-    if (process.start().waitFor() != 0) {
-      throw new IllegalStateException(process.command() + " failed: " + Files.readString(log));
-    }
-    return (System.nanoTime() - start) / 1e6;
+  private void kindred(int file, String... command) throws Exception {
+    java(List.of("-jar", Processes.cliJar(), "--store=sqlite:ours" + file + ".db"), command);
+  }
+
+  private void jdbc(int file, String... command) throws Exception {
+    String classPath =
+        Processes.location(BareJdbc.class) + File.pathSeparator + Processes.location(JDBC.class);
+    java(List.of("-cp", classPath, BareJdbc.class.getName(), "theirs" + file + ".db"), command);
+  }
+
+  private void java(List<String> program, String... command) throws Exception {
+    ProcessBuilder process = Processes.java(List.of("-Xmx256m")).directory(folder.toFile());
+    process.command().addAll(program);
+    process.command().addAll(List.of(command));
+    Processes.output(process);
   }
 }

@@ -1,2 +1,2 @@
-/** The start-up time of the command line, and how its import and export grow with the file. */
+/** The start-up, import and export of the command line, beside bare JDBC. */
 package dev.kindred.benchmarks.cli;

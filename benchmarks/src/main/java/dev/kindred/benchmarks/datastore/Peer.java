@@ -6,20 +6,16 @@ import com.googlecode.objectify.ObjectifyFactory;
 
 /** Objectify on Google's default client, with no cache. */
 public final class Peer {
-  static final String NAME = "Objectify";
 
   private Peer() {}
 
   public static ObjectifyFactory objectify(String project, int loopbackPort) {
-    ObjectifyFactory factory =
-        new ObjectifyFactory(
-            DatastoreOptions.newBuilder()
-                .setProjectId(project)
-                .setHost("http://127.0.0.1:" + loopbackPort)
-                .setCredentials(NoCredentials.getInstance())
-                .build()
-                .getService());
-
-    return factory;
+    return new ObjectifyFactory(
+        DatastoreOptions.newBuilder()
+            .setProjectId(project)
+            .setHost("http://127.0.0.1:" + loopbackPort)
+            .setCredentials(NoCredentials.getInstance())
+            .build()
+            .getService());
   }
 }

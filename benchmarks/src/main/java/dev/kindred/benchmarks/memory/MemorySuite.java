@@ -1,87 +1,63 @@
 package dev.kindred.benchmarks.memory;
 
-import dev.kindred.benchmarks.Jmh;
+import dev.kindred.benchmarks.Calls;
+import dev.kindred.benchmarks.Calls.Call;
 import dev.kindred.benchmarks.Results;
-import dev.kindred.benchmarks.Selection;
 import dev.kindred.benchmarks.Suite;
 import java.lang.management.ManagementFactory;
-import java.lang.management.MemoryMXBean;
-import java.lang.ref.Reference;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.function.Function;
 
-/**
- * Get, put, a page and read-modify-write on 100,000 orders; then page time and heap at scale. Each
- * of these is a part, named as its method or {@code scale}.
- */
+/** Get, put, a page and read-modify-write on 100,000 orders, and the heap that they take. */
 public class MemorySuite implements Suite {
-  private static final String SIZE = "100000";
-  private static final List<String> FORMS = List.of("entity", "record");
-
-  private static final int MILLION = 1_000_000;
-  private static final int MEGABYTE = 1 << 20;
+  private static final int SIZE = 100_000;
+  private static final List<String> NAMES =
+      List.of("entity", "record", "H2", "Nitrite", "CQEngine");
+  private static final int OURS = 2;
 
   @Override
   public void run(Results results) throws Exception {
-    for (String method : List.of("get", "put", "page", "readModifyWrite")) {
-      if (Selection.wants(method)) {
-        addOperation(results, method);
-      }
-    }
-    if (Selection.wants("scale")) {
-      addScale(results);
-    }
+    long empty = heap();
+    List<Workload<?>> sides = new ArrayList<>(List.of(new Workload<>(new KindredEntities(), SIZE)));
+    results.figure("heap for an entity", (double) (heap() - empty) / SIZE, "bytes");
+    sides.add(new Workload<>(new KindredRecords(), SIZE));
+    sides.add(new Workload<>(new H2Orders(), SIZE));
+    sides.add(new Workload<>(new NitriteOrders(), SIZE));
+    sides.add(new Workload<>(new CqEngineOrders(), SIZE));
+    // Otherwise the first collections, which are timed, would copy what was loaded.
+    System.gc();
+
+    time(results, "get", sides, side -> side::get);
+    time(results, "put", sides, side -> side::put);
+    time(results, "page", sides, side -> side::page);
+    // CQEngine has no transactions.
+    time(results, "read-modify-write", sides.subList(0, 4), side -> side::raise);
   }
 
-  private static void addOperation(Results results, String method) throws Exception {
-    boolean transaction = method.equals("readModifyWrite");
-    List<String> peers =
-        transaction ? List.of("H2", "Nitrite") : List.of("H2", "Nitrite", "CQEngine");
-    Jmh.Scores scores =
-        Jmh.of(MemoryBenchmark.class)
-            .only(method)
-            .param(
-                "contender", Stream.concat(FORMS.stream(), peers.stream()).toArray(String[]::new))
-            .run();
-    for (String form : FORMS) {
-      for (String peer : peers) {
+  private static long heap() {
+    System.gc();
+    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+  }
+
+  private static void time(
+      Results results, String name, List<Workload<?>> sides, Function<Workload<?>, Call> call)
+      throws Exception {
+    List<Call> calls = sides.stream().map(call).toList();
+    Calls.micros(calls); // Five libraries have more to compile than one warm-up allows for.
+    List<Double> micros = Calls.micros(calls);
+    for (int ours = 0; ours < OURS; ours++) {
+      for (int peer = OURS; peer < sides.size(); peer++) {
+        // A get on CQEngine is a lookup in a hash map, which hands out the stored object.
+        boolean hashMap = NAMES.get(peer).equals("CQEngine") && name.equals("get");
         results.lowerIsBetter(
-            form + " " + (transaction ? "read-modify-write" : method),
-            peer,
-            scores.nanos(method, form, SIZE),
-            scores.nanos(method, peer, SIZE),
-            "ns",
-            target(method, peer));
+            NAMES.get(ours) + " " + name,
+            NAMES.get(peer),
+            micros.get(ours),
+            micros.get(peer),
+            "us",
+            hashMap ? 1 : 2);
       }
-    }
-  }
-
-  /** A get on CQEngine is a lookup in a hash map, which hands out the stored object. */
-  private static double target(String method, String peer) {
-    return peer.equals("CQEngine") && method.equals("get") ? 1 : 2;
-  }
-
-  private static void addScale(Results results) throws Exception {
-    String million = Integer.toString(MILLION);
-    Jmh.Scores pages =
-        Jmh.of(MemoryBenchmark.class).only("page").param("size", "10000", million).run();
-
-    results.lowerIsBetter(
-        "page over 1000000 entities",
-        "Kindred over 10000",
-        pages.nanos("page", "entity", million),
-        pages.nanos("page", "entity", "10000"),
-        "ns",
-        1 / 3.0);
-
-    Workload<?> loaded = new Workload<>(new KindredEntities(), MILLION);
-    try {
-      MemoryMXBean memory = ManagementFactory.getMemoryMXBean();
-      memory.gc();
-      double used = (double) memory.getHeapMemoryUsage().getUsed() / MEGABYTE;
-      results.lowerIsBetter("heap for 1000000 entities", "budget", used, 2048, "MB", 1);
-    } finally {
-      Reference.reachabilityFence(loaded);
     }
   }
 }

@@ -13,7 +13,6 @@ final class Workload<T> {
 
   private final Contender<T> contender;
   private final List<T> orders = new ArrayList<>();
-  private final SplittableRandom random = new SplittableRandom(0);
 
   Workload(Contender<T> contender, int size) throws Exception {
     this.contender = contender;
@@ -28,29 +27,33 @@ final class Workload<T> {
     check();
   }
 
-  T get() throws Exception {
-    return contender.get(anyId());
+  T get(SplittableRandom random) throws Exception {
+    return contender.get(anyId(random));
   }
 
-  void put() throws Exception {
-    contender.put(orders.get(anyId() - 1), Order.anyStatus(random), Order.anyTime(random));
+  T put(SplittableRandom random) throws Exception {
+    T order = orders.get(anyId(random) - 1);
+    contender.put(order, Order.anyStatus(random), Order.anyTime(random));
+    return order;
   }
 
-  List<T> page() throws Exception {
+  List<T> page(SplittableRandom random) throws Exception {
     return contender.page(Order.anyStatus(random), Order.anyTime(random));
   }
 
-  void raise() throws Exception {
-    contender.raise(anyId());
+  int raise(SplittableRandom random) throws Exception {
+    int id = anyId(random);
+    contender.raise(id);
+    return id;
   }
 
-  private int anyId() {
+  private int anyId(SplittableRandom random) {
     return 1 + random.nextInt(orders.size());
   }
 
   /** Moves and raises the first order, and expects it to lead the page at its new time. */
   private void check() throws Exception {
-    Instant until = Order.anyTime(random);
+    Instant until = Order.anyTime(new SplittableRandom(0));
     Order first = Order.sample(1).moved("paid", until).raised();
     contender.put(orders.get(0), first.status(), until);
     contender.raise(1);

@@ -1,7 +1,6 @@
 package dev.kindred.benchmarks.orders;
 
 import dev.kindred.Id;
-import dev.kindred.Index;
 import dev.kindred.Unindexed;
 import java.time.Instant;
 import java.util.List;
@@ -18,7 +17,6 @@ public record Order(
     boolean paid,
     List<String> tags,
     @Unindexed String note) {
-  public static final Index BY_STATUS = Index.on("Order").equalTo("status").desc("placedAt");
 
   /** The same order for the same id. */
   public static Order sample(long id) {

@@ -1,7 +1,7 @@
 package dev.kindred.benchmarks.peers;
 
-/** An order under its customer, a key that all three libraries can page in order. */
-record Order(String customer, String id, String status, long total, String note) {
+/** An order under its customer, a key that each library can page in order. */
+public record Order(String customer, String id, String status, long total, String note) {
   static final int FOR_EACH_CUSTOMER = 25;
 
   static Order sample(int number) {

@@ -3,7 +3,7 @@ package dev.kindred.benchmarks.peers;
 import java.util.List;
 
 /** One library's table of orders. Where an order stands for a key, its other fields are ignored. */
-interface Orders {
+public interface Orders {
   int PAGE = 20;
 
   Order get(Order key) throws Exception;

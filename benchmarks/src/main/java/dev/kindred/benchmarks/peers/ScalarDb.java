@@ -5,7 +5,7 @@ import com.scalar.db.api.DistributedTransactionManager;
 import com.scalar.db.api.TableMetadata;
 import com.scalar.db.exception.storage.ExecutionException;
 import com.scalar.db.service.TransactionFactory;
-import dev.kindred.benchmarks.TempFolder;
+import java.nio.file.Path;
 import java.util.Properties;
 
 /** ScalarDB over JDBC, under either transaction manager. */
@@ -24,16 +24,30 @@ public enum ScalarDb {
   }
 
   /** Creates a SQLite file with one table, which is as durable as Kindred's. */
-  public DistributedTransactionManager open(TempFolder folder, String table, TableMetadata columns)
+  public DistributedTransactionManager open(Path folder, String table, TableMetadata columns)
       throws ExecutionException {
-    String url = "jdbc:sqlite:%s?busy_timeout=10000&journal_mode=WAL&synchronous=FULL";
-    return open(url.formatted(folder.file(manager)), NAMESPACE, table, columns);
+    return open(sqlite(folder), NAMESPACE, table, columns);
+  }
+
+  /** Opens the SQLite file that was created in a folder. */
+  public DistributedTransactionManager reopen(Path folder) {
+    return factory(sqlite(folder)).getTransactionManager();
   }
 
   /** Creates a namespace with one table. */
   public DistributedTransactionManager open(
       String jdbcUrl, String namespace, String table, TableMetadata columns)
       throws ExecutionException {
+    TransactionFactory factory = factory(jdbcUrl);
+    try (DistributedTransactionAdmin admin = factory.getTransactionAdmin()) {
+      admin.createCoordinatorTables();
+      admin.createNamespace(namespace);
+      admin.createTable(namespace, table, columns);
+    }
+    return factory.getTransactionManager();
+  }
+
+  private TransactionFactory factory(String jdbcUrl) {
     Properties settings = new Properties();
     settings.setProperty("scalar.db.storage", "jdbc");
     settings.setProperty("scalar.db.contact_points", jdbcUrl);
@@ -42,13 +56,13 @@ public enum ScalarDb {
     settings.setProperty("scalar.db.cross_partition_scan.enabled", "true");
     settings.setProperty("scalar.db.cross_partition_scan.filtering.enabled", "true");
     settings.setProperty("scalar.db.cross_partition_scan.ordering.enabled", "true");
-    TransactionFactory factory = TransactionFactory.create(settings);
-    try (DistributedTransactionAdmin admin = factory.getTransactionAdmin()) {
-      admin.createCoordinatorTables();
-      admin.createNamespace(namespace);
-      admin.createTable(namespace, table, columns);
-    }
-    return factory.getTransactionManager();
+    return TransactionFactory.create(settings);
+  }
+
+  private String sqlite(Path folder) {
+    return "jdbc:sqlite:"
+        + folder.resolve(manager)
+        + "?busy_timeout=10000&journal_mode=WAL&synchronous=FULL";
   }
 
   @Override

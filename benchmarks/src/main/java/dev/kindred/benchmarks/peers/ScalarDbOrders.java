@@ -16,9 +16,9 @@ import com.scalar.db.io.Key;
 import java.util.List;
 
 /** Orders in ScalarDB, partitioned by customer and clustered by id. */
-record ScalarDbOrders(DistributedTransactionManager manager) implements Orders {
-  static final String TABLE = "orders";
-  static final TableMetadata COLUMNS =
+public record ScalarDbOrders(DistributedTransactionManager manager) implements Orders {
+  public static final String TABLE = "orders";
+  public static final TableMetadata COLUMNS =
       TableMetadata.newBuilder()
           .addColumn("customer", DataType.TEXT)
           .addColumn("id", DataType.TEXT)

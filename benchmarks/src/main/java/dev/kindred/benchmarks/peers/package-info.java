@@ -1,4 +1,4 @@
-/** Kindred beside the other Java libraries that span several stores: ScalarDB and MultiCloudJ. */
+/** SQLite beside two durable embedded stores: ScalarDB on SQLite, and Xodus. */
 @NullMarked
 package dev.kindred.benchmarks.peers;
 

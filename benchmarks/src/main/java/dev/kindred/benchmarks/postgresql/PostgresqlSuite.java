@@ -22,16 +22,16 @@ import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
-import java.util.logging.Level;
-import java.util.logging.Logger;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /**
  * Every side on one server that syncs each commit, through one proxy. The variable {@code ROWS}
- * sets the size of the tables. A part is named like {@code get, 16 threads, 2 ms}.
+ * sets the size of the tables, by default 200,000 rows. A part is named like {@code get, 16
+ * threads, 2 ms}.
  */
 public final class PostgresqlSuite implements Suite {
-  private static final int ROWS = Integer.parseInt(System.getenv().getOrDefault("ROWS", "1000000"));
+  private static final int ROWS = Integer.parseInt(System.getenv().getOrDefault("ROWS", "200000"));
   private static final int CUSTOMERS = ROWS / Order.FOR_EACH_CUSTOMER;
   private static final int THREADS = 16;
   private static final int LOAD = 10_000;
@@ -47,22 +47,28 @@ public final class PostgresqlSuite implements Suite {
     void run(Orders side, long id) throws Exception;
   }
 
+  /** The target where both sides make the same round trips. */
+  private static final double LEVEL = 0.85;
+
+  /** The target with no delay, where the CPU sets the pace; it is that of SQLite against JDBC. */
+  private static final double HALF = 0.5;
+
   /**
-   * @param targets by peer, at 2 ms
+   * @param targets the peers that it is timed against, with the target at 2 ms
    */
-  private record Case(String name, boolean withScalarDb, Map<String, Double> targets, Step step) {}
+  private record Case(String name, Map<String, Double> targets, Step step) {}
 
   private static final List<Case> CASES =
       List.of(
-          new Case("get", true, Map.of(JDBC, 0.85), Orders::get),
-          new Case("put", true, Map.of(), (side, id) -> side.put(moved(id))),
+          new Case("get", Map.of(JDBC, LEVEL), Orders::get),
+          new Case("put", Map.of(JDBC, LEVEL), (side, id) -> side.put(moved(id))),
+          new Case("page", Map.of(JDBC, LEVEL), (side, id) -> side.page("c" + id % CUSTOMERS)),
           new Case(
-              "page", false, Map.of(JDBC, 0.85), (side, id) -> side.page("c" + id % CUSTOMERS)),
-          new Case(
-              "change one", true, Map.of(HIBERNATE, 1.4), (side, id) -> side.raise(List.of(id))),
+              "change one",
+              Map.of(HIBERNATE, 1.4, CONSENSUS, LEVEL),
+              (side, id) -> side.raise(List.of(id))),
           new Case(
               "change two",
-              true,
               Map.of(CONSENSUS, 2.0, SCALAR_JDBC, 2.0),
               (side, id) -> side.raise(List.of(id, id + THREADS))));
 
@@ -71,13 +77,13 @@ public final class PostgresqlSuite implements Suite {
 
   @Override
   public void run(Results results) throws Exception {
-    Logger.getLogger("").setLevel(Level.WARNING);
+
     try (TestServer server = TestServers.postgresql().unshared().start();
         DelayProxy link = DelayProxy.tcp(server.endpoint(), Duration.ZERO)) {
       open(server, "127.0.0.1:" + link.port());
       check();
       for (Case each : CASES) {
-        for (String side : names(each.withScalarDb)) {
+        for (String side : names(each.targets)) {
           work(side, each, THREADS, 400).run(); // opens the connections, and compiles the code
         }
       }
@@ -85,7 +91,9 @@ public final class PostgresqlSuite implements Suite {
         link.delay(Duration.ofMillis(millis));
         for (Case each : CASES) {
           time(results, each, 1, millis);
-          time(results, each, THREADS, millis);
+          if (millis > 0) {
+            time(results, each, THREADS, millis);
+          }
         }
         timeLoad(results, millis);
       }
@@ -148,12 +156,14 @@ public final class PostgresqlSuite implements Suite {
   private void check() throws Exception {
     List<Order> page = side(JDBC).page("c1");
     long id = 2;
-    for (String name : names(true)) {
+    for (String name : sides.keySet()) {
       Order changed = moved(id);
       side(name).put(changed);
       side(name).raise(List.of(id, id + 1));
       if (!side(name).get(id).equals(changed.plus(1))
-          || (names(false).contains(name) && !side(name).page("c1").equals(page))
+          || (!name.equals(CONSENSUS)
+              && !name.equals(SCALAR_JDBC)
+              && !side(name).page("c1").equals(page))
           || page.size() != Order.PAGE) {
         throw new IllegalStateException(name + " gave a wrong answer");
       }
@@ -163,42 +173,43 @@ public final class PostgresqlSuite implements Suite {
 
   private void time(Results results, Case each, int threads, int millis) throws Exception {
     int calls = threads > 1 ? 25 : millis > 0 ? 30 : 300;
-    List<String> names = names(each.withScalarDb);
+
     report(
         results,
         "%s, %s, %d ms"
             .formatted(each.name, threads > 1 ? threads + " threads" : "1 thread", millis),
-        names,
         name -> work(name, each, threads, calls),
         threads * calls,
-        millis > 0 ? each.targets : Map.of());
+        each.targets,
+        millis > 0);
   }
 
   private void timeLoad(Results results, int millis) throws Exception {
     report(
         results,
         "load, " + millis + " ms",
-        names(false),
         name ->
             () -> {
               long after = lastId.getAndAdd(LOAD);
               side(name).load(samples(after, after + LOAD));
             },
         LOAD,
-        millis > 0 ? Map.of(HIBERNATE, 2.0) : Map.of());
+        Map.of(HIBERNATE, 2.0),
+        millis > 0);
   }
 
   private static void report(
       Results results,
       String part,
-      List<String> names,
       Function<String, WallClock.Work> work,
       int operations,
-      Map<String, Double> targets)
+      Map<String, Double> targets,
+      boolean delayed)
       throws Exception {
     if (!Selection.wants(part)) {
       return;
     }
+    List<String> names = names(targets);
     List<Double> millis = CLOCK.millis(names.stream().map(work).toList());
     for (int i = 1; i < names.size(); i++) {
       results.higherIsBetter(
@@ -207,7 +218,7 @@ public final class PostgresqlSuite implements Suite {
           operations * 1e3 / millis.get(0),
           operations * 1e3 / millis.get(i),
           "1/s",
-          targets.getOrDefault(names.get(i), Results.NO_TARGET));
+          delayed ? requireNonNull(targets.get(names.get(i))) : HALF);
     }
   }
 
@@ -228,10 +239,8 @@ public final class PostgresqlSuite implements Suite {
     return requireNonNull(sides.get(name));
   }
 
-  private static List<String> names(boolean withScalarDb) {
-    return withScalarDb
-        ? List.of(KINDRED, JDBC, HIBERNATE, CONSENSUS, SCALAR_JDBC)
-        : List.of(KINDRED, JDBC, HIBERNATE);
+  private static List<String> names(Map<String, Double> targets) {
+    return Stream.concat(Stream.of(KINDRED), targets.keySet().stream().sorted()).toList();
   }
 
   /** An order with another place in the index. */

@@ -18,9 +18,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Each job as a call of Kindred, beside the SQL that does the same. */
-record Cases(Tickets data, Store store, Verbs verbs, TicketTables tables) {
+record Cases(Tickets data, Store store, TicketTables tables) {
   static final Schema SCHEMA =
       Schema.of(
           Index.on("Ticket").equalTo("assignee").desc("opened"),
@@ -32,7 +33,8 @@ record Cases(Tickets data, Store store, Verbs verbs, TicketTables tables) {
   private static final Query ALL = Query.of("Ticket");
   private static final Query LATEST = ALL.orderByDesc("opened");
   private static final Query DONE = LATEST.eq("state", "done");
-  private static final String PAGE = " LIMIT " + Verbs.PAGE;
+  private static final int PAGE_SIZE = 20;
+  private static final String PAGE = " LIMIT " + PAGE_SIZE;
   private static final String DONE_BEFORE =
       SELECT
           + " FROM tickets WHERE state = 'done' AND opened < ? ORDER BY state, opened DESC"
@@ -40,17 +42,23 @@ record Cases(Tickets data, Store store, Verbs verbs, TicketTables tables) {
   private static final int ATTACHMENTS = 4;
   private static final String MEGABYTE = "0123456789".repeat(99_000);
 
+  List<Case> all() {
+    return Stream.of(pages(), summaries(), projections(), List.of(attachment()), writes())
+        .flatMap(List::stream)
+        .toList();
+  }
+
   /** Reads that give whole tickets. */
-  List<Case> pages() {
+  private List<Case> pages() {
     return List.of(
         get(),
         new Case(
             "equality",
-            random -> verbs.page(assigned(random)),
+            random -> page(assigned(random)),
             random -> tables.tickets(SELECT + OF_ASSIGNEE + PAGE, data.anyAssignee(random))),
         new Case(
             "merged equalities",
-            random -> verbs.page(assigned(random).eq("state", "open")),
+            random -> page(assigned(random).eq("state", "open")),
             random ->
                 tables.tickets(
                     SELECT
@@ -59,11 +67,11 @@ record Cases(Tickets data, Store store, Verbs verbs, TicketTables tables) {
                     data.anyAssignee(random))),
         new Case(
             "range",
-            random -> verbs.page(DONE.lt("opened", data.anyLateTime(random))),
+            random -> page(DONE.lt("opened", data.anyLateTime(random))),
             random -> tables.tickets(DONE_BEFORE, data.anyLateTime(random).getEpochSecond())),
         new Case(
             "prefix",
-            random -> verbs.page(ALL.startsWith("title", data.anyTitlePrefix(random))),
+            random -> page(ALL.startsWith("title", data.anyTitlePrefix(random))),
             random -> {
               String prefix = data.anyTitlePrefix(random);
               return tables.tickets(
@@ -73,7 +81,7 @@ record Cases(Tickets data, Store store, Verbs verbs, TicketTables tables) {
             }),
         new Case(
             "list index",
-            random -> verbs.page(LATEST.eq("labels", data.anyLabel(random))),
+            random -> page(LATEST.eq("labels", data.anyLabel(random))),
             random ->
                 tables.tickets(
                     SELECT
@@ -85,19 +93,17 @@ record Cases(Tickets data, Store store, Verbs verbs, TicketTables tables) {
             "key range of 50",
             random -> {
               int first = data.anyFirst(random);
-              return verbs
-                  .list()
-                  .apply(
-                      ALL.ge(Query.KEY, Tickets.key(first)).le(Query.KEY, Tickets.key(first + 49)));
+              return store.list(
+                  ALL.ge(Query.KEY, Tickets.key(first)).le(Query.KEY, Tickets.key(first + 49)));
             },
             random -> byCodes(data.anyFirst(random), 50)),
         new Case(
             "offset 500",
-            random -> verbs.page(DONE.offset(500)),
+            random -> page(DONE.offset(500)),
             random -> tables.tickets(DONE_BEFORE + " OFFSET 500", Long.MAX_VALUE)),
         new Case(
             "Java predicate",
-            random -> verbs.page(assigned(random).filter(ticket -> ticket.getLong("points") > 6)),
+            random -> page(assigned(random).filter(ticket -> ticket.getLong("points") > 6)),
             random ->
                 tables.tickets(
                     SELECT
@@ -109,12 +115,12 @@ record Cases(Tickets data, Store store, Verbs verbs, TicketTables tables) {
   }
 
   /** Reads that give keys or a number. */
-  List<Case> summaries() {
+  private List<Case> summaries() {
     Sql sql = tables.sql();
     return List.of(
         new Case(
             "200 keys only",
-            random -> verbs.keys().apply(assigned(random)),
+            random -> store.list(assigned(random).keysOnly()),
             random ->
                 sql.query(
                     TicketTables::key,
@@ -124,9 +130,7 @@ record Cases(Tickets data, Store store, Verbs verbs, TicketTables tables) {
             "count of 350",
             random -> {
               Instant end = data.anyLateTime(random);
-              return verbs
-                  .count()
-                  .apply(DONE.ge("opened", end.minusSeconds(500)).lt("opened", end));
+              return store.count(DONE.ge("opened", end.minusSeconds(500)).lt("opened", end));
             },
             random -> {
               long end = data.anyLateTime(random).getEpochSecond();
@@ -137,22 +141,15 @@ record Cases(Tickets data, Store store, Verbs verbs, TicketTables tables) {
             }),
         new Case(
             "sum of 200",
-            random -> verbs.sum().apply(assigned(random), "points"),
+            random -> store.sum(assigned(random), "points"),
             random ->
                 sql.number(
                     "SELECT sum(points) FROM tickets WHERE assignee = ?",
-                    data.anyAssignee(random))),
-        new Case(
-            "average of 200",
-            random -> verbs.average().apply(assigned(random), "points"),
-            random ->
-                sql.number(
-                    "SELECT avg(points) FROM tickets WHERE assignee = ?",
                     data.anyAssignee(random))));
   }
 
-  /** Reads of some properties, which a repository does not offer. */
-  List<Case> projections() {
+  /** Reads of some properties. */
+  private List<Case> projections() {
     Sql sql = tables.sql();
     return List.of(
         new Case(
@@ -175,43 +172,34 @@ record Cases(Tickets data, Store store, Verbs verbs, TicketTables tables) {
                     "SELECT DISTINCT country FROM tickets ORDER BY country")));
   }
 
-  /** Writes whose outcome does not depend on the order in which several finish. */
-  List<Case> commutingWrites() {
+  private List<Case> writes() {
     return List.of(
+        put(),
         new Case(
             "90-key transaction",
-            random -> verbs.raise().apply(keys(data.anyFirst(random), 90)),
+            random -> raise(keys(data.anyFirst(random), 90)),
             random -> tables.raise(data.anyFirst(random), 90),
             project()),
         new Case(
             "1 MB put",
-            random -> verbs.putAttachment().apply(anyAttachment(random)),
+            random -> store.put(anyAttachment(random).toEntity()),
             random -> tables.put(anyAttachment(random)),
             attachment()));
   }
 
   /** An edit that moves up to six index entries. */
-  Case put() {
+  private Case put() {
     return new Case(
         "put",
-        random -> verbs.put().apply(data.edited(data.anyNumber(random), random)),
+        random -> store.put(data.edited(data.anyNumber(random), random).toEntity()),
         random -> tables.put(data.edited(data.anyNumber(random), random)),
         get());
   }
 
-  /** Adds a point to the first ticket. */
-  Case increment() {
-    return new Case(
-        "contended key",
-        random -> verbs.raise().apply(keys(0, 1)),
-        random -> tables.raise(0, 1),
-        new Case("first", random -> verbs.get().apply(Tickets.key(0)), random -> tables.get(0)));
-  }
-
-  Case attachment() {
+  private Case attachment() {
     return new Case(
         "1 MB get",
-        random -> verbs.getAttachment().apply(Key.of("Attachment", anyAttachment(random).id())),
+        random -> store.get(Key.of("Attachment", anyAttachment(random).id())),
         random -> tables.attachment(anyAttachment(random).id()));
   }
 
@@ -228,14 +216,14 @@ record Cases(Tickets data, Store store, Verbs verbs, TicketTables tables) {
   private Case get() {
     return new Case(
         "get",
-        random -> verbs.get().apply(Tickets.key(data.anyNumber(random))),
+        random -> store.get(Tickets.key(data.anyNumber(random))),
         random -> tables.get(data.anyNumber(random)));
   }
 
   private Case project() {
     return new Case(
         "ancestor of 100",
-        random -> verbs.list().apply(ALL.ancestor(Tickets.project(data.anyFirst(random)))),
+        random -> store.list(ALL.ancestor(Tickets.project(data.anyFirst(random)))),
         random -> byCodes(data.anyFirst(random), Tickets.PER_PROJECT));
   }
 
@@ -249,7 +237,7 @@ record Cases(Tickets data, Store store, Verbs verbs, TicketTables tables) {
     return new Case(
         "union of 3",
         random ->
-            verbs.page(
+            page(
                 Query.union(
                     threeAssignees(random).stream()
                         .map(assignee -> LATEST.eq("assignee", assignee))
@@ -281,8 +269,21 @@ record Cases(Tickets data, Store store, Verbs verbs, TicketTables tables) {
     return new Case(
         "deep page",
         random ->
-            verbs.pageAt().apply(DONE, Cursor.parse(tokens.get(random.nextInt(tokens.size())))),
+            store.page(DONE, PAGE_SIZE, Cursor.parse(tokens.get(random.nextInt(tokens.size())))),
         random -> tables.tickets(DONE_BEFORE, times.get(random.nextInt(times.size()))));
+  }
+
+  private Page<Entity> page(Query query) {
+    return store.page(query, PAGE_SIZE);
+  }
+
+  private List<Key> raise(List<Key> keys) {
+    return store.transactAndGet(
+        tx -> tx.putAll(tx.getAll(keys).values().stream().map(Cases::raised).toList()));
+  }
+
+  private static Entity raised(Entity ticket) {
+    return ticket.toBuilder().set("points", ticket.getLong("points") + 1).build();
   }
 
   private Query assigned(SplittableRandom random) {

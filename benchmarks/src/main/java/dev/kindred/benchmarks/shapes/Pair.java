@@ -11,9 +11,6 @@ import dev.kindred.spi.Backend;
 import dev.kindred.sqlite.SqliteBackend;
 import java.io.IOException;
 import java.sql.SQLException;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -21,10 +18,8 @@ import java.util.stream.IntStream;
 /** A store and its peer, loaded with the same tickets. */
 final class Pair implements AutoCloseable {
   private static final int BATCH = 10_000;
-  private static final Duration BUILDING = Duration.ofSeconds(4);
-  private static final List<String> BUILT_SORTS = List.of("opened", "title", "assignee");
 
-  final Store store;
+  private final Store store;
   private final Tickets data;
   private final TempFolder folder = new TempFolder();
   private final Supplier<Backend> backends;
@@ -54,52 +49,33 @@ final class Pair implements AutoCloseable {
     return IntStream.range(from, Math.min(from + BATCH, data.size())).mapToObj(data::get).toList();
   }
 
-  Cases cases(Verbs verbs) {
-    return new Cases(data, store, verbs, tables);
+  List<Case> cases() {
+    return new Cases(data, store, tables).all();
   }
 
-  /**
-   * The time of one index build, in the median of the later rounds. Loading has warmed up the
-   * peer's build, but not Kindred's.
-   */
-  Case.Times buildIndex() throws Exception {
-    List<Case.Times> rounds = new ArrayList<>();
-    for (long start = System.nanoTime(); System.nanoTime() - start < BUILDING.toNanos(); ) {
-      rounds.add(buildIndexes());
+  /** The time to add an index, which is dropped again before each turn. */
+  WallClock.Medians buildIndex() throws Exception {
+    Index index = Index.on("Ticket").equalTo("points").desc("opened");
+    Sql sql = tables.sql();
+    try (Store newer = Store.open(backends.get(), Schema.of(Cases.SCHEMA, index))) {
+      WallClock.Work create =
+          () -> sql.execute("CREATE INDEX by_points ON tickets (points, opened DESC)");
+      newer.applySchema();
+      create.run();
+      new Case(
+              "index build",
+              random -> newer.count(Query.of("Ticket").eq("points", 3).orderByDesc("opened")),
+              random -> sql.number("SELECT count(*) FROM tickets WHERE points = 3"))
+          .check();
+      return new WallClock(8, 7)
+          .compare(
+              () -> {
+                store.admin().drop(index);
+                sql.execute("DROP INDEX IF EXISTS by_points");
+              },
+              newer::applySchema,
+              create);
     }
-    List<Case.Times> later = rounds.subList(rounds.size() / 2, rounds.size());
-    later.sort(Comparator.comparingDouble(times -> times.theirs() / times.ours()));
-    return later.get((later.size() - 1) / 2);
-  }
-
-  /**
-   * Adds three indexes to each side in turn, checks and drops them. Gives the mean of the builds.
-   */
-  private Case.Times buildIndexes() throws Exception {
-    List<Case.Times> rounds = new ArrayList<>();
-    Schema added = Schema.of();
-    for (String sort : BUILT_SORTS) {
-      Index index = Index.on("Ticket").equalTo("points").desc(sort);
-      added = Schema.of(added, index);
-      try (Store newer = Store.open(backends.get(), Schema.of(Cases.SCHEMA, added))) {
-        String create = "CREATE INDEX by_points_%s ON tickets (points, %1$s DESC)".formatted(sort);
-        WallClock.Medians took =
-            new WallClock(0, 1).compare(newer::applySchema, () -> tables.sql().execute(create));
-        rounds.add(new Case.Times(took.oursMillis() * 1e6, took.theirsMillis() * 1e6));
-        new Case(
-                "index build",
-                random -> newer.count(Query.of("Ticket").eq("points", 3).orderByDesc(sort)),
-                random -> tables.sql().number("SELECT count(*) FROM tickets WHERE points = 3"))
-            .check();
-      }
-    }
-    store.admin().drop(added);
-    for (String sort : BUILT_SORTS) {
-      tables.sql().execute("DROP INDEX by_points_" + sort);
-    }
-    return new Case.Times(
-        rounds.stream().mapToDouble(Case.Times::ours).average().orElseThrow(),
-        rounds.stream().mapToDouble(Case.Times::theirs).average().orElseThrow());
   }
 
   @Override

@@ -35,11 +35,6 @@ public record Ticket(
     return project.child("Ticket", code);
   }
 
-  Ticket raised() {
-    return new Ticket(
-        project, code, state, assignee, title, opened, points + 1, labels, origin, body);
-  }
-
   Entity toEntity() {
     return Entity.builder(key())
         .set("state", state)

@@ -33,11 +33,10 @@ import java.util.stream.LongStream;
 
 /** A tally of 100,000 orders beside the peers' counts and sums, and what it adds to a write. */
 public final class TalliesSuite implements Suite {
-  private static final int ORDERS = Integer.getInteger("orders", 100_000);
+  private static final int ORDERS = 100_000;
   private static final String STATUS = Order.sample(0).status();
   private static final Index PLAIN = Index.on("Order").equalTo("status");
   private static final Query ALL = Query.of("Order").eq("status", STATUS);
-  private static final String UNTALLIED = "Kindred, no tally";
 
   /** Every fifth sample has the same status. */
   private final List<Order> orders =
@@ -64,13 +63,8 @@ public final class TalliesSuite implements Suite {
   private void onSqlite(Results results) throws Exception {
     try (TempFolder folder = new TempFolder();
         Store tallied = open("sqlite:" + folder.file("tallied.db"), PLAIN.tallied("total"));
-        Store plain = open("sqlite:" + folder.file("plain.db"), PLAIN);
         Connection sql = DriverManager.getConnection("jdbc:sqlite:" + folder.file("sql.db"))) {
-      results.add(
-          "SQLite: 100,000 puts in batches",
-          UNTALLIED,
-          new WallClock(0, 1).compare(() -> load(tallied), () -> load(plain)),
-          Results.NO_TARGET);
+      load(tallied);
       fill(sql);
       try (PreparedStatement sum =
           sql.prepareStatement("SELECT SUM(total) FROM orders WHERE status = ?")) {
@@ -88,12 +82,6 @@ public final class TalliesSuite implements Suite {
                     }),
             20);
       }
-      results.add(
-          "SQLite: put of a new sum",
-          UNTALLIED,
-          new WallClock(1_000, 1_000)
-              .compare(() -> change(tallied, STATUS), () -> change(plain, STATUS)),
-          Results.NO_TARGET);
     }
   }
 
@@ -145,14 +133,10 @@ public final class TalliesSuite implements Suite {
       change(plain, STATUS);
       change(tallied, STATUS);
       writes.forEach(
-          (name, write) ->
-              results.lowerIsBetter(
-                  "DynamoDB: " + name,
-                  UNTALLIED,
-                  units(tallied, write),
-                  units(plain, write),
-                  "units",
-                  Results.NO_TARGET));
+          (name, write) -> {
+            results.figure("DynamoDB: " + name + ", tallied", units(tallied, write), "units");
+            results.figure("DynamoDB: " + name + ", plain", units(plain, write), "units");
+          });
     }
   }
 

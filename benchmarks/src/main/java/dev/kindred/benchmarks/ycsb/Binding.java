@@ -43,11 +43,6 @@ abstract class Binding extends DB {
     return library;
   }
 
-  /** Whether {@link #range} works. */
-  boolean scans() {
-    return true;
-  }
-
   /** Fills the table, untimed. */
   void putAll(Map<String, List<String>> records) throws Exception {
     for (var record : records.entrySet()) {

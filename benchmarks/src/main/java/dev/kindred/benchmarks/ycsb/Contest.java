@@ -2,13 +2,10 @@ package dev.kindred.benchmarks.ycsb;
 
 import dev.kindred.benchmarks.WallClock;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.stream.IntStream;
 import site.ycsb.StringByteIterator;
 import site.ycsb.WorkloadException;
 
@@ -45,11 +42,6 @@ final class Contest {
     return String.valueOf(text.toCharArray());
   }
 
-  /** Returns the workloads that every side can run. */
-  List<Workload> workloads() {
-    return Arrays.stream(Workload.values()).filter(each -> !each.scans() || allScan()).toList();
-  }
-
   /** Runs a workload untimed, and compares every answer with the model's. */
   void check(Workload workload, int operations) throws WorkloadException {
     compare(new Recorder(workload, model.size(), operations).next(operations));
@@ -57,29 +49,21 @@ final class Contest {
 
   /** Compares every record with the model's, which shows that the timed writes were all kept. */
   void checkContents() {
-    compare(
-        allScan()
-            ? List.of(new Call.Scan(model.records().firstKey(), model.size() + 1))
-            : model.records().keySet().stream().<Call>map(Call.Read::new).toList());
-  }
-
-  private boolean allScan() {
-    return sides.stream().allMatch(Binding::scans);
+    compare(List.of(new Call.Scan(model.records().firstKey(), model.size() + 1)));
   }
 
   /**
    * Returns each library's operations per second in its median round. A library that takes part in
    * several setups is given its best.
    */
-  Map<String, Double> rates(Workload workload, int operations, int threads, WallClock clock)
-      throws Exception {
+  Map<String, Double> rates(Workload workload, int operations, WallClock clock) throws Exception {
     int count = clock.warmUps() + clock.rounds();
     Recorder recorder = new Recorder(workload, model.size(), count * operations);
-    List<List<List<Call>>> rounds = new ArrayList<>();
+    List<List<Call>> rounds = new ArrayList<>();
     for (int round = 0; round < count; round++) {
       List<Call> calls = recorder.next(operations);
       calls.forEach(call -> call.on(model));
-      rounds.add(deal(calls, threads));
+      rounds.add(calls);
     }
     List<Double> millis =
         clock.millis(sides.stream().map(side -> replay(rounds.iterator(), side)).toList());
@@ -90,31 +74,8 @@ final class Contest {
     return rates;
   }
 
-  private static WallClock.Work replay(Iterator<List<List<Call>>> rounds, Binding side) {
-    return () -> {
-      List<List<Call>> shares = rounds.next();
-      WallClock.inParallel(
-              shares.size(), thread -> shares.get(thread).forEach(call -> call.on(side)))
-          .run();
-    };
-  }
-
-  /**
-   * Updates of one field of one record go to one thread, so the final contents are known. Threads
-   * still contend for the record. Workloads that insert must have one thread.
-   */
-  private static List<List<Call>> deal(List<Call> calls, int threads) {
-    List<List<Call>> shares =
-        IntStream.range(0, threads).<List<Call>>mapToObj(i -> new ArrayList<>()).toList();
-    int turn = 0;
-    for (Call call : calls) {
-      int thread =
-          call instanceof Call.Update update
-              ? Objects.hash(update.key(), update.values().keySet())
-              : turn++;
-      shares.get(Math.floorMod(thread, threads)).add(call);
-    }
-    return shares;
+  private static WallClock.Work replay(Iterator<List<Call>> rounds, Binding side) {
+    return () -> rounds.next().forEach(call -> call.on(side));
   }
 
   private void compare(List<Call> calls) {

@@ -21,13 +21,14 @@ class ContestTest {
     try (TempFolder folder = new TempFolder();
         Store store = Store.open("mem:", Schema.of());
         DistributedTransactionManager manager =
-            ScalarDb.CONSENSUS_COMMIT.open(folder, Binding.TABLE, ScalarDbBinding.columns())) {
+            ScalarDb.CONSENSUS_COMMIT.open(
+                folder.path(), Binding.TABLE, ScalarDbBinding.columns())) {
       Contest contest =
           new Contest(List.of(new KindredBinding(store), new ScalarDbBinding(manager)), 20);
-      assertThat(contest.workloads()).hasSize(6);
-      for (Workload workload : contest.workloads()) {
+
+      for (Workload workload : Workload.values()) {
         contest.check(workload, 20);
-        assertThat(contest.rates(workload, 20, 1, ONCE)).containsOnlyKeys("Kindred", "ScalarDB");
+        assertThat(contest.rates(workload, 20, ONCE)).containsOnlyKeys("Kindred", "ScalarDB");
       }
       contest.checkContents();
     }
@@ -42,7 +43,7 @@ class ContestTest {
         };
     Contest contest = new Contest(List.of(forgetful), 20);
     contest.checkContents();
-    contest.rates(Workload.A, 200, 4, ONCE);
+    contest.rates(Workload.A, 200, ONCE);
 
     assertThatThrownBy(contest::checkContents).hasMessageContaining("wrong answer");
   }

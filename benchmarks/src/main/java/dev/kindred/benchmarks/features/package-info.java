@@ -1,0 +1,2 @@
+/** What each interface adds to the cost of each feature. */
+package dev.kindred.benchmarks.features;

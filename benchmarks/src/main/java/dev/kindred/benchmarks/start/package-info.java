@@ -1,0 +1,2 @@
+/** The time from the start of a JVM to its first get. */
+package dev.kindred.benchmarks.start;
