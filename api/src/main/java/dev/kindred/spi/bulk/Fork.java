@@ -1,5 +1,6 @@
 package dev.kindred.spi.bulk;
 
+import java.util.Iterator;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import java.util.Arrays;
@@ -8,11 +9,19 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The smallest round stretch of keys that holds two given ones, which its midpoint separates. The
- * ids 9 and 13 fork in the stretch from 8 to 15, whose midpoint is 12. Names fork likewise, at the
- * first code point in which they differ.
+ * The smallest round stretch of keys that holds two given ones.
  *
- * @param element the later key, up to the element at which they fork; null if they share nothing
+ * <pre>
+ * Keys                      Stretch                Key just past it
+ * 9 and 13                  8 to 15                16
+ * "ab1" and "ab3x"          "ab0..." to "ab3..."   "ab4"
+ * A(5)/B(1) and A(5)/C(1)   all under A(5)         A(6)
+ * </pre>
+ *
+ * Ids are compared bit by bit. So are names, in the first code point in which they differ. One key
+ * thus lies before the midpoint of the stretch, and the other after it.
+ *
+ * @param element the later key, up to the element in which they differ; null if the stretch is all
  * @param shared how many code points of the element's name the whole stretch shares
  * @param bits how many low bits of the id, or of the next code point, vary within the stretch
  */
@@ -23,24 +32,30 @@ record Fork(@Nullable Key element, int shared, int bits) {
   private static final String LEAST = "\u0001";
 
   static Fork of(Key earlier, Key later) {
-    List<Key> path = later.path();
-    int depth = Arrays.mismatch(earlier.path().toArray(), path.toArray());
-    Key from =
-        depth < 0 || depth >= Math.min(earlier.path().size(), path.size())
-            ? null
-            : earlier.path().get(depth);
-    if (from == null || !from.kind().equals(path.get(depth).kind())) {
-      return under(depth < 0 ? later : depth == 0 ? null : path.get(depth - 1));
+    Key ancestor = null;
+    Iterator<Key> others = later.path().iterator();
+    for (Key from : earlier.path()) {
+      Key to = others.hasNext() ? others.next() : null;
+      if (to == null || !from.kind().equals(to.kind())) {
+        break;
+      } else if (!from.equals(to)) {
+        return to.hasId() ? ofIds(from, to) : ofNames(from, to);
+      }
+      ancestor = to;
     }
-    Key to = path.get(depth);
-    if (to.hasId()) {
-      return new Fork(to, 0, from.hasId() ? bitLength(from.id() ^ to.id()) : Long.SIZE);
-    }
+    return under(ancestor);
+  }
+
+  private static Fork ofIds(Key from, Key to) {
+    return new Fork(to, 0, from.hasId() ? bitLength(from.id() ^ to.id()) : Long.SIZE);
+  }
+
+  private static Fork ofNames(Key from, Key to) {
     int[] a = codePoints(from);
     int[] b = codePoints(to);
     int at = Arrays.mismatch(a, b);
-    return new Fork(
-        to, at, at < Math.min(a.length, b.length) ? bitLength(a[at] ^ b[at]) : WHOLE_CODE_POINT);
+    boolean oneHasEnded = at == Math.min(a.length, b.length);
+    return new Fork(to, at, oneHasEnded ? WHOLE_CODE_POINT : bitLength(a[at] ^ b[at]));
   }
 
   /** The stretch of a key and its descendants. */
@@ -59,20 +74,25 @@ record Fork(@Nullable Key element, int shared, int bits) {
       return null;
     }
     try {
-      if (element.hasName()) {
-        return bits == 0 ? element.withName(element.name() + LEAST) : pastName(element);
-      }
-      long last = bits == Long.SIZE ? Long.MAX_VALUE : element.id() | ((1L << bits) - 1);
-      return last == Long.MAX_VALUE
-          ? element.withName(LEAST)
-          : element.withId(last == -1 ? 1 : last + 1);
+      return element.hasId() ? pastId(element) : pastName(element);
     } catch (InvalidInputException reservedOrTooLong) {
       return under(element.parent().orElse(null)).past();
     }
   }
 
+  /** Past the last id come the names, and no id is 0. */
+  private Key pastId(Key numbered) {
+    long last = bits == Long.SIZE ? Long.MAX_VALUE : numbered.id() | ((1L << bits) - 1);
+    return last == Long.MAX_VALUE
+        ? numbered.withName(LEAST)
+        : numbered.withId(last == -1 ? 1 : last + 1);
+  }
+
   /** Counts up like an odometer. Past the last name comes the next kind. */
   private Key pastName(Key named) {
+    if (bits == 0) {
+      return named.withName(named.name() + LEAST);
+    }
     int[] points = codePoints(named);
     for (int at = shared; at >= 0; at--) {
       int next = (at == shared ? points[at] | ((1 << bits) - 1) : points[at]) + 1;

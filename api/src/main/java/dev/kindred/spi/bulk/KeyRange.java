@@ -1,5 +1,7 @@
 package dev.kindred.spi.bulk;
 
+import java.util.List;
+import java.util.ArrayList;
 import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.spi.KindName;
@@ -43,6 +45,20 @@ public record KeyRange(
   /** The part up to and including a key. */
   KeyRange upTo(Key key) {
     return new KeyRange(kind, from, inclusive, key, true, null);
+  }
+
+  /** This range, cut at those of the ascending keys that lie inside it. */
+  List<KeyRange> cutAt(List<Key> cuts) {
+    List<KeyRange> parts = new ArrayList<>();
+    KeyRange rest = this;
+    for (Key cut : cuts) {
+      if (rest.contains(cut) && !cut.equals(rest.from())) {
+        parts.add(rest.before(cut));
+        rest = rest.startingAt(cut);
+      }
+    }
+    parts.add(rest);
+    return parts;
   }
 
   /** This range, to be resumed at a source's own cursor. */

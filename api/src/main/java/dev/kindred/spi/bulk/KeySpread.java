@@ -14,23 +14,29 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Estimates how the keys of a range are spread. It counts the first few, cuts the rest at {@link
- * Splits#midpoints midpoints}, and guesses that as many keys lie after each midpoint as before it.
+ * Estimates how the keys of a range are spread. It counts the first few, {@linkplain Splits#gallop
+ * gallops} over the rest, and guesses that each part holds as many keys as all before it.
  * Then it looks into the largest guess in the same way, until all guesses are small.
  */
 final class KeySpread {
   private static final int SAMPLE = 64;
 
   /** A range that starts with a key, and how many it is thought to hold. */
-  record Piece(KeyRange range, double size) {}
+  private record Piece(KeyRange range, double size) {
+    Key start() {
+      return requireNonNull(range.from());
+    }
+  }
 
   private final RangeSource source;
+  private final int parts;
   private final List<Piece> counted = new ArrayList<>();
   private final List<Piece> guessed = new ArrayList<>();
 
   /** Goes on until no guess is over a third of one of so many equal parts. */
   KeySpread(RangeSource source, KeyRange range, int parts) {
     this.source = source;
+    this.parts = parts;
     lookInto(range);
     for (long left = 12L * parts; left > 0 && !guessed.isEmpty(); left--) {
       Piece largest = Collections.max(guessed, Comparator.comparing(Piece::size));
@@ -41,24 +47,36 @@ final class KeySpread {
       double half = lookInto(largest.range) / 2;
       // Keys that start in the middle of a stretch make guesses too low, so one that proves large
       // lifts the one before it.
-      Key start = requireNonNull(largest.range.from());
       guessed.replaceAll(
           piece ->
-              start.equals(piece.range.until()) && piece.size < half
+              largest.start().equals(piece.range.until()) && piece.size < half
                   ? new Piece(piece.range, half)
                   : piece);
     }
   }
 
-  /** In key order. */
-  List<Piece> pieces() {
-    return Stream.concat(counted.stream(), guessed.stream())
-        .sorted(Comparator.comparing(piece -> requireNonNull(piece.range.from())))
-        .toList();
+  /** The keys at which to cut the range into equal parts. */
+  List<Key> evenCuts() {
+    double share = total() / parts;
+    List<Key> cuts = new ArrayList<>();
+    double before = 0;
+    for (Piece piece : pieces().sorted(Comparator.comparing(Piece::start)).toList()) {
+      if (before > 0
+          && before + piece.size / 2 >= share * (cuts.size() + 1)
+          && cuts.size() < parts - 1) {
+        cuts.add(piece.start());
+      }
+      before += piece.size;
+    }
+    return cuts;
+  }
+
+  private Stream<Piece> pieces() {
+    return Stream.concat(counted.stream(), guessed.stream());
   }
 
   double total() {
-    return Stream.concat(counted.stream(), guessed.stream()).mapToDouble(Piece::size).sum();
+    return pieces().mapToDouble(Piece::size).sum();
   }
 
   /** Adds the pieces of a range, and returns their total. */
@@ -70,9 +88,8 @@ final class KeySpread {
     double unseen = 0;
     if (sample.size() == SAMPLE) {
       Key middle = sample.get(SAMPLE / 2);
-      Key last = sample.get(SAMPLE - 1);
-      for (KeyRange piece :
-          Splits.cut(range.startingAt(last), Splits.midpoints(source, range, middle, last))) {
+      KeyRange rest = range.startingAt(sample.get(SAMPLE - 1));
+      for (KeyRange piece : rest.cutAt(Splits.gallop(source, rest, middle))) {
         Key start = requireNonNull(piece.from());
         Fork fork = Fork.of(middle, start);
         List<Key> before = seen.stream().filter(key -> Fork.of(key, start).equals(fork)).toList();

@@ -1,5 +1,6 @@
 package dev.kindred.spi.bulk;
 
+import dev.kindred.spi.Traits;
 import dev.kindred.BulkOptions;
 import dev.kindred.BulkResult;
 import dev.kindred.ConflictException;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RangeRunner implements AutoCloseable {
   private final BulkOptions options;
-  private final int workers;
+  private final Traits traits;
   private final RateLimiter limiter;
   private final CheckpointLock lock;
   private final FailureLog failures;
@@ -38,12 +39,12 @@ public final class RangeRunner implements AutoCloseable {
       Backend backend, Key checkpoint, String definition, BulkOptions options, Usage usage) {
     Records records = new Records(backend, usage);
     this.options = options;
-    this.workers = backend.traits().workers(options);
+    this.traits = backend.traits();
     this.failures = new FailureLog(records, checkpoint);
     this.lock = new CheckpointLock(records, checkpoint, definition, options);
     Checkpoint start = lock.take();
     this.state = () -> start;
-    this.limiter = new RateLimiter(backend.traits().rate(options), usage);
+    this.limiter = new RateLimiter(traits.rate(options), usage);
   }
 
   /**
@@ -63,7 +64,7 @@ public final class RangeRunner implements AutoCloseable {
     Ranges ranges = new Ranges(start, label, source.kinds());
     state = ranges::checkpoint;
     BulkResult result =
-        new StepRun(ranges, source, work, watched, workers, limiter, failures, threads).run();
+        new StepRun(ranges, source, work, watched, traits, limiter, failures, threads).run();
     ConflictException takenOver = lost;
     if (takenOver != null) {
       throw takenOver;

@@ -1,5 +1,7 @@
 package dev.kindred.spi.bulk;
 
+import dev.kindred.Entity;
+import dev.kindred.Versioned;
 import dev.kindred.Key;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.support.BatchSize;
@@ -35,6 +37,7 @@ final class Ranges {
   static final class Slot {
     private volatile KeyRange range;
     private final @Nullable Trail trail;
+    private @Nullable List<Versioned<Entity>> rows;
 
     private Slot(KeyRange range, @Nullable Trail trail) {
       this.range = range;
@@ -43,6 +46,13 @@ final class Ranges {
 
     KeyRange range() {
       return range;
+    }
+
+    /** The whole range, once, if another worker has read it already; else null. */
+    RangeSource.@Nullable Batch takeBatch() {
+      List<Versioned<Entity>> read = rows;
+      rows = null;
+      return read == null ? null : new RangeSource.Batch(read, null);
     }
 
     /** Null unless this run has read the keys before the range. */
@@ -96,14 +106,30 @@ final class Ranges {
     return slot;
   }
 
-  /** Keeps the start of a slot's range in it, and offers the other parts to any worker. */
-  synchronized void divide(Slot slot, KeyRange kept, List<KeyRange> parts, Trail trail) {
-    slot.range = kept;
-    for (KeyRange part : parts) {
-      Slot offered = new Slot(part, new Trail(trail.size.copy(), trail.first, trail.passes));
-      open.add(offered);
-      waiting.add(offered);
+  /**
+   * Keeps the first batch that was read from a slot in it, and offers the others to any worker, and
+   * then the parts that are still unread.
+   */
+  synchronized void divide(
+      Slot slot, List<List<Versioned<Entity>>> batches, List<KeyRange> unread, Trail trail) {
+    KeyRange whole = slot.range;
+    slot.range = whole.upTo(lastKey(batches.get(0)));
+    for (int i = 1; i < batches.size(); i++) {
+      KeyRange range = whole.after(lastKey(batches.get(i - 1))).upTo(lastKey(batches.get(i)));
+      offer(range, trail).rows = batches.get(i);
     }
+    unread.forEach(part -> offer(part, trail));
+  }
+
+  private Slot offer(KeyRange range, Trail trail) {
+    Slot offered = new Slot(range, new Trail(trail.size.copy(), trail.first, trail.passes));
+    open.add(offered);
+    waiting.add(offered);
+    return offered;
+  }
+
+  private static Key lastKey(List<Versioned<Entity>> rows) {
+    return rows.get(rows.size() - 1).value().key();
   }
 
   /** Books a batch that was handled, and what is left of its range. */

@@ -7,8 +7,14 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Cuts key ranges into parts: where the backend says, or else at midpoints that probes find. Probes
- * only choose where to cut, so the parts always cover the range.
+ * Cuts key ranges into parts: where the backend says, or else where probes find keys. Probes only
+ * choose where to cut, so the parts always cover the range.
+ *
+ * <p>A store can only be asked for the first key after another, so a range has no known end to
+ * halve towards. Probes therefore gallop. Say that the ids are 1 to 100, and those up to 5 have been
+ * read. They lie in the round stretch 0-7 (a {@link Fork}), so the first probe asks from 8 on. Now
+ * 0-15 holds all that is known, so the next asks from 16 on, then 32 and 64. That from 128 on finds
+ * nothing. The cuts are 8, 16, 32 and 64, and each part is about as large as all before it.
  */
 public final class Splits {
   private static final int MAX_PROBES = 64;
@@ -20,26 +26,9 @@ public final class Splits {
     if (parts <= 1 || !source.splittable()) {
       return List.of(range);
     }
-    List<Key> cuts =
-        range.equals(KeyRange.of(range.kind()))
-            ? source.nativeSplits(range.kind(), parts)
-            : List.of();
-    return cut(range, cuts.isEmpty() ? evenCuts(new KeySpread(source, range, parts), parts) : cuts);
-  }
-
-  private static List<Key> evenCuts(KeySpread spread, int parts) {
-    double share = spread.total() / parts;
-    List<Key> cuts = new ArrayList<>();
-    double before = 0;
-    for (KeySpread.Piece piece : spread.pieces()) {
-      if (before > 0
-          && before + piece.size() / 2 >= share * (cuts.size() + 1)
-          && cuts.size() < parts - 1) {
-        cuts.add(requireNonNull(piece.range().from()));
-      }
-      before += piece.size();
-    }
-    return cuts;
+    boolean wholeKind = range.equals(KeyRange.of(range.kind()));
+    List<Key> cuts = wholeKind ? source.nativeSplits(range.kind(), parts) : List.of();
+    return range.cutAt(cuts.isEmpty() ? new KeySpread(source, range, parts).evenCuts() : cuts);
   }
 
   /** About how many keys a range holds; exact below 64. */
@@ -48,52 +37,37 @@ public final class Splits {
   }
 
   /**
-   * As {@link #split}, with few probes and uneven parts, for what is left of a range once the keys
-   * from {@code first} to {@code last} have been read.
+   * As {@link #split}, with few probes and uneven parts, for what is left of a range whose keys have
+   * been read from {@code first} on.
    */
-  static List<KeyRange> splitRest(
-      RangeSource source, KeyRange rest, Key first, Key last, int parts) {
+  static List<KeyRange> splitRest(RangeSource source, KeyRange rest, Key first, int parts) {
     List<Key> cuts = rest.until() == null ? source.nativeSplits(rest.kind(), parts) : List.of();
     cuts = cuts.stream().filter(rest::contains).toList();
     if (cuts.isEmpty()) {
-      cuts = midpoints(source, rest, first, last);
+      cuts = gallop(source, rest, first);
     }
     // The last parts are the largest.
-    return cut(rest, cuts.subList(Math.max(0, cuts.size() - (parts - 1)), cuts.size()));
-  }
-
-  /** The range, cut at ascending keys that lie inside it. */
-  static List<KeyRange> cut(KeyRange range, List<Key> cuts) {
-    List<KeyRange> parts = new ArrayList<>();
-    KeyRange rest = range;
-    for (Key cut : cuts) {
-      if (rest.contains(cut) && !cut.equals(rest.from())) {
-        parts.add(rest.before(cut));
-        rest = rest.startingAt(cut);
-      }
-    }
-    parts.add(rest);
-    return parts;
+    return rest.cutAt(cuts.subList(Math.max(0, cuts.size() - (parts - 1)), cuts.size()));
   }
 
   /**
-   * Keys that cut the range, past two ascending ones, into parts of doubling size. Each probe asks
-   * for the first key past the {@link Fork} of all that is known, and finds one at the midpoint of
-   * the next larger fork. So n keys take about log2(n) probes, however far apart they lie.
+   * Keys that cut a range into parts of doubling size, given a key before its start. So n keys take
+   * about log2(n) probes, however far apart they lie.
    */
-  static List<Key> midpoints(RangeSource source, KeyRange range, Key anchor, Key last) {
+  static List<Key> gallop(RangeSource source, KeyRange range, Key earlier) {
     List<Key> cuts = new ArrayList<>();
-    for (Key at = last; cuts.size() < MAX_PROBES; ) {
-      Key past = Fork.of(anchor, at).past();
-      List<Key> found =
-          past == null || !range.contains(past)
-              ? List.of()
-              : source.keys(range.startingAt(past), 1);
-      if (found.isEmpty() || found.get(0).compareTo(at) <= 0) {
+    Key known = requireNonNull(range.from());
+    while (cuts.size() < MAX_PROBES) {
+      Key past = Fork.of(earlier, known).past();
+      if (past == null || !range.contains(past)) {
         break;
       }
-      at = found.get(0);
-      cuts.add(at);
+      List<Key> found = source.keys(range.startingAt(past), 1);
+      if (found.isEmpty() || found.get(0).compareTo(known) <= 0) {
+        break;
+      }
+      known = found.get(0);
+      cuts.add(known);
     }
     return cuts;
   }

@@ -1,5 +1,8 @@
 package dev.kindred.spi.bulk;
 
+import dev.kindred.spi.Traits;
+import dev.kindred.spi.support.Parts;
+import java.util.concurrent.atomic.AtomicBoolean;
 import dev.kindred.BulkOptions;
 import dev.kindred.BulkResult;
 import dev.kindred.Entity;
@@ -21,13 +24,15 @@ import org.jspecify.annotations.Nullable;
  * One run of one step: workers handle its ranges, while the calling thread reports progress.
  *
  * <p>A worker that has read a batch passes the rest of its range to an idle one, so reads overlap
- * with writes at no cost in requests. A range that proves long is split, which takes probes, until
- * each worker has its own: one reader would limit the pace, and writes to neighbouring keys would
- * all meet the same server.
+ * with writes. Where neighbouring keys make no hot spot, it also reads batches for the idle workers
+ * in the same request. A range that proves long is split, which takes probes, until each worker has
+ * its own: one reader would limit the pace, and writes to neighbouring keys would all meet the same
+ * server.
  */
 final class StepRun {
   private static final int ATTEMPTS = 3;
   private static final int FAILURES_SHOWN = 100;
+  private static final int BATCHES_IN_A_READ = 8;
 
   /** Passes before a split: about as many as its probes may take, so that they pay off. */
   private static final int PATIENCE = 16;
@@ -37,23 +42,24 @@ final class StepRun {
   private final RangeWork work;
   private final BulkOptions options;
   private final int workers;
+  private final int batchesInARead;
   private final RateLimiter limiter;
   private final FailureLog failures;
   private final Executor threads;
   private final AtomicLong newFailures = new AtomicLong();
   private final AtomicReference<@Nullable Throwable> error = new AtomicReference<>();
+  private final AtomicBoolean splitting = new AtomicBoolean();
   private volatile boolean interrupted;
 
   // Guarded by this.
   private int running;
-  private boolean splitting;
 
   StepRun(
       Ranges ranges,
       RangeSource source,
       RangeWork work,
       BulkOptions options,
-      int workers,
+      Traits traits,
       RateLimiter limiter,
       FailureLog failures,
       Executor threads) {
@@ -61,7 +67,10 @@ final class StepRun {
     this.source = source;
     this.work = work;
     this.options = options;
-    this.workers = workers;
+    this.workers = traits.workers(options);
+    // A source that cannot be split gets its parallelism from large reads alone.
+    this.batchesInARead =
+        source.splittable() && traits.hotSpots() ? 1 : Math.min(workers, BATCHES_IN_A_READ);
     this.limiter = limiter;
     this.failures = failures;
     this.threads = threads;
@@ -149,33 +158,21 @@ final class StepRun {
   private boolean drain(Ranges.Slot slot) {
     Ranges.Trail trail = slot.trail();
     if (trail == null) {
-      // A source that cannot be split gets its parallelism from large batches instead.
-      int most = options.batchSize() * (source.splittable() ? 1 : Math.min(workers, 8));
-      trail = new Ranges.Trail(new BatchSize(most));
+      trail =
+          new Ranges.Trail(
+              new BatchSize(options.batchSize() * batchesInARead));
     }
-    BatchSize size = trail.size();
-    for (int failed = 0; ; ) {
-      int limit = limiter.batchSize(size.get());
-      limiter.acquire(limit, this::stopped);
-      if (stopped()) {
-        return false;
-      }
+    for (int failed = 0; !stopped(); ) {
       try {
-        RangeSource.Batch batch = source.read(slot.range(), limit);
-        limiter.refund(limit - batch.rows().size());
-        size.observe(batch.rows());
-        KeyRange rest = batch.rest();
-        if (rest != null
-            && source.splittable()
-            && !batch.rows().isEmpty()
-            && passOn(slot, rest, batch.rows(), trail)) {
-          rest = null;
-          trail = new Ranges.Trail(size);
+        RangeSource.Batch batch = slot.takeBatch();
+        batch = batch != null ? batch : read(slot, trail);
+        if (batch == null) {
+          break;
         }
         Tally tally = handle(batch.rows());
         newFailures.addAndGet(tally.failures().size());
-        ranges.advance(slot, rest, batch.rows().size(), tally);
-        if (rest == null) {
+        ranges.advance(slot, batch.rest(), batch.rows().size(), tally);
+        if (batch.rest() == null) {
           return true;
         }
         failed = 0;
@@ -183,9 +180,41 @@ final class StepRun {
         if (++failed == ATTEMPTS) {
           throw e;
         }
-        size.shrink();
+        trail = new Ranges.Trail(trail.size());
+        trail.size().shrink();
       }
     }
+    return false;
+  }
+
+  /** Reads on in a slot, and returns this worker's share; null if the run stopped meanwhile. */
+  private RangeSource.@Nullable Batch read(Ranges.Slot slot, Ranges.Trail trail) {
+    int limit = trail.size().get();
+    if (source.splittable()) {
+      limit = Math.min(limit, options.batchSize() * Math.max(1, idle()));
+    }
+    limit = limiter.batchSize(limit);
+    limiter.acquire(limit, this::stopped);
+    if (stopped()) {
+      return null;
+    }
+    RangeSource.Batch read = source.read(slot.range(), limit);
+    limiter.refund(limit - read.rows().size());
+    trail.size().observe(read.rows());
+    if (!source.splittable() || read.rows().isEmpty()) {
+      return read;
+    }
+    List<List<Versioned<Entity>>> batches = Parts.of(read.rows(), options.batchSize());
+    if (batches.size() == 1 && (read.rest() == null || idle() == 0)) {
+      return read;
+    }
+    passOn(slot, batches, read.rest(), trail);
+    dispatch();
+    return new RangeSource.Batch(batches.get(0), null);
+  }
+
+  private synchronized int idle() {
+    return workers - running;
   }
 
   /** Does the work, and stores its failures before the checkpoint can move past them. */
@@ -198,34 +227,30 @@ final class StepRun {
     return tally;
   }
 
-  /** Leaves a slot only the rows that were read and returns true, if a worker is idle. */
-  private boolean passOn(
-      Ranges.Slot slot, KeyRange rest, List<Versioned<Entity>> rows, Ranges.Trail trail) {
-    Key first = trail.first() != null ? trail.first() : rows.get(0).value().key();
-    Key last = rows.get(rows.size() - 1).value().key();
-    KeyRange read = slot.range().upTo(last);
-    int idle;
-    synchronized (this) {
-      idle = workers - running;
-      if (idle == 0) {
-        return false;
-      } else if (trail.passes() < PATIENCE || splitting) {
-        ranges.divide(
-            slot, read, List.of(rest), new Ranges.Trail(trail.size(), first, trail.passes() + 1));
-        dispatch();
-        return true;
-      }
-      splitting = true;
+  /** Leaves a slot only the first batch, and offers the others and the rest to any worker. */
+  private void passOn(
+      Ranges.Slot slot,
+      List<List<Versioned<Entity>>> batches,
+      @Nullable KeyRange rest,
+      Ranges.Trail trail) {
+    Key first = trail.first() != null ? trail.first() : batches.get(0).get(0).value().key();
+    int idle = idle();
+    if (rest == null
+        || idle == 0
+        || trail.passes() < PATIENCE
+        || !splitting.compareAndSet(false, true)) {
+      ranges.divide(
+          slot,
+          batches,
+          rest == null ? List.of() : List.of(rest),
+          new Ranges.Trail(trail.size(), first, trail.passes() + 1));
+      return;
     }
     try {
-      List<KeyRange> parts = Splits.splitRest(source, rest, first, last, idle + 1);
-      ranges.divide(slot, read, parts, new Ranges.Trail(trail.size()));
-      dispatch();
-      return true;
+      List<KeyRange> parts = Splits.splitRest(source, rest, first, idle + 1);
+      ranges.divide(slot, batches, parts, new Ranges.Trail(trail.size()));
     } finally {
-      synchronized (this) {
-        splitting = false;
-      }
+      splitting.set(false);
     }
   }
 

@@ -134,6 +134,29 @@ class PaceTest {
 
   @ParameterizedTest
   @MethodSource("shapes")
+  void withoutHotSpotsOneRequestReadsForSeveralWorkers(LongFunction<Key> shape) {
+    Remote remote = new Remote();
+    Backend backend =
+        new ForwardingBackend(remote) {
+          @Override
+          public Traits traits() {
+            return super.traits().hotSpots(false);
+          }
+        };
+    try (Store store = Store.open(backend, Schema.of())) {
+      store.putAll(
+          LongStream.rangeClosed(1, 4_000).mapToObj(n -> item(n).withKey(shape.apply(n))).toList());
+      Set<Key> seen = ConcurrentHashMap.newKeySet();
+      Job job = Job.forEach("visit", ITEMS, item -> seen.add(item.key()));
+      assertThat(Jobs.on(store).with(BulkOptions.defaults().batchSize(20)).run(job))
+          .hasToString("complete: 4,000 read, 4,000 visited");
+      assertThat(seen).hasSize(4_000);
+      assertThat(remote.largestScan).as("the second read finds idle workers").hasValueBetween(21, 160);
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("shapes")
   void aRangeWhoseReadsAreSlowIsSplit(LongFunction<Key> shape) {
     AtomicInteger reading = new AtomicInteger();
     AtomicInteger most = new AtomicInteger();
