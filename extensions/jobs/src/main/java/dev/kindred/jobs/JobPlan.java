@@ -1,5 +1,6 @@
 package dev.kindred.jobs;
 
+import java.util.List;
 import dev.kindred.BulkOptions;
 import dev.kindred.Entity;
 import dev.kindred.Store;
@@ -81,6 +82,26 @@ public final class JobPlan {
   /** As {@link #source()}, but never keys only. */
   RangeSource wholeEntities() {
     return selection.source(false);
+  }
+
+  /** What a copy's target holds of the selection, and perhaps more. */
+  RangeSource inTarget() {
+    return selection.sourceIn(target());
+  }
+
+  RangeSource nothing() {
+    return store.admin().toolkit().ranges(List::of, true);
+  }
+
+  /** Whether the entity is selected; false if the query's own predicate throws. */
+  boolean selects(Entity entity) {
+    try {
+      return selected.test(entity);
+    } catch (UnavailableException outage) {
+      throw outage;
+    } catch (RuntimeException notOneOfOurs) {
+      return false;
+    }
   }
 
   /** Where the writes go. */

@@ -26,9 +26,6 @@ import org.jspecify.annotations.Nullable;
  * cannot be seen: {@link #discard} the checkpoint, or use another name.
  */
 public final class Jobs {
-  private static final System.Logger LOG = System.getLogger(Jobs.class.getName());
-  private static final int COMPARISONS = 2;
-
   private final Store store;
   private final BulkOptions options;
   private final @Nullable Usage usage;
@@ -69,7 +66,10 @@ public final class Jobs {
     JobPlan plan = job.planOn(store, cost);
     String name = checkpoint(job.name());
     try (RangeRunner runner = lock(name, plan, plan.action().begin(name), cost)) {
-      BulkResult result = runSteps(job.name(), plan, runner);
+      BulkResult result =
+          runner.resumes() && plan.action() instanceof Action.Copy
+              ? new ResumedCopy(job.name(), plan, runner).run()
+              : runner.step(job.name(), plan.source(), plan.work());
       if (!result.isComplete()) {
         return result;
       } else if (!plan.complete(options, name)) {
@@ -79,26 +79,6 @@ public final class Jobs {
       plan.action().end(name);
       return result;
     }
-  }
-
-  /**
-   * What an earlier run copied may be long out of date, so a resumed copy goes on with comparisons
-   * until one is made in a single run. The last is resumed too, or short runs would never end.
-   */
-  private static BulkResult runSteps(String name, JobPlan plan, RangeRunner runner) {
-    boolean stale = runner.resumes() && plan.action() instanceof Action.Copy;
-    BulkResult result = runner.step(name, plan.source(), plan.work());
-    for (int i = 0; i < COMPARISONS && stale && result.isComplete(); i++) {
-      stale = runner.resumes();
-      result = runner.step(name + ", comparing", plan.source(), new JobWork(plan)::compare);
-    }
-    if (stale && result.isComplete()) {
-      LOG.log(
-          System.Logger.Level.WARNING,
-          "The copy {0} was stopped in each of its comparisons, so it may lack changes that were made between its last runs",
-          name);
-    }
-    return result;
   }
 
   /** As {@link #run}, in the background. */

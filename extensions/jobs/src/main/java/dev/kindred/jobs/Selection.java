@@ -1,5 +1,7 @@
 package dev.kindred.jobs;
 
+import dev.kindred.MissingIndexException;
+import dev.kindred.IndexNotReadyException;
 import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
 import dev.kindred.InvalidQueryException;
@@ -26,6 +28,9 @@ sealed interface Selection {
 
   /** What to read: all that is selected, and perhaps more. */
   RangeSource source(boolean keysOnly);
+
+  /** As {@link #source} with whole entities, in a store that may have other indexes. */
+  RangeSource sourceIn(Store other);
 
   /** Which of the entities read are selected. */
   Predicate<Entity> matcher();
@@ -54,9 +59,18 @@ sealed interface Selection {
 
     @Override
     public RangeSource source(boolean keysOnly) {
-      Toolkit toolkit = store.admin().toolkit();
+      return kindIn(store, keysOnly);
+    }
+
+    private RangeSource kindIn(Store holder, boolean keysOnly) {
+      Toolkit toolkit = holder.admin().toolkit();
       return toolkit.ranges(
           () -> toolkit.kinds().stream().filter(this::isOfKind).toList(), keysOnly);
+    }
+
+    @Override
+    public RangeSource sourceIn(Store other) {
+      return kindIn(other, false);
     }
 
     private boolean isOfKind(KindName kind) {
@@ -92,6 +106,17 @@ sealed interface Selection {
     @Override
     public RangeSource source(boolean keysOnly) {
       return new QuerySource(store, Queries.withoutPredicates(query), keysOnly);
+    }
+
+    @Override
+    public RangeSource sourceIn(Store other) {
+      Query plain = Queries.withoutPredicates(query);
+      try {
+        other.list(plain.keysOnly().limit(1));
+      } catch (MissingIndexException | IndexNotReadyException e) {
+        plain = Query.of(query.kind()).inNamespace(query.namespace());
+      }
+      return new QuerySource(other, plain, false);
     }
 
     @Override
@@ -137,6 +162,11 @@ sealed interface Selection {
           () ->
               toolkit.kinds().stream().filter(kind -> kind.namespace().equals(namespace)).toList(),
           keysOnly);
+    }
+
+    @Override
+    public RangeSource sourceIn(Store other) {
+      return new OfNamespace(other, namespace).source(false);
     }
 
     @Override

@@ -204,6 +204,23 @@ class ResumeTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"kind", "index that the target lacks", "all namespaces"})
+  void aResumedCopyCountsWhatWasDeletedInBetweenAndLeavesIt(String by) {
+    try (Store target = Store.open("mem:", Schema.of())) {
+      Job plain = Job.copy("copy", by.startsWith("index") ? ITEMS.ge("n", 1) : ITEMS, target);
+      Job job = by.startsWith("all") ? plain.inAllNamespaces() : plain;
+      BulkOptions brief = SMALL.workers(1).cancelWhen(() -> target.count(ITEMS) >= 50);
+      assertThat(Jobs.on(store).with(brief).run(job).finished()).isFalse();
+      store.deleteAll(List.of(Key.of("Item", 1), Key.of("Item", 2)));
+
+      BulkResult result = Jobs.on(store).run(job).requireComplete();
+
+      assertThat(result.count("only in target")).isEqualTo(2);
+      assertThat(target.count(ITEMS)).isEqualTo(COUNT);
+    }
+  }
+
   @Test
   void aCopyInShortRunsEnds() {
     try (Store target = Store.open("mem:", Schema.of())) {
