@@ -1,5 +1,6 @@
 package dev.kindred.benchmarks.jobs;
 
+import dev.kindred.Store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.kindred.benchmarks.Processes;
@@ -37,11 +38,13 @@ public final class FlatMemory {
 
   public static void main(String[] arguments) {
     Path folder = Path.of(arguments[0]);
-    try (Mover mover =
-        new KindredMover("sqlite:" + folder.resolve("a.db"), "sqlite:" + folder.resolve("b.db"))) {
-      mover.fill(COUNT);
-      JobsSuite.expect(COUNT, mover.copy());
-      JobsSuite.expect(COUNT, mover.delete());
+    try (Store source = JobsSuite.open("sqlite:" + folder.resolve("a.db"));
+        Store target = JobsSuite.open("sqlite:" + folder.resolve("b.db"))) {
+      Orders.fill(source, COUNT);
+      JobsSuite.copy(source, target);
+      Orders.check(target, COUNT);
+      JobsSuite.delete(target);
+      Orders.check(target, 0);
     }
     System.out.println(
         ManagementFactory.getMemoryPoolMXBeans().stream()

@@ -1,29 +1,27 @@
 package dev.kindred.benchmarks.jobs;
 
+import dev.kindred.Schema;
+import dev.kindred.Store;
 import dev.kindred.benchmarks.Results;
 import dev.kindred.benchmarks.Selection;
 import dev.kindred.benchmarks.Suite;
-import dev.kindred.testing.TestServer;
-import dev.kindred.testing.TestServers;
-import java.util.function.IntFunction;
-import java.util.function.ToLongFunction;
+import dev.kindred.jobs.Job;
+import dev.kindred.jobs.Jobs;
 
 /**
- * The requests of copy and delete jobs, beside a cursor-and-batch loop on the vendor's client. They
- * are not timed, as the emulators' processor time would be the result.
+ * Copy and delete jobs with the default options, beside a cursor loop. Both stores are on one
+ * PostgreSQL server, 50 ms away. The parts are {@code postgresql} and {@code heap}.
  */
 public final class JobsSuite implements Suite {
-  private static final String PEER = "cursor and batch loop";
-  private static final int COUNT = 10_000;
-  private static final double LEVEL = 0.9;
+  private static final int COUNT = 40_000;
+  private static final double TARGET = 4;
 
   @Override
   public void run(Results results) throws Exception {
-    if (Selection.wants("datastore")) {
-      compare(results, "Datastore", "datastore", TestServers.datastore(), DatastoreLoop::new);
-    }
-    if (Selection.wants("dynamodb")) {
-      compare(results, "DynamoDB", "dynamodb", TestServers.dynalite(), DynamoDbLoop::new);
+    if (Selection.wants("postgresql")) {
+      try (FarServer server = new FarServer()) {
+        compare(server, results);
+      }
     }
     if (Selection.wants("heap")) {
       results.lowerIsBetter(
@@ -36,44 +34,41 @@ public final class JobsSuite implements Suite {
     }
   }
 
-  private static void compare(
-      Results results, String name, String scheme, TestServer server, IntFunction<Mover> loop) {
-    String endpoint = "?endpoint=" + server.hostAndPort();
-    try (Mover ours =
-            new KindredMover(
-                scheme + "://jobs-source" + endpoint, scheme + "://jobs-target" + endpoint);
-        Mover theirs = loop.apply(server.endpoint().getPort())) {
-      ours.fill(COUNT);
-      theirs.fill(COUNT);
-      results.lowerIsBetter(
-          name + ", copy 1,000",
-          PEER,
-          requests(ours, Mover::copy),
-          requests(theirs, Mover::copy),
-          "requests",
-          LEVEL);
-      results.lowerIsBetter(
-          name + ", delete 1,000",
-          PEER,
-          requests(ours, Mover::delete),
-          requests(theirs, Mover::delete),
-          "requests",
-          LEVEL);
-    } finally {
-      server.stop();
+  private static void compare(FarServer server, Results results) {
+    try (Store source = open(server.far("source"));
+        Store target = open(server.far("target"));
+        Store nearTarget = open(server.near("target"))) {
+      Orders.fill(source, COUNT);
+      // Compiles the code, and opens the connections.
+      copy(source, target);
+      delete(target);
+
+      Laps copies = new Laps();
+      Laps deletes = new Laps();
+      for (boolean ours : Laps.TURNS) {
+        copies.time(
+            ours, ours ? () -> copy(source, target) : () -> Orders.copyByCursor(source, target));
+        Orders.check(nearTarget, COUNT);
+        deletes.time(ours, ours ? () -> delete(target) : () -> Orders.deleteByCursor(target));
+        Orders.check(nearTarget, 0);
+      }
+      results.add("copy 40,000, PostgreSQL at 50 ms", "cursor and putAll", copies.medians(), TARGET);
+      results.add(
+          "delete 40,000, PostgreSQL at 50 ms", "cursor and deleteAll", deletes.medians(), TARGET);
     }
   }
 
-  /** The requests that a job takes for each 1,000 entities. */
-  private static double requests(Mover mover, ToLongFunction<Mover> job) {
-    long before = mover.requests();
-    expect(COUNT, job.applyAsLong(mover));
-    return (mover.requests() - before) * 1_000.0 / COUNT;
+  static Store open(String url) {
+    Store store = Store.open(url, Schema.of());
+    store.applySchema();
+    return store;
   }
 
-  static void expect(long wanted, long done) {
-    if (done != wanted) {
-      throw new IllegalStateException("Handled " + done + " entities, not " + wanted);
-    }
+  static void copy(Store source, Store target) {
+    Jobs.on(source).run(Job.copy("copy", Orders.ALL, target)).requireComplete();
+  }
+
+  static void delete(Store store) {
+    Jobs.on(store).run(Job.delete("delete", Orders.ALL)).requireComplete();
   }
 }

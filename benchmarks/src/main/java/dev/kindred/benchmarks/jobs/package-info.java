@@ -1,4 +1,4 @@
-/** Bulk jobs beside cursor-and-batch loops on the vendors' clients. */
+/** Bulk jobs beside cursor loops. */
 @NullMarked
 package dev.kindred.benchmarks.jobs;
 

@@ -14,6 +14,9 @@ import dev.kindred.benchmarks.Results;
 import dev.kindred.benchmarks.Selection;
 import dev.kindred.benchmarks.Suite;
 import dev.kindred.benchmarks.WallClock;
+import dev.kindred.benchmarks.jobs.FarServer;
+import dev.kindred.benchmarks.jobs.Laps;
+import dev.kindred.benchmarks.jobs.Orders;
 import dev.kindred.migration.KindGroup;
 import dev.kindred.migration.MigratingBackend;
 import dev.kindred.migration.Migration;
@@ -31,66 +34,44 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAccumulator;
 import java.util.function.Supplier;
 
-/** Dual write, cutover and backfill, with 5 ms added to each round trip. */
+/**
+ * A move with the default options. The parts {@code dual-datastore} and {@code dual-dynamodb} give
+ * what dual write and a cutover cost the application, with 5 ms added to each round trip. The part
+ * {@code backfill} copies from a PostgreSQL server nearby into one that is 50 ms away.
+ */
 public final class MigrationSuite implements Suite {
   private static final String ALL = KindGroup.all().name();
   private static final Schema SCHEMA = Schema.of();
-  private static final MigrationOptions OPTIONS =
-      MigrationOptions.defaults().bulk(BulkOptions.defaults().rate(Rate.unlimited()));
   private static final WallClock CLOCK = new WallClock(10, 9);
   private static final int WRITES = 15;
-  private static final int PAGE = 500;
+  private static final int BACKFILLED = 60_000;
 
   private int stores;
 
   @Override
   public void run(Results results) throws Exception {
-    part(
-        "dual-datastore",
-        Site::datastore,
-        Site::spanner,
-        (from, to) -> dualWrite(from, to, results));
-    part(
-        "dual-dynamodb", Site::dynamoDb, Site::spanner, (from, to) -> dualWrite(from, to, results));
-    part("dual-spanner", Site::spanner, Site::dynamoDb, (from, to) -> dualWrite(from, to, results));
-    part(
-        "backfill-spanner",
-        Site::datastore,
-        Site::spanner,
-        (from, to) -> backfill(from, to, 3_000, results));
-    part(
-        "backfill-dynamodb",
-        Site::datastore,
-        Site::dynamoDb,
-        (from, to) -> backfill(from, to, 3_000, results));
-    part(
-        "backfill-datastore",
-        Site::dynamoDb,
-        Site::datastore,
-        (from, to) -> backfill(from, to, 3_000, results));
-    part(
-        "backfill-memory",
-        Site::memory,
-        Site::memory,
-        (from, to) -> backfill(from, to, 50_000, results));
-  }
-
-  private interface Case {
-    void run(Site from, Site to) throws Exception;
-  }
-
-  /** Each part gets servers of its own, as the emulators slow down with use. */
-  private static void part(String name, Supplier<Site> source, Supplier<Site> target, Case work)
-      throws Exception {
-    if (Selection.wants(name)) {
-      try (Site from = source.get();
-          Site to = target.get()) {
-        work.run(from, to);
+    // The documented bills: five records and a rewritten gate, and on DynamoDB a transaction.
+    dualWrite("dual-datastore", Site::datastore, 6, results);
+    dualWrite("dual-dynamodb", Site::dynamoDb, 9, results);
+    if (Selection.wants("backfill")) {
+      try (FarServer server = new FarServer()) {
+        backfill(server, results);
       }
     }
   }
 
-  private void dualWrite(Site from, Site to, Results results) throws Exception {
+  /** Each part gets servers of its own, as the emulators slow down with use. */
+  private void dualWrite(String part, Supplier<Site> source, int bill, Results results)
+      throws Exception {
+    if (Selection.wants(part)) {
+      try (Site from = source.get();
+          Site to = Site.spanner()) {
+        dualWrite(from, to, bill, results);
+      }
+    }
+  }
+
+  private void dualWrite(Site from, Site to, int bill, Results results) throws Exception {
     String source = newName();
     String target = newName();
     String plain = newName();
@@ -98,16 +79,16 @@ public final class MigrationSuite implements Suite {
     Usage single = new Usage();
     try (Migration migration =
             Migration.open(
-                prepared(from.delayed().apply(source)), to.delayed().apply(target), OPTIONS);
+                prepared(from.open(source)), to.open(target));
         Store alone =
             Store.open(
-                new Observed(prepared(from.delayed().apply(plain)), Duration.ZERO, single),
+                new Observed(prepared(from.open(plain)), single),
                 SCHEMA);
         Store moving =
             Store.open(
                 new MigratingBackend(
-                    new Observed(from.delayed().apply(source), Duration.ZERO, dual),
-                    new Observed(to.delayed().apply(target), Duration.ZERO, dual)),
+                    new Observed(from.open(source), dual),
+                    new Observed(to.open(target), dual)),
                 SCHEMA)) {
       // On a store without a catalog, the start has nobody to wait for.
       migration.start(KindGroup.all());
@@ -135,7 +116,7 @@ public final class MigrationSuite implements Suite {
           (dual.writes() - dualBefore) / (double) WRITES,
           (single.writes() - singleBefore) / (double) WRITES,
           "writes",
-          Results.NO_TARGET);
+          1.0 / bill);
 
       migration.backfill(ALL);
       migration.verify(ALL);
@@ -200,47 +181,31 @@ public final class MigrationSuite implements Suite {
     return slowest.get() / 1e6;
   }
 
-  /** The round with the median ratio stands for all. */
-  private void backfill(Site from, Site to, int entities, Results results) throws Exception {
-    copy(from, to, entities);
-    List<WallClock.Medians> rounds = new ArrayList<>();
-    for (int round = 0; round < 3; round++) {
-      rounds.add(copy(from, to, entities));
-    }
-    rounds.sort(Comparator.comparing(round -> round.theirsMillis() / round.oursMillis()));
-    results.add("backfill, " + pair(from, to), "cursor and putAll", rounds.get(1), 2);
+  /** Each turn has new stores, and so opens its connections as the command line would. */
+  private void backfill(FarServer server, Results results) {
+    copy(server, true, new Laps());
+    Laps laps = new Laps();
+    Laps.TURNS.forEach(ours -> copy(server, ours, laps));
+    results.add("backfill 60,000, PostgreSQL at 50 ms", "cursor and putAll", laps.medians(), 2);
   }
 
-  private WallClock.Medians copy(Site from, Site to, int count) throws Exception {
-    String source = newName();
-    List<Entity> entities =
-        new Random(1).longs(count, 1, 1L << 53).mapToObj(MigrationSuite::entity).toList();
+  private void copy(FarServer server, boolean ours, Laps laps) {
+    String source = server.near(newName());
+    String target = newName();
     try (Migration migration =
-            Migration.open(
-                prepared(from.delayed().apply(source)), to.delayed().apply(newName()), OPTIONS);
-        Store seed = Store.open(unrefused(from.direct().apply(source)), SCHEMA);
-        Store reader = Store.open(from.delayed().apply(source), SCHEMA);
-        Store writer = Store.open(to.delayed().apply(newName()), SCHEMA)) {
-      migration.start(KindGroup.all());
-      seed.putAll(entities);
-      List.of(reader, writer).forEach(Store::applySchema);
-      WallClock.Medians copy =
-          new WallClock(0, 1)
-              .compare(() -> migration.backfill(ALL), () -> copyByCursor(reader, writer));
-      if (migration.status(ALL).copied() < count) {
-        throw new IllegalStateException("The backfill missed entities");
+            Migration.open(prepared(Backend.open(source)), Backend.open(server.far(target)));
+        Store from = Store.open(unrefused(Backend.open(source)), SCHEMA);
+        Store to = Store.open(server.far(target), SCHEMA);
+        Store copy = Store.open(unrefused(Backend.open(server.near(target))), SCHEMA)) {
+      if (ours) {
+        migration.start(KindGroup.all());
+      } else {
+        to.applySchema();
       }
-      return copy;
+      Orders.fill(from, BACKFILLED);
+      laps.time(ours, ours ? () -> migration.backfill(ALL) : () -> Orders.copyByCursor(from, to));
+      Orders.check(copy, BACKFILLED);
     }
-  }
-
-  private static void copyByCursor(Store from, Store to) {
-    Cursor cursor = null;
-    do {
-      Page<Entity> page = from.page(Query.of("Item"), PAGE, cursor);
-      to.putAll(page.items());
-      cursor = page.next().orElse(null);
-    } while (cursor != null);
   }
 
   private static Entity entity(long id) {
@@ -250,7 +215,7 @@ public final class MigrationSuite implements Suite {
         .build();
   }
 
-  /** Writes past a move that has started, so that the backfill has work and the start no wait. */
+  /** Reads and writes past a move that has started, so that the backfill has work and the start no wait. */
   private static Backend unrefused(Backend backend) {
     Traits traits = backend.traits().honouring("move");
     return new ForwardingBackend(backend) {
@@ -271,6 +236,6 @@ public final class MigrationSuite implements Suite {
   }
 
   private String newName() {
-    return "store-" + ++stores;
+    return "store" + ++stores;
   }
 }

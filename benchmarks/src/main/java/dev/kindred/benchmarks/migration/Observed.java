@@ -18,29 +18,17 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
-/** A backend whose requests are delayed and counted, those made in the background too. */
+/** A backend whose lookups and writes are counted, those made in the background too. */
 final class Observed extends ForwardingBackend {
-  /** The batch sizes of a remote store. */
-  private static final Traits REMOTE =
-      Traits.defaults().lookupKeys(1_000).writeKeys(500).writeBytes(4_000_000).parallelism(8);
-
-  private final Duration delay;
   private final Usage usage;
 
-  Observed(Backend backend, Duration delay, Usage usage) {
+  Observed(Backend backend, Usage usage) {
     super(backend);
-    this.delay = delay;
     this.usage = usage;
   }
 
   private Call send(Call call) {
-    LockSupport.parkNanos(delay.toNanos());
     return Call.within(call.remaining(), usage);
-  }
-
-  @Override
-  public Traits traits() {
-    return super.traits().roundTrips() ? super.traits() : REMOTE;
   }
 
   @Override
@@ -56,15 +44,5 @@ final class Observed extends ForwardingBackend {
   @Override
   public List<Outcome> write(List<Mutation> mutations, Catalog catalog, Call call) {
     return super.write(mutations, catalog, send(call));
-  }
-
-  @Override
-  public ScanResult scan(Scan scan, Call call) {
-    return super.scan(scan, send(call));
-  }
-
-  @Override
-  public List<Key> split(KindName kind, int parts, Call call) {
-    return super.split(kind, parts, send(call));
   }
 }

@@ -11,11 +11,10 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
-/** A fresh server, reached directly for setting up and through a delay for measuring. */
-record Site(
-    String name, Function<String, Backend> direct, Function<String, Backend> delayed, Runnable stop)
+/** A fresh emulator behind a delay, whose stores have URLs that start with the prefix. */
+record Site(String name, String prefix, TestServer server, FaultProxy proxy)
     implements AutoCloseable {
-  static final Duration DELAY = Duration.ofMillis(5);
+  private static final Duration DELAY = Duration.ofMillis(5);
 
   static Site datastore() {
     TestServer server = TestServers.datastore().unshared();
@@ -38,30 +37,16 @@ record Site(
 
   private static Site behind(String name, String prefix, TestServer server, FaultProxy proxy) {
     proxy.delay(DELAY);
-    return new Site(
-        name,
-        store -> Backend.open(prefix + store + "?endpoint=" + server.hostAndPort()),
-        store -> Backend.open(prefix + store + "?endpoint=" + proxy.hostAndPort()),
-        () -> {
-          proxy.close();
-          server.stop();
-        });
+    return new Site(name, prefix, server, proxy);
   }
 
-  /** A server whose only cost is the round trip, as an emulator's is mostly its processor time. */
-  static Site memory() {
-    Map<String, Backend> stores = new ConcurrentHashMap<>();
-    Function<String, Backend> direct =
-        store -> stores.computeIfAbsent(store, absent -> new InMemoryBackend());
-    return new Site(
-        "memory",
-        direct,
-        store -> new Observed(direct.apply(store), DELAY, new Usage()),
-        stores::clear);
+  Backend open(String store) {
+    return Backend.open(prefix + store + "?endpoint=" + proxy.hostAndPort());
   }
 
   @Override
   public void close() {
-    stop.run();
+    proxy.close();
+    server.stop();
   }
 }
