@@ -53,7 +53,8 @@ public interface Backend extends AutoCloseable {
 
   /**
    * Applies all mutations or none, serializably: every expected version must hold at one instant,
-   * even when there are only checks. There are at most 100, with at most 3 MB and 10,000 entries.
+   * even when there are only checks. There are at most {@link Traits#commitKeys()}, with at most 3
+   * MB and 10,000 entries.
    */
   Outcome commit(List<Mutation> mutations, Catalog catalog, Call call);
 

@@ -31,6 +31,7 @@ public final class Traits {
   private static final class State implements Cloneable {
     int lookupKeys = 100;
     int writeKeys = 100;
+    int commitKeys = 100;
     long writeBytes = 1 << 20;
     int parallelism = 4;
     boolean fenced;
@@ -98,6 +99,15 @@ public final class Traits {
 
   public int writeKeys() {
     return state.writeKeys;
+  }
+
+  /** The most mutations in one commit, if over 100. Only bulk work makes use of more. */
+  public Traits commitKeys(int most) {
+    return with(copy -> copy.commitKeys = Math.max(100, most));
+  }
+
+  public int commitKeys() {
+    return state.commitKeys;
   }
 
   /** The most {@link Mutation#bytes()} in one batch write of several mutations. */

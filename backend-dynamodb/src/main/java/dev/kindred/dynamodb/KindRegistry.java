@@ -13,6 +13,7 @@ import dev.kindred.spi.Catalog;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.ShardRules;
 import dev.kindred.spi.support.Workers;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -105,8 +106,7 @@ final class KindRegistry {
 
   /** Stores the schema's shard counts, unless a kind already has another. */
   void declare(Schema schema, Call call) {
-    List<KindRule> rules =
-        schema.rules().stream().filter(rule -> rule.type() == KindRule.Type.SHARDS).toList();
+    List<KindRule> rules = shards.unmet(ShardRules.in(schema), call);
     if (rules.isEmpty()) {
       return;
     }

@@ -9,6 +9,7 @@ import dev.kindred.spi.Catalog;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.CursorSeal;
+import dev.kindred.spi.support.ShardRules;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -79,15 +80,19 @@ final class Shards {
 
   /** The count for a kind that has none yet. Until an upgrade, such a kind may have entities. */
   static int declared(String kind, Catalog catalog) {
-    return catalog.features().stream()
-        .filter(
-            feature ->
-                catalog.era() == Catalog.Era.CURRENT
-                    && feature.name().equals(KindRule.Type.SHARDS.toString())
-                    && feature.kinds().contains(kind))
-        .map(feature -> Integer.parseInt(feature.settings().getString("name")))
+    return ShardRules.in(catalog).stream()
+        .filter(rule -> catalog.era() == Catalog.Era.CURRENT && rule.kind().equals(kind))
+        .map(rule -> Integer.parseInt(rule.name()))
         .findFirst()
         .orElse(Addresses.SHARDS);
+  }
+
+  /** The rules whose counts are not stored yet. */
+  List<KindRule> unmet(List<KindRule> rules, Call call) {
+    read(rules.stream().map(rule -> new KindName("", rule.kind())).toList(), call);
+    return rules.stream()
+        .filter(rule -> !Integer.valueOf(rule.name()).equals(known.get(rule.kind())))
+        .toList();
   }
 
   /** Stores a count unless the kind has one, and returns the one that it then has. */

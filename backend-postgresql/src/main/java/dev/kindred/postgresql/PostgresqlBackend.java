@@ -34,7 +34,12 @@ public final class PostgresqlBackend implements Backend {
   public static final String DEFAULT_SCHEMA = "kindred";
 
   private static final Traits TRAITS =
-      Traits.defaults().writeKeys(500).writeBytes(4 << 20).patches(true).hotSpots(false);
+      Traits.defaults()
+          .writeKeys(500)
+          .commitKeys(1_000)
+          .writeBytes(4 << 20)
+          .patches(true)
+          .hotSpots(false);
 
   private final Database database;
   private final Reader reader;

@@ -74,15 +74,16 @@ final class BackendTopic extends Topic {
   }
 
   @Rule
-  void aCommitOf100MutationsAppliesAllOrNone() {
+  void theLargestCommitAppliesAllOrNone() {
     given(row(100, 1));
     Catalog catalog = catalog();
-    List<Entity> fresh = numbered(99, n -> entity(key("Many", n)));
+    int puts = backend().traits().commitKeys() - 1;
+    List<Entity> fresh = numbered(puts, n -> entity(key("Many", n)));
     List<Mutation> mutations = new ArrayList<>(fresh.stream().map(catalog::put).toList());
     mutations.add(Mutation.check(key(KIND, 100), Version.ABSENT));
     assertThat(commit(mutations)).isEqualTo(Status.CONFLICT);
     assertThat(store().list(query("Many"))).isEmpty();
-    mutations.set(99, Mutation.check(key(KIND, 100), version(key(KIND, 100))));
+    mutations.set(puts, Mutation.check(key(KIND, 100), version(key(KIND, 100))));
     assertThat(commit(mutations)).isEqualTo(Status.APPLIED);
     assertThat(store().list(query("Many"))).isEqualTo(fresh);
     store().deleteAll(keys(fresh));

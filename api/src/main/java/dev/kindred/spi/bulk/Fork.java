@@ -1,10 +1,9 @@
 package dev.kindred.spi.bulk;
 
-import java.util.Iterator;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import java.util.Arrays;
-import java.util.List;
+import java.util.Iterator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 

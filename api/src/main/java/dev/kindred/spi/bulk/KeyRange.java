@@ -1,11 +1,11 @@
 package dev.kindred.spi.bulk;
 
-import java.util.List;
-import java.util.ArrayList;
 import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.Range;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**

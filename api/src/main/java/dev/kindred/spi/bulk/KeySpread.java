@@ -15,8 +15,8 @@ import java.util.stream.Stream;
 
 /**
  * Estimates how the keys of a range are spread. It counts the first few, {@linkplain Splits#gallop
- * gallops} over the rest, and guesses that each part holds as many keys as all before it.
- * Then it looks into the largest guess in the same way, until all guesses are small.
+ * gallops} over the rest, and guesses that each part holds as many keys as all before it. Then it
+ * looks into the largest guess in the same way, until all guesses are small.
  */
 final class KeySpread {
   private static final int SAMPLE = 64;

@@ -1,6 +1,5 @@
 package dev.kindred.spi.bulk;
 
-import dev.kindred.spi.Traits;
 import dev.kindred.BulkOptions;
 import dev.kindred.BulkResult;
 import dev.kindred.ConflictException;
@@ -8,6 +7,7 @@ import dev.kindred.Key;
 import dev.kindred.StoreException;
 import dev.kindred.Usage;
 import dev.kindred.spi.Backend;
+import dev.kindred.spi.Traits;
 import dev.kindred.spi.support.Pauses;
 import dev.kindred.spi.support.RateLimiter;
 import dev.kindred.spi.support.Workers;

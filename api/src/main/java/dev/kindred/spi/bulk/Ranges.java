@@ -1,8 +1,8 @@
 package dev.kindred.spi.bulk;
 
 import dev.kindred.Entity;
-import dev.kindred.Versioned;
 import dev.kindred.Key;
+import dev.kindred.Versioned;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.support.BatchSize;
 import java.util.ArrayDeque;

@@ -11,10 +11,10 @@ import java.util.List;
  * choose where to cut, so the parts always cover the range.
  *
  * <p>A store can only be asked for the first key after another, so a range has no known end to
- * halve towards. Probes therefore gallop. Say that the ids are 1 to 100, and those up to 5 have been
- * read. They lie in the round stretch 0-7 (a {@link Fork}), so the first probe asks from 8 on. Now
- * 0-15 holds all that is known, so the next asks from 16 on, then 32 and 64. That from 128 on finds
- * nothing. The cuts are 8, 16, 32 and 64, and each part is about as large as all before it.
+ * halve towards. Probes therefore gallop. Say that the ids are 1 to 100, and those up to 5 have
+ * been read. They lie in the round stretch 0-7 (a {@link Fork}), so the first probe asks from 8 on.
+ * Now 0-15 holds all that is known, so the next asks from 16 on, then 32 and 64. That from 128 on
+ * finds nothing. The cuts are 8, 16, 32 and 64, and each part is about as large as all before it.
  */
 public final class Splits {
   private static final int MAX_PROBES = 64;
@@ -37,8 +37,8 @@ public final class Splits {
   }
 
   /**
-   * As {@link #split}, with few probes and uneven parts, for what is left of a range whose keys have
-   * been read from {@code first} on.
+   * As {@link #split}, with few probes and uneven parts, for what is left of a range whose keys
+   * have been read from {@code first} on.
    */
   static List<KeyRange> splitRest(RangeSource source, KeyRange rest, Key first, int parts) {
     List<Key> cuts = rest.until() == null ? source.nativeSplits(rest.kind(), parts) : List.of();

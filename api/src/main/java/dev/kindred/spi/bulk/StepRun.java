@@ -1,21 +1,21 @@
 package dev.kindred.spi.bulk;
 
-import dev.kindred.spi.Traits;
-import dev.kindred.spi.support.Parts;
-import java.util.concurrent.atomic.AtomicBoolean;
 import dev.kindred.BulkOptions;
 import dev.kindred.BulkResult;
 import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.UnavailableException;
 import dev.kindred.Versioned;
+import dev.kindred.spi.Traits;
 import dev.kindred.spi.support.BatchSize;
+import dev.kindred.spi.support.Parts;
 import dev.kindred.spi.support.RateLimiter;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -158,9 +158,7 @@ final class StepRun {
   private boolean drain(Ranges.Slot slot) {
     Ranges.Trail trail = slot.trail();
     if (trail == null) {
-      trail =
-          new Ranges.Trail(
-              new BatchSize(options.batchSize() * batchesInARead));
+      trail = new Ranges.Trail(new BatchSize(options.batchSize() * batchesInARead));
     }
     for (int failed = 0; !stopped(); ) {
       try {

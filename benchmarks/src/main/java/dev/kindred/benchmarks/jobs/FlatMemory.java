@@ -1,8 +1,8 @@
 package dev.kindred.benchmarks.jobs;
 
-import dev.kindred.Store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.kindred.Store;
 import dev.kindred.benchmarks.Processes;
 import dev.kindred.benchmarks.TempFolder;
 import java.io.IOException;

@@ -52,7 +52,8 @@ public final class JobsSuite implements Suite {
         deletes.time(ours, ours ? () -> delete(target) : () -> Orders.deleteByCursor(target));
         Orders.check(nearTarget, 0);
       }
-      results.add("copy 40,000, PostgreSQL at 50 ms", "cursor and putAll", copies.medians(), TARGET);
+      results.add(
+          "copy 40,000, PostgreSQL at 50 ms", "cursor and putAll", copies.medians(), TARGET);
       results.add(
           "delete 40,000, PostgreSQL at 50 ms", "cursor and deleteAll", deletes.medians(), TARGET);
     }

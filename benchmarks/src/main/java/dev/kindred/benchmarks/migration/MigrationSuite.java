@@ -1,12 +1,7 @@
 package dev.kindred.benchmarks.migration;
 
-import dev.kindred.BulkOptions;
-import dev.kindred.Cursor;
 import dev.kindred.Entity;
 import dev.kindred.Key;
-import dev.kindred.Page;
-import dev.kindred.Query;
-import dev.kindred.Rate;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.Usage;
@@ -20,16 +15,11 @@ import dev.kindred.benchmarks.jobs.Orders;
 import dev.kindred.migration.KindGroup;
 import dev.kindred.migration.MigratingBackend;
 import dev.kindred.migration.Migration;
-import dev.kindred.migration.MigrationOptions;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.ForwardingBackend;
 import dev.kindred.spi.Traits;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.List;
-import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAccumulator;
 import java.util.function.Supplier;
@@ -77,18 +67,12 @@ public final class MigrationSuite implements Suite {
     String plain = newName();
     Usage dual = new Usage();
     Usage single = new Usage();
-    try (Migration migration =
-            Migration.open(
-                prepared(from.open(source)), to.open(target));
-        Store alone =
-            Store.open(
-                new Observed(prepared(from.open(plain)), single),
-                SCHEMA);
+    try (Migration migration = Migration.open(prepared(from.open(source)), to.open(target));
+        Store alone = Store.open(new Observed(prepared(from.open(plain)), single), SCHEMA);
         Store moving =
             Store.open(
                 new MigratingBackend(
-                    new Observed(from.open(source), dual),
-                    new Observed(to.open(target), dual)),
+                    new Observed(from.open(source), dual), new Observed(to.open(target), dual)),
                 SCHEMA)) {
       // On a store without a catalog, the start has nobody to wait for.
       migration.start(KindGroup.all());
@@ -215,7 +199,10 @@ public final class MigrationSuite implements Suite {
         .build();
   }
 
-  /** Reads and writes past a move that has started, so that the backfill has work and the start no wait. */
+  /**
+   * Reads and writes past a move that has started, so that the backfill has work and the start no
+   * wait.
+   */
   private static Backend unrefused(Backend backend) {
     Traits traits = backend.traits().honouring("move");
     return new ForwardingBackend(backend) {

@@ -7,16 +7,10 @@ import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Consistency;
 import dev.kindred.spi.ForwardingBackend;
-import dev.kindred.spi.KindName;
 import dev.kindred.spi.Lookup;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
-import dev.kindred.spi.Scan;
-import dev.kindred.spi.ScanResult;
-import dev.kindred.spi.Traits;
-import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 
 /** A backend whose lookups and writes are counted, those made in the background too. */
 final class Observed extends ForwardingBackend {

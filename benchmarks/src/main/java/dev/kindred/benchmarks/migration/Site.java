@@ -1,15 +1,10 @@
 package dev.kindred.benchmarks.migration;
 
-import dev.kindred.Usage;
-import dev.kindred.inmemory.InMemoryBackend;
 import dev.kindred.spi.Backend;
 import dev.kindred.testing.FaultProxy;
 import dev.kindred.testing.TestServer;
 import dev.kindred.testing.TestServers;
 import java.time.Duration;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 
 /** A fresh emulator behind a delay, whose stores have URLs that start with the prefix. */
 record Site(String name, String prefix, TestServer server, FaultProxy proxy)

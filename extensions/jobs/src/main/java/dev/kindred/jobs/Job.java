@@ -72,8 +72,8 @@ public final class Job {
    * them as {@code copied}. Later writes to the source are not followed. It resumes only into the
    * store that it began with, and then ends with a comparison: what has changed since it was copied
    * is put again, and counted as {@code recopied}. It deletes nothing: results of the query in the
-   * target that the source lacks, such as those deleted between the runs, are counted as {@code only
-   * in target}.
+   * target that the source lacks, such as those deleted between the runs, are counted as {@code
+   * only in target}.
    */
   public static Job copy(String name, Query query, Store target) {
     return over(name, query, new Action.Copy(target));

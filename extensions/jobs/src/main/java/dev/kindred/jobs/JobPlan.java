@@ -1,6 +1,5 @@
 package dev.kindred.jobs;
 
-import java.util.List;
 import dev.kindred.BulkOptions;
 import dev.kindred.Entity;
 import dev.kindred.Store;
@@ -14,6 +13,7 @@ import dev.kindred.spi.bulk.RangeSource;
 import dev.kindred.spi.bulk.RangeWork;
 import dev.kindred.spi.bulk.Tally;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 

@@ -19,7 +19,9 @@ record ResumedCopy(String name, JobPlan plan, RangeRunner runner) {
   private static final System.Logger LOG = System.getLogger(Jobs.class.getName());
   private static final String ONLY_IN_TARGET = "only in target";
 
-  /** A comparison is repeated unless one run made it whole, but once only, so short runs end too. */
+  /**
+   * A comparison is repeated unless one run made it whole, but once only, so short runs end too.
+   */
   private static final int COMPARISONS = 2;
 
   BulkResult run() {

@@ -1,10 +1,10 @@
 package dev.kindred.jobs;
 
-import dev.kindred.MissingIndexException;
-import dev.kindred.IndexNotReadyException;
 import dev.kindred.Entity;
+import dev.kindred.IndexNotReadyException;
 import dev.kindred.InvalidInputException;
 import dev.kindred.InvalidQueryException;
+import dev.kindred.MissingIndexException;
 import dev.kindred.Query;
 import dev.kindred.Store;
 import dev.kindred.spi.KindName;

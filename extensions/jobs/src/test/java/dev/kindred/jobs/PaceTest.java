@@ -151,7 +151,9 @@ class PaceTest {
       assertThat(Jobs.on(store).with(BulkOptions.defaults().batchSize(20)).run(job))
           .hasToString("complete: 4,000 read, 4,000 visited");
       assertThat(seen).hasSize(4_000);
-      assertThat(remote.largestScan).as("the second read finds idle workers").hasValueBetween(21, 160);
+      assertThat(remote.largestScan)
+          .as("the second read finds idle workers")
+          .hasValueBetween(21, 160);
     }
   }
 

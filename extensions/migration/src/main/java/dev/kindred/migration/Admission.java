@@ -12,6 +12,8 @@ import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Range;
 import dev.kindred.spi.ScanResult;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.Traits;
+import dev.kindred.spi.support.ShardRules;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -43,7 +45,7 @@ final class Admission {
       plan = plan.with(group);
     }
     problems.addAll(coordinator.obstacles(Side.TARGET, plan, group, catalog));
-    Tally tally = new Tally(catalog);
+    Tally tally = new Tally(catalog, stores.target().traits());
     problems.forEach(tally::problem);
     new Move(coordinator, plan, group).readAll("preflight", Side.SOURCE, tally::add);
     return new Preflight(
@@ -57,13 +59,15 @@ final class Admission {
   /** The size of what has been read, and what of it cannot be written. */
   private static final class Tally {
     final Catalog catalog;
+    final Traits target;
     final List<String> problems = new ArrayList<>();
     long entities;
     long bytes;
     long entries;
     long problemCount;
 
-    Tally(Catalog catalog) {
+    Tally(Catalog catalog, Traits target) {
+      this.target = target;
       this.catalog = catalog;
     }
 
@@ -72,6 +76,7 @@ final class Admission {
         entities++;
         try {
           Mutation put = catalog.put(entity);
+          target.checkOwnLimits(put, catalog);
           bytes += put.bytes();
           entries += put.entries().size();
         } catch (InvalidInputException e) {
@@ -116,6 +121,11 @@ final class Admission {
     Catalog catalog = coordinator.catalogs().current(coordinator.call());
     coordinator.prepare(Side.TARGET, catalog);
     refuseAny(group, targetProblems(plan, group));
+    try {
+      stores.declareShards(ShardRules.in(catalog), coordinator.call());
+    } catch (InvalidInputException e) {
+      throw group.refuse("start", "the target refuses the schema. " + e.getMessage());
+    }
     Gate.create(stores, group, Side.TARGET, Role.MIRROR, coordinator.call());
     if (stores.get(Side.SOURCE, group.gate(0), coordinator.call()) != null) {
       throw group.refuse("start", "the source and the target are the same store");

@@ -68,9 +68,8 @@ final class Copier {
   void backfill(List<Entity> entities, Catalog catalog, Workers helpers) {
     List<Mutation> puts = entities.stream().<Mutation>map(catalog::put).toList();
     reserveIds(puts.stream().map(Mutation::key).toList(), call());
-    helpers
-        .parallel()
-        .forEach(Chunks.ofCommits(puts, KEYS_PER_COMMIT), chunk -> putUnstamped(chunk, catalog));
+    int most = stores.on(mirror).traits().commitKeys() * KEYS_PER_COMMIT / 100;
+    helpers.parallel().forEach(Chunks.ofCommits(puts, most), chunk -> putUnstamped(chunk, catalog));
   }
 
   private void putUnstamped(List<Mutation> puts, Catalog catalog) {

@@ -2,6 +2,7 @@ package dev.kindred.migration;
 
 import dev.kindred.Index;
 import dev.kindred.Key;
+import dev.kindred.KindRule;
 import dev.kindred.Schema;
 import dev.kindred.StoreException;
 import dev.kindred.spi.Backend;
@@ -16,6 +17,8 @@ import dev.kindred.spi.Scan;
 import dev.kindred.spi.ScanResult;
 import dev.kindred.spi.Traits;
 import dev.kindred.spi.support.Reads;
+import dev.kindred.spi.support.ShardRules;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
@@ -88,14 +91,17 @@ public final class MigratingBackend implements Backend {
             () -> reads.ask(kind, backend -> backend.traits().interleavesTypes(kind, call), call));
   }
 
-  /** Prepares each side that is a primary. A cutover prepares the mirror before it promotes it. */
+  /**
+   * Prepares each side that is a primary. A cutover prepares the mirror before it promotes it, but
+   * a new shard count cannot wait for that.
+   */
   @Override
   public void prepare(Schema schema, Call call) {
     Set<Side> primaries = EnumSet.noneOf(Side.class);
+    List<Route> routes = List.of();
     try {
-      router
-          .all(call.endingBy(System.nanoTime() + call.remaining().toNanos() / 2))
-          .forEach(route -> primaries.add(route.side()));
+      routes = router.all(call.endingBy(System.nanoTime() + call.remaining().toNanos() / 2));
+      routes.forEach(route -> primaries.add(route.side()));
     } catch (MigrationException e) {
       throw e;
     } catch (StoreException e) {
@@ -103,6 +109,11 @@ public final class MigratingBackend implements Backend {
       primaries.add(Side.SOURCE);
     }
     primaries.forEach(side -> stores.on(side).prepare(schema, call));
+    List<KindRule> added = new ArrayList<>(ShardRules.in(schema));
+    if (!added.isEmpty() && !primaries.contains(Side.TARGET) && inUse(routes).size() > 1) {
+      added.removeAll(ShardRules.in(Catalogs.read(stores, Side.SOURCE, call)));
+      stores.declareShards(added, call);
+    }
   }
 
   @Override

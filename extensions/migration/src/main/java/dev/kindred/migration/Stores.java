@@ -2,6 +2,8 @@ package dev.kindred.migration;
 
 import dev.kindred.Entity;
 import dev.kindred.Key;
+import dev.kindred.KindRule;
+import dev.kindred.Schema;
 import dev.kindred.Versioned;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
@@ -111,6 +113,13 @@ record Stores(Backend source, Backend target, Environment environment, Urls urls
   /** Deletes keys that nobody writes any more. */
   void delete(Side side, List<Key> keys, Catalog catalog, Call call) {
     records(side).writeAll(keys.stream().map(Mutation::delete).toList(), catalog, () -> call);
+  }
+
+  /** Gives the target its shard counts, which the first copy of a kind would otherwise fix. */
+  void declareShards(List<KindRule> rules, Call call) {
+    if (!rules.isEmpty()) {
+      target.prepare(Schema.of(rules), call);
+    }
   }
 
   SystemRecords records(Side side) {

@@ -30,8 +30,7 @@ final class Walk implements AutoCloseable {
    */
   Walk(Coordinator coordinator, Group group, String step, String run) {
     Stores stores = coordinator.stores();
-    Traits traits =
-        (stores.source().traits().roundTrips() ? stores.source() : stores.target()).traits();
+    Traits traits = pace(stores.source().traits(), stores.target().traits());
     BulkOptions options = coordinator.options().bulk();
     this.coordinator = coordinator;
     this.step = step;
@@ -47,6 +46,11 @@ final class Walk implements AutoCloseable {
     } catch (ConflictException e) {
       throw group.refuse(step, "another process is doing so");
     }
+  }
+
+  /** The side that sets the defaults: one that needs a slow start, or else a remote one. */
+  static Traits pace(Traits source, Traits target) {
+    return source.hotSpots() || (source.roundTrips() && !target.hotSpots()) ? source : target;
   }
 
   /** Hands over whole kinds page by page, from several threads. A page may come twice. */

@@ -37,7 +37,11 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 class BusyStoreTest extends TwoStores {
   private static final Duration HOLD = Duration.ofMillis(10);
   private static final int COMMITS_PER_SECOND = 2_000;
-  private static final int WRITERS = 40;
+  private static final int WRITERS = 100;
+
+  /** Between the puts of one writer. Together they offer a tenth more than the rate. */
+  private static final long INTERVAL_NANOS =
+      WRITERS * 1_000_000_000L / (COMMITS_PER_SECOND * 11 / 10);
 
   /** A store on which others hold each gate copy as often as they would at that rate. */
   private static final class Crowded extends ForwardingBackend {
@@ -165,28 +169,34 @@ class BusyStoreTest extends TwoStores {
       Key key = Key.of("Item", i + 1);
       Runnable writer =
           () -> {
+            long due = System.nanoTime() + INTERVAL_NANOS * key.id() / WRITERS;
             for (long value = 1; !done.get(); value++) {
+              LockSupport.parkNanos(due - System.nanoTime());
               long sentAt = System.nanoTime();
               own.put(item(key.withId(key.id() * 1_000 + value % 100), value));
               longest.accumulate(System.nanoTime() - sentAt);
               commits.increment();
+              due = Math.max(due + INTERVAL_NANOS, System.nanoTime() - 2 * INTERVAL_NANOS);
             }
           };
       writers.add(CompletableFuture.runAsync(writer, threads));
     }
     try {
+      Thread.sleep(5_000); // until the code is compiled
       for (Consumer<String> step :
           List.<Consumer<String>>of(move::cutover, move::rollback, move::cutover, move::finish)) {
         Thread.sleep(1_000);
         commits.reset();
         longest.reset();
-        Thread.sleep(1_000);
-        long rate = commits.sum();
+        long since = System.nanoTime();
+        Thread.sleep(2_000);
+        long rate = commits.sum() * 1_000_000_000 / (System.nanoTime() - since);
         step.accept(ALL);
         Thread.sleep(1_000);
         System.out.printf(
             "%s at %d commits a second: the slowest put took %d ms%n",
             phase(ALL), rate, longest.get() / 1_000_000);
+        assertThat(rate).as("commits a second").isGreaterThanOrEqualTo(COMMITS_PER_SECOND);
         assertThat(Duration.ofNanos(longest.get())).isLessThan(Duration.ofSeconds(2));
       }
     } finally {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.kindred.Entity;
 import dev.kindred.FeatureRequiredException;
 import dev.kindred.Index;
+import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.Query;
 import dev.kindred.Schema;
@@ -20,6 +21,8 @@ import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
+import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.SystemRecords;
 import dev.kindred.testing.TestServer;
 import dev.kindred.testing.TestServers;
 import java.time.Duration;
@@ -35,6 +38,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Isolated;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Whole moves between the emulators, under transfers, by a coordinator that is killed twice. */
 @Timeout(value = 10, unit = TimeUnit.MINUTES)
@@ -50,6 +55,9 @@ class EmulatorMovesTest {
   @RegisterExtension
   static final TestServer DATASTORE =
       TestServers.datastoreRequiringIndexes(SchemaFiles.toIndexYaml(Bank.SCHEMA));
+
+  /** It lists kinds slowly, and keeps to the service's limits. */
+  @RegisterExtension static final TestServer STRICT_DATASTORE = TestServers.datastore().strict();
 
   @RegisterExtension static final TestServer SPANNER = TestServers.spanner();
 
@@ -70,7 +78,7 @@ class EmulatorMovesTest {
 
   @Test
   void datastoreToSpanner() throws Exception {
-    move(datastore("first"), spanner("first"));
+    move("datastore://moved-first?endpoint=" + STRICT_DATASTORE.hostAndPort(), spanner("first"));
   }
 
   @Test
@@ -163,6 +171,54 @@ class EmulatorMovesTest {
       Call call = Call.within(OPTIONS.timeout());
       assertThat(stores.get(Side.SOURCE, Key.of("Item", 101), call)).isNull();
       assertThat(stores.get(Side.TARGET, Key.of("Item", 101), call)).isNotNull();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"CURRENT", "UPGRADING"})
+  void aKindGetsItsDeclaredShardsOnDynamoDb(Catalog.Era era) {
+    Backend source = new InMemoryBackend();
+    Schema sharded = Schema.sharded("Item", 32);
+    try (Store store = Store.open(TwoStores.foreign(source), sharded)) {
+      store.putAll(TwoStores.items(3));
+      new SystemRecords(source)
+          .update(
+              SystemKeys.CATALOG,
+              stored -> Catalogs.parse(stored).withEra(era).next().toEntity(),
+              Call.within(OPTIONS.timeout()));
+      Stores stores =
+          new Stores(
+              source, Backend.open(dynamoDb("shards-" + era)), new TwoStores.SkippingClock());
+      try (Migration migration = new Migration(stores, MigrationOptions.defaults())) {
+        migration.start(KindGroup.all());
+        migration.backfill(ALL);
+
+        Call call = Call.within(OPTIONS.timeout());
+        stores.target().prepare(sharded, call);
+        assertThatThrownBy(() -> stores.target().prepare(Schema.sharded("Item", 8), call))
+            .isInstanceOf(InvalidInputException.class);
+      }
+    }
+  }
+
+  @Test
+  void shardsDeclaredDuringAMoveReachTheMirrorOrAreRefused() {
+    Stores stores =
+        new Stores(
+            new InMemoryBackend(), Backend.open(dynamoDb("late")), new TwoStores.SkippingClock());
+    Migration migration = new Migration(stores, MigrationOptions.defaults());
+    try (Store store = Store.open(new MigratingBackend(stores, false), Schema.of())) {
+      store.putAll(TwoStores.items(3));
+      migration.start(KindGroup.all());
+      migration.backfill(ALL);
+      Backend adapter = new MigratingBackend(stores, false);
+      Call call = Call.within(OPTIONS.timeout());
+
+      assertThatThrownBy(() -> adapter.prepare(Schema.sharded("Item", 32), call))
+          .hasMessageContaining("has 8 shards for good");
+      adapter.prepare(Schema.sharded("Event", 32), call);
+      assertThatThrownBy(() -> stores.target().prepare(Schema.sharded("Event", 8), call))
+          .hasMessageContaining("has 32 shards for good");
     }
   }
 

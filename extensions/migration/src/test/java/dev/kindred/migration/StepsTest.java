@@ -10,6 +10,7 @@ import dev.kindred.Entity;
 import dev.kindred.Index;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
+import dev.kindred.LimitExceededException;
 import dev.kindred.Query;
 import dev.kindred.Rate;
 import dev.kindred.Schema;
@@ -33,6 +34,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.LongAccumulator;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -43,6 +45,63 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the operator may and may not do. */
 class StepsTest extends TwoStores {
+  @Test
+  void aBackfillFillsTheCommitsThatItsTargetAllows() {
+    store.putAll(items(1_000));
+    migration.start(KindGroup.all());
+    LongAccumulator largest = new LongAccumulator(Math::max, 0);
+    Backend roomy =
+        new ForwardingBackend(targetBackend) {
+          @Override
+          public Traits traits() {
+            return super.traits().commitKeys(1_000);
+          }
+
+          @Override
+          public Outcome commit(List<Mutation> mutations, Catalog catalog, Call call) {
+            largest.accumulate(mutations.size());
+            return super.commit(mutations, catalog, call);
+          }
+        };
+
+    new Migration(new Stores(sourceBackend, roomy, clock), MigrationOptions.defaults())
+        .backfill(ALL);
+
+    assertThat(largest.get()).as("450 entities, their stamps and the gate").isEqualTo(901);
+    assertThat(migration.verify(ALL).examples()).isEmpty();
+  }
+
+  @Test
+  void aPreflightReportsWhatOnlyTheTargetWouldRefuse() {
+    store.putAll(items(3));
+    Backend narrow =
+        new ForwardingBackend(targetBackend) {
+          @Override
+          public Traits traits() {
+            return super.traits()
+                .ownLimits(
+                    (put, catalog) ->
+                        put.key().equals(Key.of("Item", 2))
+                            ? new LimitExceededException("Item 2 is too large here")
+                            : null);
+          }
+        };
+    Migration move =
+        new Migration(new Stores(sourceBackend, narrow, clock), MigrationOptions.defaults());
+    assertThat(move.preflight(KindGroup.all()).problems())
+        .containsExactly("Item 2 is too large here");
+  }
+
+  @Test
+  void bulkStepsStartSlowlyIfEitherSideHasHotSpots() {
+    Traits cloud = Traits.defaults();
+    Traits server = cloud.hotSpots(false);
+    Traits embedded = server.roundTrips(false);
+    assertThat(List.of(Walk.pace(server, cloud), Walk.pace(cloud, server))).containsOnly(cloud);
+    assertThat(List.of(Walk.pace(server, embedded), Walk.pace(embedded, server)))
+        .containsOnly(server);
+  }
+
   @Test
   void eachStepIsRefusedUntilItsTurn() {
     store.putAll(items(3));
