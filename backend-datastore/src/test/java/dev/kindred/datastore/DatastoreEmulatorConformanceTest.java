@@ -3,7 +3,6 @@ package dev.kindred.datastore;
 import dev.kindred.conformance.Conformance;
 import dev.kindred.conformance.Storage;
 import dev.kindred.spi.Backend;
-import dev.kindred.testing.DelayProxy;
 import dev.kindred.testing.TestServer;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -13,17 +12,10 @@ class DatastoreEmulatorConformanceTest extends Conformance {
 
   @Override
   protected Storage newStorage() {
-    DelayProxy tls = DelayProxy.tls(SERVER.endpoint());
     return new EmulatorStorage(SERVER) {
       @Override
       public Backend open() {
-        return OverTls.open(project, tls);
-      }
-
-      @Override
-      public void close() {
-        super.close();
-        tls.close();
+        return OverTls.open(project, SERVER);
       }
     };
   }

@@ -6,7 +6,7 @@ import com.google.cloud.datastore.Datastore;
 import com.google.cloud.datastore.DatastoreOptions;
 import com.google.cloud.datastore.v1.DatastoreSettings;
 import com.google.cloud.grpc.GrpcTransportOptions;
-import dev.kindred.testing.DelayProxy;
+import dev.kindred.testing.TestServer;
 import io.grpc.netty.shaded.io.grpc.netty.GrpcSslContexts;
 import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
 import java.io.UncheckedIOException;
@@ -14,14 +14,14 @@ import java.lang.reflect.Proxy;
 import javax.net.ssl.SSLException;
 
 /**
- * Reaches a proxy on loopback the way production reaches the service: TLS, a token and a pool of
+ * Reaches a strict server the way production reaches the service: TLS, a token and a pool of
  * channels.
  */
 final class OverTls {
   private OverTls() {}
 
-  static DatastoreBackend open(String project, DelayProxy proxy) {
-    String address = "127.0.0.1:" + proxy.port();
+  static DatastoreBackend open(String project, TestServer server) {
+    String address = server.hostAndPort();
     DatastoreOptions options =
         DatastoreOptions.newBuilder()
             .setProjectId(project)
@@ -48,7 +48,7 @@ final class OverTls {
     try {
       return channel
           .proxyDetector(address -> null)
-          .sslContext(GrpcSslContexts.forClient().trustManager(DelayProxy.trustManager()).build());
+          .sslContext(GrpcSslContexts.forClient().trustManager(TestServer.trustManager()).build());
     } catch (SSLException e) {
       throw new UncheckedIOException(e);
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.api.gax.core.NoCredentialsProvider;
+import com.google.cloud.datastore.v1.DatastoreClient;
 import com.google.cloud.datastore.v1.DatastoreSettings;
 import dev.kindred.Index;
 import dev.kindred.IndexNotReadyException;
@@ -14,15 +15,21 @@ import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.StoreOptions;
 import dev.kindred.UnavailableException;
-import dev.kindred.testing.DelayProxy;
+import dev.kindred.spi.Backend;
 import dev.kindred.testing.Hold;
 import dev.kindred.testing.TestServer;
+import io.grpc.ManagedChannel;
+import io.grpc.netty.shaded.io.grpc.netty.GrpcSslContexts;
+import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What only the strict server and a real connection show. */
 class StrictServerTest {
@@ -31,22 +38,47 @@ class StrictServerTest {
 
   @AutoClose private final Fixture fixture = new Fixture(SERVER);
 
-  @Test
-  void aSilentConnectionIsReplaced() {
-    try (DelayProxy tls = DelayProxy.tls(SERVER.endpoint());
-        Store store =
-            Store.open(OverTls.open(fixture.project, tls), Schema.of(), Fixture.OPTIONS)) {
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aSilentConnectionIsReplaced(boolean tls) {
+    Backend backend =
+        tls
+            ? OverTls.open(fixture.project, SERVER)
+            : DatastoreBackend.builder(fixture.project).emulator(SERVER.hostAndPort()).open();
+    try (Store store = Store.open(backend, Schema.of(), Fixture.OPTIONS)) {
       for (int i = 0; i < 8; i++) {
         store.put(row(1, i)); // opens each channel of the pool
       }
-      tls.silenceConnections();
-      assertThatThrownBy(() -> store.withTimeout(Duration.ofSeconds(1)).get(KEY))
-          .isInstanceOf(UnavailableException.class);
+      SERVER.silenceConnections();
+
+      Store hasty = store.withTimeout(Duration.ofMillis(400));
+      assertThatThrownBy(() -> hasty.get(KEY)).isInstanceOf(UnavailableException.class);
+      // On a slow machine that get may have ended too soon after its request to tell a silence.
+      assertThat(store.get(KEY)).contains(row(1, 7));
       for (int i = 0; i < 8; i++) {
         store.put(row(1, i));
       }
-      assertThat(store.get(KEY)).contains(row(1, 7));
     }
+  }
+
+  @Test
+  void anApplicationsOwnClientReachesTheServerOverTls() throws IOException {
+    // doc:start strict-tls
+    ManagedChannel channel =
+        NettyChannelBuilder.forAddress(new InetSocketAddress("127.0.0.1", SERVER.port()))
+            .sslContext(GrpcSslContexts.forClient().trustManager(TestServer.trustManager()).build())
+            .build();
+    // doc:end
+    try (DatastoreClient client =
+            DatastoreClient.create(Connection.overChannel(SERVER.hostAndPort(), channel).build());
+        Store store =
+            Store.open(
+                DatastoreBackend.builder(fixture.project).client(client).open(), Schema.of())) {
+      store.put(row(1, 1));
+    } finally {
+      channel.shutdownNow();
+    }
+    assertThat(fixture.getNative(KEY).containsProperties("v")).isTrue();
   }
 
   @Test

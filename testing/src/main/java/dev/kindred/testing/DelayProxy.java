@@ -10,7 +10,6 @@ import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
-import javax.net.ssl.TrustManager;
 
 /**
  * A loopback proxy that adds latency to any TCP protocol, such as Redis's. Bytes reach the server a
@@ -27,32 +26,31 @@ public final class DelayProxy implements AutoCloseable {
 
   private volatile Duration delay = Duration.ZERO;
 
-  private DelayProxy(URI server) {
-    listener = new Listener(server);
+  private DelayProxy(URI server, int port) {
+    listener = new Listener(server, port);
   }
 
   /** Starts a proxy to the host and port of the URI. */
   public static DelayProxy tcp(URI server, Duration perRoundTrip) {
     Threads.requireDelay(perRoundTrip);
-    DelayProxy proxy = new DelayProxy(server).delay(perRoundTrip);
-    proxy.listener.accept(proxy::relay);
+    DelayProxy proxy = new DelayProxy(server, 0).delay(perRoundTrip);
+    proxy.listener.accept(client -> proxy.relay(client, new byte[0]));
     return proxy;
   }
 
-  /**
-   * Starts a proxy that speaks TLS to gRPC clients, and plaintext to the server. It adds no delay
-   * until told to. Clients must use {@link #trustManager()}.
-   */
-  public static DelayProxy tls(URI server) {
-    LoopbackTls tls = LoopbackTls.get();
-    DelayProxy proxy = new DelayProxy(server);
-    proxy.listener.accept(client -> proxy.relay(tls.accept(client)));
+  /** A proxy on a port, or with 0 on any, that speaks TLS to the gRPC clients which ask for it. */
+  static DelayProxy offeringTls(URI server, int port) {
+    DelayProxy proxy = new DelayProxy(server, port);
+    proxy.listener.accept(
+        client -> {
+          byte[] first = client.getInputStream().readNBytes(1);
+          if (LoopbackTls.isHandshake(first)) {
+            proxy.relay(LoopbackTls.get().accept(client, first), new byte[0]);
+          } else {
+            proxy.relay(client, first);
+          }
+        });
     return proxy;
-  }
-
-  /** Trusts the certificate of the {@link #tls} proxies, which is for 127.0.0.1, and no other. */
-  public static TrustManager trustManager() {
-    return LoopbackTls.get().trust();
   }
 
   /**
@@ -85,9 +83,11 @@ public final class DelayProxy implements AutoCloseable {
     listener.close();
   }
 
-  private void relay(Socket client) throws IOException {
+  /** Relays a connection, starting with the bytes that have been read from it already. */
+  private void relay(Socket client, byte[] first) throws IOException {
     try (Socket server = listener.connect()) {
       int born = generation.get();
+      server.getOutputStream().write(first);
       BooleanSupplier live = () -> generation.get() == born;
       BlockingQueue<Chunk> inFlight = new ArrayBlockingQueue<>(CHUNKS_IN_FLIGHT);
       listener.serve(client, from -> receive(from, inFlight, live));

@@ -31,7 +31,7 @@ public abstract sealed class FaultProxy implements AutoCloseable
    * which Google's clients bring.
    */
   public static FaultProxy grpc(URI server) {
-    return GrpcFaultProxy.start(server, 0);
+    return GrpcFaultProxy.start(server);
   }
 
   /**

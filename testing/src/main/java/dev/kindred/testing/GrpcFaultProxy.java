@@ -36,7 +36,7 @@ final class GrpcFaultProxy extends FaultProxy {
   private final ManagedChannel channel;
   private final Server listener;
 
-  private GrpcFaultProxy(URI server, int port) {
+  private GrpcFaultProxy(URI server) {
     channel =
         NettyChannelBuilder.forAddress(new InetSocketAddress(server.getHost(), server.getPort()))
             .usePlaintext()
@@ -46,7 +46,7 @@ final class GrpcFaultProxy extends FaultProxy {
             .maxInboundMetadataSize(MAX_METADATA_BYTES)
             .build();
     listener =
-        NettyServerBuilder.forAddress(new InetSocketAddress(ServerProcess.LOOPBACK, port))
+        NettyServerBuilder.forAddress(new InetSocketAddress(ServerProcess.LOOPBACK, 0))
             .directExecutor()
             .maxInboundMessageSize(Integer.MAX_VALUE)
             .permitKeepAliveTime(1, TimeUnit.SECONDS)
@@ -55,9 +55,8 @@ final class GrpcFaultProxy extends FaultProxy {
             .build();
   }
 
-  /** Listens on a port, or with 0 on any. */
-  static FaultProxy start(URI server, int port) {
-    GrpcFaultProxy proxy = new GrpcFaultProxy(server, port);
+  static FaultProxy start(URI server) {
+    GrpcFaultProxy proxy = new GrpcFaultProxy(server);
     try {
       proxy.listener.start();
       return proxy;

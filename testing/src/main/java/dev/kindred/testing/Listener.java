@@ -31,10 +31,15 @@ final class Listener implements AutoCloseable {
   private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
 
   Listener(URI server) {
+    this(server, 0);
+  }
+
+  /** Listens on a port, or with 0 on any. */
+  Listener(URI server, int number) {
     this.server = server;
     try {
       port = new ServerSocket();
-      port.bind(new InetSocketAddress(ServerProcess.LOOPBACK, 0), BACKLOG);
+      port.bind(new InetSocketAddress(ServerProcess.LOOPBACK, number), BACKLOG);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -2,6 +2,7 @@ package dev.kindred.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Files;
@@ -71,9 +72,16 @@ record LoopbackTls(SSLContext server, TrustManager trust) {
     return new LoopbackTls(server, trust.getTrustManagers()[0]);
   }
 
-  /** Speaks TLS to a client that has connected, and offers it HTTP/2. */
-  Socket accept(Socket client) throws IOException {
-    SSLSocket secure = (SSLSocket) server.getSocketFactory().createSocket(client, null, true);
+  /** Whether a client that sends this first wants TLS. */
+  static boolean isHandshake(byte[] first) {
+    return first.length > 0 && first[0] == 22;
+  }
+
+  /** Speaks TLS to a client whose first bytes have been read, and offers it HTTP/2. */
+  Socket accept(Socket client, byte[] first) throws IOException {
+    SSLSocket secure =
+        (SSLSocket)
+            server.getSocketFactory().createSocket(client, new ByteArrayInputStream(first), true);
     SSLParameters parameters = secure.getSSLParameters();
     parameters.setApplicationProtocols(new String[] {"h2"});
     secure.setSSLParameters(parameters);

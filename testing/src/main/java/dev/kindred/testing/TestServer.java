@@ -3,6 +3,7 @@ package dev.kindred.testing;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
+import javax.net.ssl.TrustManager;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
@@ -23,6 +24,7 @@ public final class TestServer implements AutoCloseable, BeforeAllCallback, Befor
 
   private @Nullable ServerProcess process;
   private @Nullable FaultProxy front;
+  private @Nullable DelayProxy network;
   private @Nullable String unavailable;
   private @Nullable TestServer strict;
   private int port;
@@ -33,7 +35,8 @@ public final class TestServer implements AutoCloseable, BeforeAllCallback, Befor
   }
 
   /**
-   * With rules, clients reach the server through a gRPC proxy that applies them to every request.
+   * With rules, clients reach the server through a gRPC proxy that applies them to every request,
+   * and over connections that can use TLS or fall silent.
    */
   TestServer(String name, Launcher launcher, @Nullable URI external, @Nullable Fault rules) {
     this.rules = rules;
@@ -93,11 +96,10 @@ public final class TestServer implements AutoCloseable, BeforeAllCallback, Befor
       } else {
         int inner = ServerProcess.freePort();
         process = ServerProcess.start(launcher, inner);
-        front =
-            GrpcFaultProxy.start(
-                URI.create("http://" + ServerProcess.LOOPBACK + ":" + inner), port);
+        front = FaultProxy.grpc(URI.create("http://" + ServerProcess.LOOPBACK + ":" + inner));
         front.onAny().always(rules);
-        chosen = front.port();
+        network = DelayProxy.offeringTls(front.endpoint(), port);
+        chosen = network.port();
       }
       port = chosen;
       return this;
@@ -115,6 +117,10 @@ public final class TestServer implements AutoCloseable, BeforeAllCallback, Befor
 
   /** Kills the server, losing its data, and returns once it has gone. */
   public synchronized void stop() {
+    if (network != null) {
+      network.close();
+      network = null;
+    }
     if (front != null) {
       front.close();
       front = null;
@@ -134,6 +140,28 @@ public final class TestServer implements AutoCloseable, BeforeAllCallback, Befor
       throw new IllegalStateException("Only a plain server that was started here can crash");
     }
     process = process.crash(port);
+  }
+
+  /**
+   * From now on loses all that is sent over the open connections, and leaves them open, as a NAT
+   * gateway does that has forgotten them. New ones work. It hits every client of this server.
+   *
+   * @throws IllegalStateException unless this is a running strict server that speaks gRPC
+   */
+  public synchronized void silenceConnections() {
+    if (network == null) {
+      throw new IllegalStateException(
+          "Only a running strict Datastore, Firestore or Spanner server can fall silent. Put a DelayProxy before any other.");
+    }
+    network.silenceConnections();
+  }
+
+  /**
+   * Trusts the certificate with which the strict Datastore, Firestore and Spanner servers answer a
+   * client that uses TLS, and no other. It is for 127.0.0.1.
+   */
+  public static TrustManager trustManager() {
+    return LoopbackTls.get().trust();
   }
 
   /** Returns {@code http://host:port}, starting the server if it has never run. */
