@@ -1,6 +1,13 @@
 package dev.kindred.examples;
 
+import dev.kindred.Write;
+import dev.kindred.Patch;
+import dev.kindred.WriteResult;
+import dev.kindred.StoreException;
+import dev.kindred.MissingIndexException;
+import dev.kindred.AlreadyExistsException;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.kindred.CompositeName;
 import dev.kindred.Cursor;
@@ -128,22 +135,75 @@ class GuideTest {
   }
 
   @Test
-  void transactions() {
+  void aGuardedGroupCanBeQueriedInATransaction() {
     Key hotel = Key.of("Hotel", "seaview");
-    String requestId = "request-1";
-    for (int call = 0; call < 2; call++) {
-      // doc:start guide-transaction
-      Key booking =
-          store.transactAndGet(
-              TransactionOptions.defaults().idempotencyKey(requestId),
-              tx -> {
-                if (tx.count(Query.of("Booking").ancestor(hotel)) >= 4) {
-                  throw new IllegalStateException("The hotel is full");
-                }
-                return tx.put(Entity.builder(hotel.incompleteChild("Booking")).build());
-              });
+
+    for (int guest = 0; guest < 5; guest++) {
+      // doc:start guide-guarded
+      store.transact(
+          tx -> {
+            if (tx.count(Query.of("Booking").ancestor(hotel)) < 4) {
+              tx.put(Entity.builder(hotel.incompleteChild("Booking")).build());
+            }
+          });
       // doc:end
-      assertThat(store.list(Query.of("Booking"))).extracting(Entity::key).containsExactly(booking);
     }
+
+    assertThat(store.count(Query.of("Booking"))).isEqualTo(4);
+  }
+
+  @Test
+  void whichQueriesTheIndexesServe() {
+    // doc:start guide-served
+    Query open = Query.of("Order").eq("status", "open");
+    store.list(open.orderByDesc("total"));
+    store.list(open.gt("total", 100).orderByDesc("total"));
+    store.list(open.eq("total", 100));
+    store.list(Query.of("Order").eq("tags", "gift").eq("tags", "rush")); // merges two ranges
+    Query refused = Query.of("Order").orderByDesc("total"); // it does not fix the status
+    // doc:end
+
+    assertThatThrownBy(() -> store.list(refused)).isInstanceOf(MissingIndexException.class);
+  }
+
+  @Test
+  void aBatchSaysWhatBecameOfEachKey() {
+    Entity taken = Entity.builder(Key.of("Order", 1)).build();
+    Entity fresh = Entity.builder(Key.of("Order", 2)).build();
+    store.put(taken);
+
+    // doc:start guide-batch
+    List<WriteResult> results = store.write(List.of(Write.insert(taken), Write.put(fresh)));
+    StoreException first = results.get(0).error(); // AlreadyExistsException
+    boolean second = results.get(1).applied(); // true
+    // doc:end
+
+    assertThat(first).isInstanceOf(AlreadyExistsException.class);
+    assertThat(second).isTrue();
+  }
+
+  @Test
+  void aRepeatedTransferHappensOnce() {
+    Key from = store.put(Entity.builder(Key.of("Account", "ann")).set("cents", 800).build());
+    Key to = store.put(Entity.builder(Key.of("Account", "bob")).set("cents", 0).build());
+    String requestId = "request-1";
+
+    for (int call = 0; call < 2; call++) {
+      // doc:start guide-transfer
+      store.transact(
+          TransactionOptions.defaults().idempotencyKey(requestId), // optional
+          tx -> {
+            if (tx.get(from).orElseThrow().getLong("cents") < 300) {
+              throw new IllegalStateException("Too little money"); // writes nothing
+            }
+            tx.patch(Patch.of(from).add("cents", -300));
+            tx.patch(Patch.of(to).add("cents", 300));
+          });
+      // doc:end
+    }
+
+    assertThat(store.list(Query.of("Account")))
+        .extracting(account -> account.getLong("cents"))
+        .containsExactly(500L, 300L);
   }
 }
