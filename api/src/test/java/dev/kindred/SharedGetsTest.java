@@ -239,9 +239,7 @@ class SharedGetsTest {
   void theApplicationsExecutorDoesAllTheWorkHoweverSmallItIs() throws InterruptedException {
     backend.open = true;
     ExecutorService executor = Executors.newSingleThreadExecutor(task -> new Thread(task, "own"));
-    // doc:start own-executor
     StoreOptions options = StoreOptions.defaults().executor(executor);
-    // doc:end
     List<Key> keys = LongStream.rangeClosed(1, 250).mapToObj(id -> Key.of("A", id)).toList();
     try (Store borrowing = Store.open(backend, Schema.of(), options)) {
       assertThat(borrowing.async().getAll(keys).join()).hasSize(250);

@@ -1,25 +1,25 @@
 package dev.kindred.examples;
 
-import dev.kindred.Write;
-import dev.kindred.Patch;
-import dev.kindred.WriteResult;
-import dev.kindred.StoreException;
-import dev.kindred.MissingIndexException;
-import dev.kindred.AlreadyExistsException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.kindred.AlreadyExistsException;
 import dev.kindred.CompositeName;
 import dev.kindred.Cursor;
 import dev.kindred.Entity;
 import dev.kindred.Index;
 import dev.kindred.Key;
+import dev.kindred.MissingIndexException;
 import dev.kindred.Page;
+import dev.kindred.Patch;
 import dev.kindred.Query;
 import dev.kindred.Schema;
 import dev.kindred.Store;
+import dev.kindred.StoreException;
 import dev.kindred.TransactionOptions;
 import dev.kindred.Versioned;
+import dev.kindred.Write;
+import dev.kindred.WriteResult;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.stream.IntStream;
