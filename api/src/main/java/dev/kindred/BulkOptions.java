@@ -1,5 +1,6 @@
 package dev.kindred;
 
+import dev.kindred.spi.support.Copyable;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -10,8 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** How index builds, scrubs and jobs run. Immutable. */
 public final class BulkOptions {
-  // Set only on a fresh copy, before the final field of its BulkOptions publishes it.
-  private static final class State {
+  private static final class State extends Copyable<State> {
     int workers;
     // Three of Datastore's replies of 300, and one commit.
     int batchSize = 900;
@@ -29,16 +29,7 @@ public final class BulkOptions {
   }
 
   private BulkOptions with(Consumer<State> change) {
-    State copy = new State();
-    copy.workers = state.workers;
-    copy.batchSize = state.batchSize;
-    copy.maxFailures = state.maxFailures;
-    copy.checkpointInterval = state.checkpointInterval;
-    copy.rate = state.rate;
-    copy.listener = state.listener;
-    copy.cancelled = state.cancelled;
-    change.accept(copy);
-    return new BulkOptions(copy);
+    return new BulkOptions(state.with(change));
   }
 
   public static BulkOptions defaults() {

@@ -1,21 +1,12 @@
 package dev.kindred;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.kindred.internal.mapping.FieldNames;
 import dev.kindred.spi.support.EntityLayout;
 import dev.kindred.spi.support.TallyRule;
-import dev.kindred.spi.support.Text;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
-import java.util.UUID;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,92 +19,28 @@ import org.jspecify.annotations.Nullable;
  * Properties may be dotted paths into embedded entities.
  */
 public final class Index implements Declaration {
-  private final String kind;
-  private final boolean ancestor;
-  private final List<String> equalities;
-  private final List<Sort> sorts;
-  private final int shards;
-  private final boolean eventual;
-  private final boolean reversible;
-  private final boolean unique;
-  private final @Nullable List<String> carried;
-  private final @Nullable List<String> tallied;
-  private final Map<String, ValueType> types;
+  private final IndexDefinition definition;
   private final List<String> properties;
-  private final @Nullable FieldNames fields;
   private volatile @Nullable String id;
 
-  /** The mutable twin from which each wither makes its copy. */
-  private static final class Draft {
-    @Nullable FieldNames fields;
-    boolean ancestor;
-    final List<String> equalities = new ArrayList<>();
-    final List<Sort> sorts = new ArrayList<>();
-    int shards = 1;
-    boolean eventual;
-    boolean reversible;
-    boolean unique;
-    @Nullable List<String> carried;
-    @Nullable List<String> tallied;
-    final Map<String, ValueType> types = new TreeMap<>();
-  }
-
-  private Index(String kind, Draft draft) {
-    this.kind = kind;
-    this.fields = draft.fields;
-    this.ancestor = draft.ancestor;
-    this.equalities = List.copyOf(draft.equalities);
-    this.sorts = List.copyOf(draft.sorts);
-    this.shards = draft.shards;
-    this.eventual = draft.eventual;
-    this.reversible = draft.reversible;
-    this.unique = draft.unique;
-    this.tallied = draft.tallied;
-    this.carried = draft.carried;
-    this.types = Collections.unmodifiableMap(draft.types);
+  private Index(IndexDefinition definition) {
+    definition.check();
+    this.definition = definition;
     this.properties =
-        Stream.concat(equalities.stream(), sorts.stream().map(Sort::property)).toList();
-    if (unique && (eventual || ancestor || !sorts.isEmpty())) {
-      throw new InvalidInputException(
-          this + " is unique, so it can have only an equality part, and cannot be eventual");
-    }
-    if (carried != null && (eventual || unique)) {
-      throw new InvalidInputException(
-          this
-              + " cannot carry properties: an eventual index holds whole entities already, and a unique one lists one");
-    }
-    if (tallied != null && ancestor) {
-      throw new InvalidInputException(
-          this
-              + " cannot be both tallied and an ancestor index. Store the parent in a property, and tally by that.");
-    }
-    if (eventual && ancestor) {
-      throw new InvalidInputException(
-          this
-              + " cannot be both eventual and an ancestor index: an eventual index has one entry for each entity");
-    }
+        concat(definition.equalities, definition.sorts.stream().map(Sort::property).toList());
   }
 
-  private Index with(Consumer<Draft> change) {
-    Draft draft = new Draft();
-    draft.fields = fields;
-    draft.ancestor = ancestor;
-    draft.equalities.addAll(equalities);
-    draft.sorts.addAll(sorts);
-    draft.shards = shards;
-    draft.eventual = eventual;
-    draft.reversible = reversible;
-    draft.unique = unique;
-    draft.tallied = tallied;
-    draft.carried = carried;
-    draft.types.putAll(types);
-    change.accept(draft);
-    return new Index(kind, draft);
+  private Index with(Consumer<IndexDefinition> change) {
+    return new Index(definition.with(change));
+  }
+
+  private static <T> List<T> concat(List<T> first, List<T> second) {
+    return Stream.concat(first.stream(), second.stream()).toList();
   }
 
   /** Starts an index of a kind, in every namespace. */
   public static Index on(String kind) {
-    return new Index(Key.incomplete(kind).kind(), new Draft());
+    return new Index(new IndexDefinition(Key.incomplete(kind).kind()));
   }
 
   /**
@@ -127,7 +54,7 @@ public final class Index implements Declaration {
 
   /** As {@link #on(Class)}, for a store whose profile names kinds or properties in its own way. */
   public static Index on(Class<?> type, MappingProfile profile) {
-    return on(profile.kind(type)).with(draft -> draft.fields = new FieldNames(type, profile));
+    return on(profile.kind(type)).with(copy -> copy.fields = new FieldNames(type, profile));
   }
 
   /** What Datastore gives for free: equality, range and both sort directions on each property. */
@@ -140,16 +67,16 @@ public final class Index implements Declaration {
 
   /** Makes this an index for queries that have an ancestor. */
   public Index ancestor() {
-    return with(draft -> draft.ancestor = true);
+    return with(copy -> copy.ancestor = true);
   }
 
   /** Adds to the equality part, which comes before the sort part. */
   public Index equalTo(String... properties) {
-    if (!sorts.isEmpty()) {
+    if (!definition.sorts.isEmpty()) {
       throw new InvalidInputException("In " + this + ", equalTo must come before asc and desc");
     }
     List.of(properties).forEach(EntityLayout::checkName);
-    return with(draft -> draft.equalities.addAll(List.of(properties)));
+    return with(copy -> copy.equalities = concat(copy.equalities, List.of(properties)));
   }
 
   /** As {@link #equalTo(String...)}, on an index of a class. */
@@ -178,15 +105,15 @@ public final class Index implements Declaration {
   }
 
   private FieldNames fieldNames() {
-    if (fields == null) {
+    if (definition.fields == null) {
       throw new InvalidInputException(
           "Only an index that starts from Index.on(Class) can name a field by its getter");
     }
-    return fields;
+    return definition.fields;
   }
 
   @Nullable Class<?> declaringClass() {
-    return fields == null ? null : fields.type();
+    return definition.fields == null ? null : definition.fields.type();
   }
 
   /** Adds an ascending sort property. */
@@ -204,7 +131,7 @@ public final class Index implements Declaration {
     if (!sort.property().equals(Query.KEY)) {
       EntityLayout.checkName(sort.property());
     }
-    return with(draft -> draft.sorts.add(sort));
+    return with(copy -> copy.sorts = concat(copy.sorts, List.of(sort)));
   }
 
   /**
@@ -225,7 +152,7 @@ public final class Index implements Declaration {
               + this
               + ": name one of its properties, and for a list the type of the elements");
     }
-    return with(draft -> draft.types.put(property, type));
+    return with(copy -> copy.addTypes(Map.of(property, type)));
   }
 
   /**
@@ -235,12 +162,12 @@ public final class Index implements Declaration {
     if (count < 1 || count > 64) {
       throw new InvalidInputException(this + " can have 1 to 64 shards, not " + count);
     }
-    return with(draft -> draft.shards = count);
+    return with(copy -> copy.shards = count);
   }
 
   /** Lets queries lag behind writes, which is cheaper on DynamoDB. No property may hold a list. */
   public Index eventual() {
-    return with(draft -> draft.eventual = true);
+    return with(copy -> copy.eventual = true);
   }
 
   /**
@@ -252,7 +179,7 @@ public final class Index implements Declaration {
    * index.
    */
   public Index carrying(String... properties) {
-    return with(draft -> draft.carried = joined(carried, properties));
+    return with(copy -> copy.carried = joined(definition.carried, properties));
   }
 
   /** As {@link #carrying(String...)}, on an index of a class. */
@@ -266,7 +193,7 @@ public final class Index implements Declaration {
    * native index.
    */
   public Index reversible() {
-    return with(draft -> draft.reversible = true);
+    return with(copy -> copy.reversible = true);
   }
 
   /**
@@ -276,7 +203,7 @@ public final class Index implements Declaration {
    * changes.
    */
   public Index unique() {
-    return with(draft -> draft.unique = true);
+    return with(copy -> copy.unique = true);
   }
 
   /**
@@ -289,7 +216,7 @@ public final class Index implements Declaration {
    * the equality part, or anything but a long or null in a summed property.
    */
   public Index tallied(String... summed) {
-    return with(draft -> draft.tallied = joined(tallied, summed));
+    return with(copy -> copy.tallied = joined(definition.tallied, summed));
   }
 
   /** As {@link #tallied(String...)}, on an index of a class. */
@@ -306,14 +233,6 @@ public final class Index implements Declaration {
         .toList();
   }
 
-  private static String call(String method, @Nullable List<String> names) {
-    return names == null
-        ? ""
-        : names.stream()
-            .map(Text::quote)
-            .collect(Collectors.joining(", ", "." + method + "(", ")"));
-  }
-
   private String[] pathsOf(Getter<?, ?> first, Getter<?, ?>[] more) {
     return Stream.concat(Stream.of(first), Stream.of(more))
         .map(fieldNames()::path)
@@ -325,21 +244,25 @@ public final class Index implements Declaration {
    * holds it. Dropping that leaves the index.
    */
   public KindRule tally() {
-    if (tallied == null) {
+    if (definition.tallied == null) {
       throw new InvalidInputException(this + " has no tally. Call tallied(...) first.");
     }
-    return new TallyRule(kind, equalities, sorts.stream().map(Sort::property).toList(), tallied)
+    return new TallyRule(
+            kind(),
+            definition.equalities,
+            definition.sorts.stream().map(Sort::property).toList(),
+            definition.tallied)
         .toRule();
   }
 
   /** The plain index, if it needs one, and the tally; null if it is not tallied. */
   @Nullable List<Declaration> withTallyApart() {
-    if (tallied == null) {
+    if (definition.tallied == null) {
       return null;
     }
     return properties.isEmpty()
         ? List.of(tally())
-        : List.of(with(draft -> draft.tallied = null), tally());
+        : List.of(with(copy -> copy.tallied = null), tally());
   }
 
   /**
@@ -352,21 +275,14 @@ public final class Index implements Declaration {
    */
   public Schema anyCombination(String... always) {
     List<String> required = List.of(always);
-    if (unique || sorts.isEmpty() || !equalities.containsAll(required)) {
+    if (definition.unique
+        || definition.sorts.isEmpty()
+        || !definition.equalities.containsAll(required)) {
       throw new InvalidInputException(
           this
               + ".anyCombination(...) needs at least one sort, and may name only properties of the equality part");
     }
-    List<Index> indexes = new ArrayList<>();
-    for (Sort sort : sorts) {
-      indexes.add(narrowed(required, sort));
-      for (String filter : equalities) {
-        if (!required.contains(filter)) {
-          indexes.add(narrowed(Stream.concat(required.stream(), Stream.of(filter)).toList(), sort));
-        }
-      }
-    }
-    return Schema.of(indexes);
+    return Schema.of(definition.combinations(required).stream().map(Index::new).toList());
   }
 
   /** As {@link #anyCombination(String...)}, on an index of a class. */
@@ -381,50 +297,32 @@ public final class Index implements Declaration {
         .toArray(String[]::new);
   }
 
-  private Index narrowed(List<String> filters, Sort sort) {
-    return with(
-        draft -> {
-          draft.equalities.clear();
-          draft.equalities.addAll(filters);
-          draft.sorts.clear();
-          // An equality makes a sort on its own property idle, and leaves the order of keys.
-          if (!filters.contains(sort.property())) {
-            draft.sorts.add(sort);
-          }
-          draft
-              .types
-              .keySet()
-              .removeIf(name -> !filters.contains(name) && !name.equals(sort.property()));
-          draft.reversible = true;
-        });
-  }
-
   /** This index with the types and reversibility of another declaration that has the same id. */
   Index merge(Index other) {
     return with(
-        draft -> {
-          draft.fields = fields == null ? other.fields : fields;
-          draft.reversible |= other.reversible;
-          draft.types.putAll(other.types);
+        copy -> {
+          copy.fields = copy.fields == null ? other.definition.fields : copy.fields;
+          copy.reversible |= other.isReversible();
+          copy.addTypes(other.types());
         });
   }
 
   public String kind() {
-    return kind;
+    return definition.kind;
   }
 
   public boolean hasAncestor() {
-    return ancestor;
+    return definition.ancestor;
   }
 
   /** The equality part. */
   public List<String> equalities() {
-    return equalities;
+    return definition.equalities;
   }
 
   /** The sort part. */
   public List<Sort> sorts() {
-    return sorts;
+    return definition.sorts;
   }
 
   /** The properties of the equality part, then those of the sort part. */
@@ -433,33 +331,33 @@ public final class Index implements Declaration {
   }
 
   public int shardCount() {
-    return shards;
+    return definition.shards;
   }
 
   public boolean isEventual() {
-    return eventual;
+    return definition.eventual;
   }
 
   public boolean isUnique() {
-    return unique;
+    return definition.unique;
   }
 
   public boolean isCarrying() {
-    return carried != null;
+    return definition.carried != null;
   }
 
   /** The properties named in {@link #carrying}, in order of their names. */
   public List<String> carried() {
-    return carried == null ? List.of() : carried;
+    return definition.carried == null ? List.of() : definition.carried;
   }
 
   public boolean isReversible() {
-    return reversible;
+    return definition.reversible;
   }
 
   /** The declared types, by property. */
   public Map<String, ValueType> types() {
-    return types;
+    return definition.types;
   }
 
   /**
@@ -469,25 +367,7 @@ public final class Index implements Declaration {
   public String id() {
     String known = id;
     if (known == null) {
-      StringBuilder definition =
-          new StringBuilder(Text.quote(kind))
-              .append(ancestor ? 'a' : '-')
-              .append(eventual ? 'e' : '-')
-              .append(shards)
-              .append(unique ? "u" : "");
-      equalities.forEach(name -> definition.append('=').append(Text.quote(name)));
-      sorts.forEach(
-          sort ->
-              definition.append(sort.descending() ? '>' : '<').append(Text.quote(sort.property())));
-      if (carried != null) {
-        definition.append('+');
-        carried.forEach(name -> definition.append(Text.quote(name)));
-      }
-      known =
-          HexFormat.of()
-              .toHexDigits(
-                  UUID.nameUUIDFromBytes(definition.toString().getBytes(UTF_8))
-                      .getMostSignificantBits());
+      known = definition.id();
       id = known;
     }
     return known;
@@ -498,9 +378,9 @@ public final class Index implements Declaration {
     return this == other
         || (other instanceof Index index
             && id().equals(index.id())
-            && reversible == index.reversible
-            && Objects.equals(tallied, index.tallied)
-            && types.equals(index.types));
+            && isReversible() == index.isReversible()
+            && Objects.equals(definition.tallied, index.definition.tallied)
+            && types().equals(index.types()));
   }
 
   @Override
@@ -511,26 +391,6 @@ public final class Index implements Declaration {
   /** The Java expression that declares this index. */
   @Override
   public String toString() {
-    StringBuilder out =
-        new StringBuilder("Index.on(" + Text.quote(kind) + ")")
-            .append(ancestor ? ".ancestor()" : "");
-    if (!equalities.isEmpty()) {
-      out.append(
-          equalities.stream().map(Text::quote).collect(Collectors.joining(", ", ".equalTo(", ")")));
-    }
-    sorts.forEach(
-        sort ->
-            out.append(sort.descending() ? ".desc(" : ".asc(")
-                .append(Text.quote(sort.property()))
-                .append(')'));
-    types.forEach(
-        (name, type) -> out.append(".typed(" + Text.quote(name) + ", ValueType." + type + ")"));
-    return out
-        + (shards > 1 ? ".shards(" + shards + ")" : "")
-        + (eventual ? ".eventual()" : "")
-        + call("carrying", carried)
-        + (unique ? ".unique()" : "")
-        + (reversible ? ".reversible()" : "")
-        + call("tallied", tallied);
+    return definition.toString();
   }
 }

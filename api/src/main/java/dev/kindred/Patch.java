@@ -1,15 +1,14 @@
 package dev.kindred;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.kindred.spi.support.Access.PatchStep;
 import dev.kindred.spi.support.Access.PatchStep.Verb;
+import dev.kindred.spi.support.Copyable;
 import dev.kindred.spi.support.Values;
 import java.math.BigDecimal;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,48 +23,46 @@ import org.jspecify.annotations.Nullable;
  * entity holds, can only be given to {@link Repository#patch}.
  */
 public final class Patch {
-  private final Key key;
-  private final Entity values;
-  private final Entity additions;
-  private final Entity removals;
-  private final Entity conditions;
+  private static final Entity NONE = Entity.embedded().build();
 
-  /** The calls that built it, for a repository to convert. */
-  private final List<PatchStep> steps;
+  private static final class State extends Copyable<State> {
+    Entity values = NONE;
+    Entity additions = NONE;
+    Entity removals = NONE;
+    Entity conditions = NONE;
 
-  /** Whether only a repository can make sense of them, so that the other fields are incomplete. */
-  private final boolean needsClass;
+    /** The calls that built it, for a repository to convert. */
+    List<PatchStep> steps = List.of();
 
-  private Patch(Key key, Entity values, Entity additions, Entity removals, Entity conditions) {
-    this(key, values, additions, removals, conditions, List.of(), false);
+    /**
+     * Whether only a repository can make sense of them, so that the other fields are incomplete.
+     */
+    boolean needsClass;
+
+    /** Drops the earlier changes to a property. */
+    void forget(String name) {
+      values = without(values, name);
+      additions = without(additions, name);
+      removals = without(removals, name);
+    }
   }
 
-  private Patch(
-      Key key,
-      Entity values,
-      Entity additions,
-      Entity removals,
-      Entity conditions,
-      List<PatchStep> steps,
-      boolean needsClass) {
-    this.steps = steps;
-    this.needsClass = needsClass;
+  private final Key key;
+  private final State state;
+
+  private Patch(Key key, State state) {
     this.key = key;
-    this.values = values;
-    this.additions = additions;
-    this.removals = removals;
-    this.conditions = conditions;
+    this.state = state;
   }
 
   /** A patch that changes nothing yet. */
   public static Patch of(Key key) {
-    Entity none = Entity.embedded().build();
-    return new Patch(key.requireComplete(), none, none, none, none);
+    return new Patch(key.requireComplete(), new State());
   }
 
   /** Sets an indexable value, of a type that {@link Entity.Builder#set(String, Object)} takes. */
   public Patch set(String name, @Nullable Object value) {
-    return then(Verb.SET, name, value, () -> set(name, value, false));
+    return then(Verb.SET, name, value, copy -> set(copy, name, value, false));
   }
 
   /** Sets a field. */
@@ -75,16 +72,12 @@ public final class Patch {
 
   /** Sets a value, and marks it unindexed. */
   public Patch setUnindexed(String name, @Nullable Object value) {
-    return then(Verb.SET, name, value, () -> set(name, value, true));
+    return then(Verb.SET, name, value, copy -> set(copy, name, value, true));
   }
 
-  private Patch set(String name, @Nullable Object value, boolean unindexed) {
-    return new Patch(
-        key,
-        values.toBuilder().set(name, value, unindexed).build(),
-        without(additions, name),
-        without(removals, name),
-        conditions);
+  private static void set(State copy, String name, @Nullable Object value, boolean unindexed) {
+    copy.forget(name);
+    copy.values = copy.values.toBuilder().set(name, value, unindexed).build();
   }
 
   /**
@@ -92,7 +85,7 @@ public final class Patch {
    * past 64 bits, is an {@link InvalidInputException} that changes nothing.
    */
   public Patch add(String name, long amount) {
-    return then(Verb.ADD, name, amount, () -> plus(name, amount));
+    return then(Verb.ADD, name, amount, copy -> plus(copy, name, amount));
   }
 
   /** Adds to a field that is a number. */
@@ -105,21 +98,24 @@ public final class Patch {
     return then(Verb.ADD, field, amount, null);
   }
 
-  private Patch plus(String name, long amount) {
-    if (values.has(name) || removals.has(name)) {
-      return set(name, sum(name, values.get(name), amount), values.isUnindexed(name));
+  private void plus(State copy, String name, long amount) {
+    if (copy.values.has(name) || copy.removals.has(name)) {
+      set(copy, name, sum(name, copy.values.get(name), amount), copy.values.isUnindexed(name));
+    } else {
+      copy.additions = with(copy.additions, name, sum(name, copy.additions.get(name), amount));
     }
-    return new Patch(
-        key,
-        values,
-        with(additions, name, sum(name, additions.get(name), amount)),
-        removals,
-        conditions);
   }
 
   /** Makes the property absent. */
   public Patch remove(String name) {
-    return then(Verb.REMOVE, name, null, () -> minus(name));
+    return then(
+        Verb.REMOVE,
+        name,
+        null,
+        copy -> {
+          copy.forget(name);
+          copy.removals = with(copy.removals, name, null);
+        });
   }
 
   /** Gives a field its default. */
@@ -127,21 +123,12 @@ public final class Patch {
     return then(Verb.REMOVE, field, null, null);
   }
 
-  private Patch minus(String name) {
-    return new Patch(
-        key,
-        without(values, name),
-        without(additions, name),
-        with(removals, name, null),
-        conditions);
-  }
-
   /**
    * Requires a property to equal a value, of the same type and as a whole. Null stands for a null
    * or an absent property.
    */
   public Patch onlyIf(String name, @Nullable Object value) {
-    return then(Verb.ONLY_IF, name, value, () -> requiring(name, value));
+    return then(Verb.ONLY_IF, name, value, copy -> require(copy, name, value));
   }
 
   /** Requires a field to equal a value. */
@@ -151,25 +138,31 @@ public final class Patch {
 
   /** This patch after one more call; {@code plain} makes that call if it needs no class. */
   private Patch then(
-      Verb verb, Object field, @Nullable Object value, @Nullable Supplier<Patch> plain) {
+      Verb verb, Object field, @Nullable Object value, @Nullable Consumer<State> plain) {
     boolean held =
         value instanceof Collection<?> all
             ? all.stream().allMatch(each -> Values.isValue(each) && !(each instanceof Collection))
             : Values.isValue(value);
-    boolean applies = plain != null && held && !needsClass;
-    Patch next = applies ? requireNonNull(plain).get() : this;
-    List<PatchStep> longer =
-        Stream.concat(steps.stream(), Stream.of(new PatchStep(verb, field, value))).toList();
+    PatchStep step = new PatchStep(verb, field, value);
     return new Patch(
-        key, next.values, next.additions, next.removals, next.conditions, longer, !applies);
+        key,
+        state.with(
+            copy -> {
+              copy.steps = Stream.concat(copy.steps.stream(), Stream.of(step)).toList();
+              if (plain != null && held && !copy.needsClass) {
+                plain.accept(copy);
+              } else {
+                copy.needsClass = true;
+              }
+            }));
   }
 
   List<PatchStep> steps() {
-    return steps;
+    return state.steps;
   }
 
   private void requirePlain() {
-    if (needsClass) {
+    if (state.needsClass) {
       throw new InvalidInputException(
           "The patch of "
               + key
@@ -177,21 +170,18 @@ public final class Patch {
     }
   }
 
-  private Patch requiring(String name, @Nullable Object value) {
-    Entity next = with(conditions, name, value);
-    if (conditions.has(name) && !next.equals(conditions)) {
+  private void require(State copy, String name, @Nullable Object value) {
+    Entity next = with(copy.conditions, name, value);
+    if (copy.conditions.has(name) && !next.equals(copy.conditions)) {
       throw new InvalidInputException(
           "The patch of " + key + " requires two values of " + name + ", so it could never apply");
     }
-    return new Patch(key, values, additions, removals, next);
+    copy.conditions = next;
   }
 
   /** The same changes to another entity. */
   public Patch withKey(Key other) {
-    return other.equals(key)
-        ? this
-        : new Patch(
-            other.requireComplete(), values, additions, removals, conditions, steps, needsClass);
+    return other.equals(key) ? this : new Patch(other.requireComplete(), state);
   }
 
   public Key key() {
@@ -201,37 +191,42 @@ public final class Patch {
   /** The properties to set, as an embedded entity. Their marks replace the stored ones. */
   public Entity values() {
     requirePlain();
-    return values;
+    return state.values;
   }
 
   /** The longs to add, as an embedded entity. */
   public Entity additions() {
-    return additions;
+    return state.additions;
   }
 
   /** The properties to remove. */
   public List<String> removals() {
-    return removals.names();
+    return state.removals.names();
   }
 
   /** The values required, as an embedded entity. */
   public Entity conditions() {
-    return conditions;
+    return state.conditions;
   }
 
   /** What the patch makes of an entity; empty if a condition fails. */
   public Optional<Entity> applyTo(Entity entity) {
     requirePlain();
-    for (String name : conditions.names()) {
-      if (!with(conditions, name, entity.get(name)).equals(conditions)) {
+    for (String name : state.conditions.names()) {
+      if (!with(state.conditions, name, entity.get(name)).equals(state.conditions)) {
         return Optional.empty();
       }
     }
     Entity.Builder patched = entity.toBuilder();
-    values.names().forEach(name -> patched.set(name, values.get(name), values.isUnindexed(name)));
-    additions
+    state
+        .values
         .names()
-        .forEach(name -> patched.set(name, sum(name, entity.get(name), additions.getLong(name))));
+        .forEach(name -> patched.set(name, state.values.get(name), state.values.isUnindexed(name)));
+    state
+        .additions
+        .names()
+        .forEach(
+            name -> patched.set(name, sum(name, entity.get(name), state.additions.getLong(name))));
     removals().forEach(patched::remove);
     return Optional.of(patched.build());
   }
@@ -272,12 +267,12 @@ public final class Patch {
     return "Patch of "
         + key
         + ": set "
-        + values.names()
+        + state.values.names()
         + ", add "
-        + additions.names()
+        + state.additions.names()
         + ", remove "
         + removals()
         + ", only if "
-        + conditions.names();
+        + state.conditions.names();
   }
 }

@@ -38,58 +38,19 @@ public final class Query {
   /** The predicate of a union over no values, which no entity meets. */
   private static final Predicate<Entity> NOTHING = Objects::isNull;
 
-  // Set only on a fresh copy, before the final field of its Query publishes it.
-  private static final class State {
-    String kind = "";
-    @Nullable String namespace;
-    @Nullable ClassMapper<?> mapper;
-    @Nullable Key ancestor;
-    List<Filter> filters = List.of();
-    List<Sort> sorts = List.of();
-    List<Query> branches = List.of();
-    @Nullable List<String> projection;
-    List<Predicate<Entity>> predicates = List.of();
-    boolean distinct;
-    boolean reversed;
-    long limit = Long.MAX_VALUE;
-    long offset;
-    long scanBudget = 10_000;
+  private final QueryParts parts;
+
+  private Query(QueryParts parts) {
+    this.parts = parts;
   }
 
-  private final State state;
-
-  private Query(State state) {
-    this.state = state;
-  }
-
-  private State copy() {
-    State copy = new State();
-    copy.kind = state.kind;
-    copy.namespace = state.namespace;
-    copy.mapper = state.mapper;
-    copy.ancestor = state.ancestor;
-    copy.filters = state.filters;
-    copy.sorts = state.sorts;
-    copy.branches = state.branches;
-    copy.projection = state.projection;
-    copy.predicates = state.predicates;
-    copy.distinct = state.distinct;
-    copy.reversed = state.reversed;
-    copy.limit = state.limit;
-    copy.offset = state.offset;
-    copy.scanBudget = state.scanBudget;
-    return copy;
-  }
-
-  private Query with(Consumer<State> change) {
-    State copy = copy();
-    change.accept(copy);
-    return new Query(copy);
+  private Query with(Consumer<QueryParts> change) {
+    return new Query(parts.with(change));
   }
 
   /** Narrows this query, or each branch if it is a union. */
-  private Query narrow(Consumer<State> change) {
-    return state.branches.isEmpty()
+  private Query narrow(Consumer<QueryParts> change) {
+    return parts.branches.isEmpty()
         ? with(change)
         : with(
             copy ->
@@ -98,9 +59,9 @@ public final class Query {
 
   /** Every entity of a kind, in the default namespace unless an ancestor says otherwise. */
   public static Query of(String kind) {
-    State state = new State();
-    state.kind = Key.incomplete(kind).kind();
-    return new Query(state);
+    QueryParts parts = new QueryParts();
+    parts.kind = Key.incomplete(kind).kind();
+    return new Query(parts);
   }
 
   /** See {@link #union(List)}. */
@@ -117,29 +78,25 @@ public final class Query {
     if (queries.isEmpty()) {
       throw new InvalidQueryException("A union needs at least one query");
     }
-    State state = new State();
-    state.kind = queries.get(0).kind();
-    state.scanBudget = 0;
+    QueryParts parts = new QueryParts();
+    parts.kind = queries.get(0).kind();
+    parts.scanBudget = 0;
     List<Query> branches = new ArrayList<>();
     for (Query query : queries) {
-      State branch = query.state;
-      if (!branch.kind.equals(state.kind)) {
+      QueryParts branch = query.parts;
+      if (!branch.kind.equals(parts.kind)) {
         throw new InvalidQueryException(
-            "A union cannot mix the kinds " + state.kind + " and " + branch.kind);
+            "A union cannot mix the kinds " + parts.kind + " and " + branch.kind);
       }
-      if (branch.limit != Long.MAX_VALUE
-          || branch.offset != 0
-          || branch.projection != null
-          || branch.distinct
-          || branch.reversed) {
+      if (branch.shapesResults()) {
         throw new InvalidQueryException(
             "Put the limit, offset, projection, distinct or reversed on the union, not on one of its queries");
       }
-      state.scanBudget = Math.max(state.scanBudget, branch.scanBudget);
+      parts.scanBudget = Math.max(parts.scanBudget, branch.scanBudget);
       branches.addAll(query.branches());
     }
-    state.branches = List.copyOf(branches);
-    return new Query(state);
+    parts.branches = List.copyOf(branches);
+    return new Query(parts);
   }
 
   /**
@@ -150,7 +107,7 @@ public final class Query {
   public Query unionOver(String property, Collection<? extends @Nullable Object> values) {
     List<Query> union = new ArrayList<>();
     for (Query branch : branches()) {
-      Query bare = branch.with(Query::clearWhatAUnionHolds);
+      Query bare = branch.with(QueryParts::clearShape);
       if (values.isEmpty()) {
         // It is planned like any other, so that a missing index shows whatever the values.
         Filter any = new Filter(property, Filter.Operator.EQ, null);
@@ -178,14 +135,6 @@ public final class Query {
     return unionOver(nameOf(field), values);
   }
 
-  private static void clearWhatAUnionHolds(State branch) {
-    branch.limit = Long.MAX_VALUE;
-    branch.offset = 0;
-    branch.projection = null;
-    branch.distinct = false;
-    branch.reversed = false;
-  }
-
   public Query inNamespace(String namespace) {
     Text.checkNamespace(namespace);
     return narrow(copy -> copy.namespace = namespace);
@@ -193,21 +142,7 @@ public final class Query {
 
   /** This query with all that it says of the default namespace said of another. */
   Query withDefaultNamespace(String namespace) {
-    UnaryOperator<Key> move = key -> key.namespace().isEmpty() ? key.inNamespace(namespace) : key;
-    return narrow(
-        copy -> {
-          String named = new Query(copy).namespace();
-          copy.namespace = named.isEmpty() ? namespace : named;
-          copy.ancestor = copy.ancestor == null ? null : move.apply(copy.ancestor);
-          copy.filters =
-              copy.filters.stream()
-                  .map(
-                      filter ->
-                          filter.operand() instanceof Key key && filter.property().equals(KEY)
-                              ? new Filter(KEY, filter.operator(), move.apply(key))
-                              : filter)
-                  .toList();
-        });
+    return narrow(copy -> copy.moveDefaultNamespace(namespace));
   }
 
   /** Keeps the entity with this key and its descendants. */
@@ -333,7 +268,7 @@ public final class Query {
 
   private String nameOf(Getter<?, ?> field) {
     ClassMapper<?> mapper =
-        state.branches.isEmpty() ? state.mapper : state.branches.get(0).mapper();
+        parts.branches.isEmpty() ? parts.mapper : parts.branches.get(0).mapper();
     if (mapper == null) {
       throw new InvalidQueryException(
           "Only a query that starts from a repository's query() can name a field by its getter");
@@ -343,7 +278,7 @@ public final class Query {
 
   /** This query with what no mapper has converted yet converted by the given one. */
   Query mappedBy(ClassMapper<?> mapper) {
-    if (state.mapper != null) {
+    if (parts.mapper != null) {
       return this;
     }
     return narrow(
@@ -357,7 +292,7 @@ public final class Query {
   }
 
   @Nullable ClassMapper<?> mapper() {
-    return state.mapper;
+    return parts.mapper;
   }
 
   /**
@@ -403,96 +338,73 @@ public final class Query {
   }
 
   public String kind() {
-    return state.kind;
+    return parts.kind;
   }
 
   /**
    * The namespace that was set, or else that of the ancestor or of a key filter, or the default.
    */
   public String namespace() {
-    if (!state.branches.isEmpty()) {
-      return state.branches.get(0).namespace();
-    } else if (state.namespace != null) {
-      return state.namespace;
-    } else if (state.ancestor != null) {
-      return state.ancestor.namespace();
-    }
-    for (Filter filter : state.filters) {
-      if (filter.operand() instanceof Key key && filter.property().equals(KEY)) {
-        return key.namespace();
-      }
-    }
-    return "";
+    return parts.namespace();
   }
 
   /** The queries of a union, or else this query alone. They hold the filters and sorts. */
   public List<Query> branches() {
-    return state.branches.isEmpty() ? List.of(this) : state.branches;
+    return parts.branches.isEmpty() ? List.of(this) : parts.branches;
   }
 
   public Optional<Key> ancestor() {
-    return Optional.ofNullable(state.ancestor);
+    return Optional.ofNullable(parts.ancestor);
   }
 
   public List<Filter> filters() {
-    return state.filters;
+    return parts.filters;
   }
 
   public List<Sort> sorts() {
-    return state.sorts;
+    return parts.sorts;
   }
 
   public Optional<Predicate<Entity>> predicate() {
-    return state.predicates.isEmpty() ? Optional.empty() : Optional.of(this::passes);
-  }
-
-  private boolean passes(Entity entity) {
-    for (int i = 0; i < state.predicates.size(); i++) {
-      if (!state.predicates.get(i).test(entity)) {
-        return false;
-      }
-    }
-    return true;
+    return parts.predicates.isEmpty() ? Optional.empty() : Optional.of(parts::passes);
   }
 
   /** The projected properties: none for keys only, and no list at all for whole entities. */
   public Optional<List<String>> projection() {
-    return Optional.ofNullable(state.projection);
+    return Optional.ofNullable(parts.projection);
   }
 
   public boolean isDistinct() {
-    return state.distinct;
+    return parts.distinct;
   }
 
   public boolean isReversed() {
-    return state.reversed;
+    return parts.reversed;
   }
 
   /** Whether this is a {@link #unionOver} of no values, or a branch of one. */
   public boolean matchesNothing() {
-    return state.branches.isEmpty()
-        ? state.predicates.contains(NOTHING)
-        : state.branches.stream().allMatch(Query::matchesNothing);
+    return parts.branches.isEmpty()
+        ? parts.predicates.contains(NOTHING)
+        : parts.branches.stream().allMatch(Query::matchesNothing);
   }
 
   /** The limit, or {@link Long#MAX_VALUE}. */
   public long limit() {
-    return state.limit;
+    return parts.limit;
   }
 
   public long offset() {
-    return state.offset;
+    return parts.offset;
   }
 
   public long scanBudget() {
-    return state.scanBudget;
+    return parts.scanBudget;
   }
 
   private static <T> List<T> append(List<T> list, T element) {
-    if (list.size() < 2) {
-      return list.isEmpty() ? List.of(element) : List.of(list.get(0), element);
-    }
-    List<T> longer = new ArrayList<>(list);
+    List<T> longer = new ArrayList<>(list.size() + 1);
+    longer.addAll(list);
     longer.add(element);
     return Collections.unmodifiableList(longer);
   }
@@ -507,20 +419,6 @@ public final class Query {
   /** The query's shape, without its operands. */
   @Override
   public String toString() {
-    if (!state.branches.isEmpty()) {
-      return "union" + state.branches + (state.reversed ? ", reversed" : "");
-    }
-    StringBuilder out =
-        new StringBuilder(state.kind).append(state.ancestor == null ? "" : " under an ancestor");
-    state.filters.forEach(
-        filter ->
-            out.append(", ")
-                .append(filter.property())
-                .append(' ')
-                .append(filter.operator())
-                .append(" ?"));
-    return out
-        + (state.sorts.isEmpty() ? "" : ", order by " + state.sorts)
-        + (state.reversed ? ", reversed" : "");
+    return parts.toString();
   }
 }

@@ -51,13 +51,8 @@ public final class Schema implements Declaration {
                 + Limits.EVENTUAL_INDEXES
                 + " eventual indexes. Declare the others without eventual().");
       }
-      if (index.isUnique() && sharedKinds.contains(index.kind())) {
-        throw new InvalidInputException(
-            "Kind "
-                + index.kind()
-                + " cannot be shared and have "
-                + index
-                + ": other clients do not enforce it");
+      if (index.isUnique()) {
+        requireUnshared(index.kind(), index, "enforce");
       }
       index.types().forEach((property, type) -> declareType(index.kind(), property, type));
     }
@@ -75,14 +70,7 @@ public final class Schema implements Declaration {
                 + " can expire by only one property. Drop the other expiry before adding "
                 + rule);
       }
-      if (sharedKinds.contains(rule.kind())) {
-        throw new InvalidInputException(
-            "Kind "
-                + rule.kind()
-                + " cannot be shared and have "
-                + rule
-                + ": other clients do not keep it");
-      }
+      requireUnshared(rule.kind(), rule, "keep");
     }
     for (KindRule rule : rules) {
       if (rule.type() == KindRule.Type.TALLY && expiring.contains(rule.kind())) {
@@ -101,6 +89,15 @@ public final class Schema implements Declaration {
                 + kind
                 + " cannot be both guarded and shared: other clients do not write its guards");
       }
+    }
+  }
+
+  private void requireUnshared(String kind, Declaration what, String verb) {
+    if (sharedKinds.contains(kind)) {
+      throw new InvalidInputException(
+          Text.format(
+              "Kind %s cannot be shared and have %s: other clients do not %s it",
+              kind, what, verb));
     }
   }
 

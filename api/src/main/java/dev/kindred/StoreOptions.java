@@ -1,5 +1,6 @@
 package dev.kindred;
 
+import dev.kindred.spi.support.Copyable;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
@@ -11,8 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The settings of a {@link Store}. Immutable. */
 public final class StoreOptions {
-  // Set only on a fresh copy, before the final field of its StoreOptions publishes it.
-  private static final class State implements Cloneable {
+  private static final class State extends Copyable<State> {
     Duration timeout = Duration.ofSeconds(30);
     Duration catalogLease = Duration.ofSeconds(10);
     Duration commitTimeout = Duration.ofSeconds(20);
@@ -26,14 +26,6 @@ public final class StoreOptions {
     boolean resendBlindWrites;
     boolean runTransactionsTwice;
     @Nullable IndexRecorder indexRecorder;
-
-    State copy() {
-      try {
-        return (State) clone();
-      } catch (CloneNotSupportedException e) {
-        throw new AssertionError(e);
-      }
-    }
   }
 
   private final State state;
@@ -43,9 +35,7 @@ public final class StoreOptions {
   }
 
   private StoreOptions with(Consumer<State> change) {
-    State copy = state.copy();
-    change.accept(copy);
-    return new StoreOptions(copy);
+    return new StoreOptions(state.with(change));
   }
 
   public static StoreOptions defaults() {

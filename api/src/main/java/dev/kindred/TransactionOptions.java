@@ -1,33 +1,32 @@
 package dev.kindred;
 
+import dev.kindred.spi.support.Copyable;
 import dev.kindred.spi.support.Text;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** How one transaction runs. Immutable. */
 public final class TransactionOptions {
-  private static final TransactionOptions DEFAULTS =
-      new TransactionOptions(Integer.MAX_VALUE, null, null, false, null);
+  private static final TransactionOptions DEFAULTS = new TransactionOptions(new State());
 
-  private final int maxAttempts;
-  private final @Nullable String idempotencyKey;
+  private static final class State extends Copyable<State> {
+    int maxAttempts = Integer.MAX_VALUE;
+    @Nullable String idempotencyKey;
+    @Nullable String scope;
+    boolean scopedToStore;
+    @Nullable Duration receiptLifetime;
+  }
 
-  private final @Nullable String scope;
-  private final boolean scopedToStore;
-  private final @Nullable Duration receiptLifetime;
+  private final State state;
 
-  private TransactionOptions(
-      int maxAttempts,
-      @Nullable String idempotencyKey,
-      @Nullable String scope,
-      boolean scopedToStore,
-      @Nullable Duration receiptLifetime) {
-    this.receiptLifetime = receiptLifetime;
-    this.scope = scope;
-    this.scopedToStore = scopedToStore;
-    this.maxAttempts = maxAttempts;
-    this.idempotencyKey = idempotencyKey;
+  private TransactionOptions(State state) {
+    this.state = state;
+  }
+
+  private TransactionOptions with(Consumer<State> change) {
+    return new TransactionOptions(state.with(change));
   }
 
   /** No idempotency key, and as many attempts as fit before the deadline. */
@@ -40,7 +39,7 @@ public final class TransactionOptions {
     if (attempts < 1) {
       throw new InvalidInputException("A transaction needs at least 1 attempt, not " + attempts);
     }
-    return new TransactionOptions(attempts, idempotencyKey, scope, scopedToStore, receiptLifetime);
+    return with(copy -> copy.maxAttempts = attempts);
   }
 
   /**
@@ -50,7 +49,7 @@ public final class TransactionOptions {
    */
   public TransactionOptions idempotencyKey(String key) {
     Text.checkName("idempotency key", key);
-    return new TransactionOptions(maxAttempts, key, scope, scopedToStore, receiptLifetime);
+    return with(copy -> copy.idempotencyKey = key);
   }
 
   /**
@@ -59,8 +58,7 @@ public final class TransactionOptions {
    * scope may write only in the default namespace.
    */
   public TransactionOptions scopedTo(String namespace) {
-    return new TransactionOptions(
-        maxAttempts, idempotencyKey, Text.checkNamespace(namespace), false, receiptLifetime);
+    return scoped(Text.checkNamespace(namespace));
   }
 
   /**
@@ -68,7 +66,15 @@ public final class TransactionOptions {
    * namespace. No two tenants may then use the same text.
    */
   public TransactionOptions scopedToStore() {
-    return new TransactionOptions(maxAttempts, idempotencyKey, null, true, receiptLifetime);
+    return scoped(null);
+  }
+
+  private TransactionOptions scoped(@Nullable String namespace) {
+    return with(
+        copy -> {
+          copy.scope = namespace;
+          copy.scopedToStore = namespace == null;
+        });
   }
 
   /**
@@ -83,28 +89,28 @@ public final class TransactionOptions {
       throw new InvalidInputException(
           "A receipt's lifetime must lie between a minute and a hundred years, not " + lifetime);
     }
-    return new TransactionOptions(maxAttempts, idempotencyKey, scope, scopedToStore, lifetime);
+    return with(copy -> copy.receiptLifetime = lifetime);
   }
 
   public Optional<Duration> receiptLifetime() {
-    return Optional.ofNullable(receiptLifetime);
+    return Optional.ofNullable(state.receiptLifetime);
   }
 
   /** The namespace given to {@link #scopedTo}. */
   public Optional<String> scope() {
-    return Optional.ofNullable(scope);
+    return Optional.ofNullable(state.scope);
   }
 
   public boolean isScopedToStore() {
-    return scopedToStore;
+    return state.scopedToStore;
   }
 
   /** The most runs of the body. */
   public int maxAttempts() {
-    return maxAttempts;
+    return state.maxAttempts;
   }
 
   public Optional<String> idempotencyKey() {
-    return Optional.ofNullable(idempotencyKey);
+    return Optional.ofNullable(state.idempotencyKey);
   }
 }

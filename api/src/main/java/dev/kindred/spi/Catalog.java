@@ -6,6 +6,7 @@ import dev.kindred.Key;
 import dev.kindred.Limits;
 import dev.kindred.ValueType;
 import dev.kindred.Versioned;
+import dev.kindred.spi.support.Copyable;
 import dev.kindred.spi.support.TallyRule;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -121,8 +122,8 @@ public final class Catalog {
    */
   public record Entry(Index index, State state, int slot) {}
 
-  /** What a catalog is made of. Set only on a fresh copy, before a final field publishes it. */
-  static final class Parts implements Cloneable {
+  /** What a catalog is made of. */
+  static final class Parts extends Copyable<Parts> {
     long revision;
     String nonce = "";
     Era era = Era.CURRENT;
@@ -137,14 +138,6 @@ public final class Catalog {
 
     /** The entity that it was read from, whose unknown fields are written back. */
     Entity stored = Entity.builder(SystemKeys.CATALOG).build();
-
-    Parts copy() {
-      try {
-        return (Parts) clone();
-      } catch (CloneNotSupportedException e) {
-        throw new AssertionError(e);
-      }
-    }
   }
 
   private final Parts parts;
@@ -159,16 +152,16 @@ public final class Catalog {
     Map<String, List<Index>> written = new HashMap<>();
     for (Entry entry : parts.entries) {
       byId.put(entry.index.id(), entry);
-      String slot =
-          slot(
+      String name =
+          nameOf(
               new KindName(
                   SystemKeys.isOwnIndex(entry.index) ? SystemKeys.NAMESPACE : "",
                   entry.index.kind()));
       if (entry.state != State.DROPPING) {
-        written.computeIfAbsent(slot, kind -> new ArrayList<>()).add(entry.index);
+        written.computeIfAbsent(name, kind -> new ArrayList<>()).add(entry.index);
       }
       if (entry.state == State.READY) {
-        ready.computeIfAbsent(slot, kind -> new ArrayList<>()).add(entry.index);
+        ready.computeIfAbsent(name, kind -> new ArrayList<>()).add(entry.index);
       }
     }
     written.forEach(
@@ -185,9 +178,7 @@ public final class Catalog {
   }
 
   private Catalog with(Consumer<Parts> change) {
-    Parts copy = parts.copy();
-    change.accept(copy);
-    return new Catalog(copy);
+    return new Catalog(parts.with(change));
   }
 
   /** Reads the stored form. The result is not {@link #fenced()}. */
@@ -340,17 +331,17 @@ public final class Catalog {
 
   /** The indexes that writes of a kind maintain. */
   public List<Index> indexes(KindName kind) {
-    return kinds.getOrDefault(slot(kind), KindIndexes.NONE).indexes;
+    return kinds.getOrDefault(nameOf(kind), KindIndexes.NONE).indexes;
   }
 
   /** Those of a kind's {@link #indexes} that are unique. */
   public List<Index> uniqueIndexes(KindName kind) {
-    return unique.getOrDefault(slot(kind), List.of());
+    return unique.getOrDefault(nameOf(kind), List.of());
   }
 
   /** The types that a kind's {@link #indexes} declare, by property. */
   public Map<String, ValueType> types(KindName kind) {
-    return types.getOrDefault(slot(kind), Map.of());
+    return types.getOrDefault(nameOf(kind), Map.of());
   }
 
   /** Whether any kind has {@link #uniqueIndexes}. */
@@ -360,7 +351,7 @@ public final class Catalog {
 
   /** The indexes that queries of a kind may read. */
   public List<Index> readyIndexes(KindName kind) {
-    return ready.getOrDefault(slot(kind), List.of());
+    return ready.getOrDefault(nameOf(kind), List.of());
   }
 
   /** The kinds declared {@linkplain dev.kindred.Schema#guarded guarded}. */
@@ -391,7 +382,7 @@ public final class Catalog {
    */
   public Mutation.Put put(Entity entity) {
     return kinds
-        .getOrDefault(slot(KindName.of(entity.key().requireComplete())), KindIndexes.NONE)
+        .getOrDefault(nameOf(KindName.of(entity.key().requireComplete())), KindIndexes.NONE)
         .put(entity);
   }
 
@@ -399,7 +390,7 @@ public final class Catalog {
    * The name under which a kind's indexes are kept here. Users' indexes never apply to the
    * library's records.
    */
-  private static String slot(KindName kind) {
+  private static String nameOf(KindName kind) {
     return kind.namespace().equals(SystemKeys.NAMESPACE) ? "__" + kind.kind() + "__" : kind.kind();
   }
 }

@@ -115,7 +115,7 @@ final class IndexEntries extends AbstractList<IndexEntry> implements RandomAcces
     }
 
     private void add(Index index, byte[] partition, byte[] position, boolean sole) {
-      // Each value's tag and end mark do not count.
+      // Each value's tag and terminator do not count.
       if (partition.length + position.length - path.length - 2 * index.properties().size()
           > Limits.INDEX_ENTRY_BYTES) {
         throw new LimitExceededException(

@@ -42,7 +42,10 @@ public final class Interleaving {
     return out.writeRaw(position, in.offset(), position.length).toByteArray();
   }
 
-  /** Whether a position, which may end early or in a mark past its prefix, goes on at an offset. */
+  /**
+   * Whether a position, which may end early or in the byte 0xFF past its prefix, goes on at an
+   * offset.
+   */
   public static boolean hasValue(byte[] position, int offset) {
     return offset < position.length && position[offset] != (byte) 0xFF;
   }

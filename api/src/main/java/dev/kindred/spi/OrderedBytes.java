@@ -171,7 +171,9 @@ public final class OrderedBytes {
     return bits ^ ((bits >> 63) & Long.MAX_VALUE);
   }
 
-  /** UTF-8 never uses 0xFF, so adding 1 to each byte frees 0 as the end mark at no cost in size. */
+  /**
+   * UTF-8 never uses 0xFF, so adding 1 to each byte frees 0 as the terminator at no cost in size.
+   */
   private OrderedBytes putText(String text) {
     int ascii = 0;
     reserve(text.length());
@@ -256,7 +258,7 @@ public final class OrderedBytes {
       }
     }
 
-    /** Reads a path that runs to the end of the bytes or to an end mark. */
+    /** Reads a path that runs to the end of the bytes or to an terminator. */
     public Key readPath(String namespace) {
       Key key = null;
       do {
@@ -297,7 +299,7 @@ public final class OrderedBytes {
       return Double.longBitsToDouble(sortable(takeLong()));
     }
 
-    /** The number of bytes before the next end mark. */
+    /** The number of bytes before the next terminator. */
     private int run() {
       int end = at;
       while (end < bytes.length && (bytes[end] & 0xFF) != invert) {

@@ -13,7 +13,7 @@ import java.util.Map;
 
 /** What a run found, by topic. */
 final class Report {
-  private static final class Tally {
+  private static final class Counts {
     int held;
     int broken;
     int departed;
@@ -21,7 +21,7 @@ final class Report {
   }
 
   private final String subject;
-  private final Map<String, Tally> topics = new LinkedHashMap<>();
+  private final Map<String, Counts> topics = new LinkedHashMap<>();
   private final List<String> notes = new ArrayList<>();
 
   Report(String subject) {
@@ -29,23 +29,23 @@ final class Report {
   }
 
   synchronized void held(TopicRule rule, Duration time) {
-    tally(rule, time).held++;
+    counts(rule, time).held++;
   }
 
   synchronized void broken(TopicRule rule, Duration time) {
-    tally(rule, time).broken++;
+    counts(rule, time).broken++;
     notes.add("Broken: " + rule.id());
   }
 
   synchronized void departed(TopicRule rule, Duration time, String evidence) {
-    tally(rule, time).departed++;
+    counts(rule, time).departed++;
     notes.add("Emulator departs: " + rule.id() + ": " + evidence);
   }
 
-  private Tally tally(TopicRule rule, Duration time) {
-    Tally tally = topics.computeIfAbsent(rule.topicName(), unused -> new Tally());
-    tally.time = tally.time.plus(time);
-    return tally;
+  private Counts counts(TopicRule rule, Duration time) {
+    Counts counts = topics.computeIfAbsent(rule.topicName(), unused -> new Counts());
+    counts.time = counts.time.plus(time);
+    return counts;
   }
 
   /** Prints the report and writes it to a file, unless no rule ran or the subject has no name. */
@@ -57,8 +57,9 @@ final class Report {
     lines.add("Conformance of " + subject);
     lines.add(row("Topic", "Held", "Broken", "Departs", "ms"));
     topics.forEach(
-        (name, tally) ->
-            lines.add(row(name, tally.held, tally.broken, tally.departed, tally.time.toMillis())));
+        (name, counts) ->
+            lines.add(
+                row(name, counts.held, counts.broken, counts.departed, counts.time.toMillis())));
     lines.addAll(notes);
     System.out.println(String.join(System.lineSeparator(), lines));
     try {

@@ -24,7 +24,6 @@ import dev.kindred.spi.bulk.RangeSource;
 import dev.kindred.spi.bulk.Toolkit;
 import dev.kindred.spi.support.Futures;
 import dev.kindred.spi.support.Text;
-import java.nio.charset.StandardCharsets;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -192,8 +191,7 @@ final class TenantsTopic extends Topic {
   @Rule
   void noIdempotencyKeyOfTheWholeStoreNamesATenantsReceipt() {
     acme().transactAndGet(R1, tx -> "acme's");
-    String name =
-        SystemKeys.tenantPrefix(namespace()) + Text.digest("r1".getBytes(StandardCharsets.UTF_8));
+    String name = SystemKeys.tenantPrefix(namespace()) + Text.digest("r1");
     assertRefused(
         KIND,
         InvalidInputException.class,

@@ -58,11 +58,10 @@ final class AdminContext {
     this.usage = scope.usage() == null ? new Usage() : scope.usage();
     this.scope = scope.metered(usage);
     this.backend = scope.backend();
-    Supplier<Call> steps = this.scope.steps();
-    this.calls = steps;
+    this.calls = this.scope.steps();
     this.options =
         options.cancelWhen(
-            () -> scope.threads().isClosed() || (scope.timeout() != null && steps.get().expired()));
+            () -> scope.threads().isClosed() || (scope.timeout() != null && calls.get().expired()));
   }
 
   Catalog read() {
@@ -106,12 +105,17 @@ final class AdminContext {
         .toList();
   }
 
-  /** Runs a task under a name, or waits a moment if another process holds it or takes it over. */
-  void exclusively(String name, String definition, Consumer<RangeRunner> task) {
+  /**
+   * Runs a task under a name. If another process holds the name or takes it over, this waits a
+   * moment and returns false.
+   */
+  boolean exclusively(String name, String definition, Consumer<RangeRunner> task) {
     try (RangeRunner runner = lock(name, definition)) {
       task.accept(runner);
+      return true;
     } catch (ConflictException heldElsewhere) {
       pause("waiting for another process to finish " + name, options.checkpointInterval());
+      return false;
     }
   }
 
@@ -157,18 +161,12 @@ final class AdminContext {
    * as the view's own timeout allows, but only while the store still answers.
    */
   <T> T watched(Function<Call, T> work) {
-    RateLimiter limiter = new RateLimiter(backend.traits().rate(options), usage);
+    RateLimiter limiter = limiter();
     Call call =
         (scope.timeout() == null
                 ? Call.within(Watchdog.UNBOUNDED, usage, scope.threads().helpers())
                 : calls.get())
-            .pacedBy(
-                units -> {
-                  limiter.acquire(units, options::isCancelled);
-                  if (options.isCancelled()) {
-                    throw stopped();
-                  }
-                });
+            .pacedBy(units -> pace(limiter, units));
     Supplier<T> retried = () -> Reads.retrying(calls.get(), () -> work.apply(call));
     return backend.traits().roundTrips() && scope.timeout() == null
         ? watchdog().run(retried)
@@ -208,14 +206,28 @@ final class AdminContext {
 
   /** Throws unless a pass of a build has reached every entity, and none failed. */
   void requireBuilt(Object what, BulkResult pass) {
+    requireComplete("The build of " + what, pass, ", or drop it");
+  }
+
+  /** Likewise for any pass. {@code orElse} names another way out than mending the entities. */
+  void requireComplete(String work, BulkResult pass, String orElse) {
     if (pass.failed() > 0) {
       throw new IndexNotReadyException(
-          "The build of "
-              + what
+          work
               + " is "
               + pass
-              + ". Change or delete those entities and call applySchema() again, or drop it.");
+              + ". Change or delete those entities and call applySchema() again"
+              + orElse
+              + ".");
     } else if (!pass.finished()) {
+      throw stopped();
+    }
+  }
+
+  /** Waits for the turn of so many entities, and throws if the work has been cancelled. */
+  void pace(RateLimiter limiter, int entities) {
+    limiter.acquire(entities, options::isCancelled);
+    if (options.isCancelled()) {
       throw stopped();
     }
   }

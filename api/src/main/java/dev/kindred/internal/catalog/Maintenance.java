@@ -70,7 +70,7 @@ final class Maintenance {
     if (age.isNegative()) {
       throw new InvalidInputException("The age of receipts cannot be negative: " + age);
     }
-    Instant now = admin.scope.options().clock().instant();
+    Instant now = admin.scope.now();
     KindName receipts = new KindName(SystemKeys.NAMESPACE, SystemKeys.RECEIPT);
     try (RangeRunner runner = admin.lock(ofTenant(admin, "receipts"), age.toString())) {
       return runner.lastStep(
@@ -119,7 +119,7 @@ final class Maintenance {
         (rows, tally) -> {
           // The expiry may have been dropped since this began.
           Catalog now = stored.lease().forReading(admin.calls.get());
-          delete(admin, Reclaimer.deletes(rows, now, stored.options().clock().instant()), tally);
+          delete(admin, Reclaimer.deletes(rows, now, stored.now()), tally);
         });
   }
 

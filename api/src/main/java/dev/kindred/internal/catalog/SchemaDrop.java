@@ -24,7 +24,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 
 /**
  * Takes declarations out of the catalog. Reading stops first, then writing, and only then are the
@@ -50,7 +50,7 @@ final class SchemaDrop {
                           Rules.stopExpiring(
                               AdminContext.move(now, indexes, State.READY, State.BUILDING),
                               schema.rules(),
-                              admin.scope.options().clock().instant()),
+                              admin.scope.now()),
                           schema,
                           State.BUILDING),
                       schema));
@@ -74,19 +74,14 @@ final class SchemaDrop {
   private static boolean deleteExpired(AdminContext admin, Catalog catalog, Schema schema) {
     List<KindRule> ending =
         AdminContext.changingExpiries(catalog).stream().filter(schema.rules()::contains).toList();
-    AtomicBoolean done = new AtomicBoolean(ending.isEmpty());
-    if (!ending.isEmpty()) {
-      admin.exclusively(
-          "drop:expiry",
-          "revision " + catalog.revision(),
-          runner -> {
-            Maintenance.deleteExpired(
-                    admin, catalog, kind -> Expiry.of(kind, ending) != null, runner)
-                .requireComplete();
-            done.set(true);
-          });
-    }
-    return done.get();
+    return ending.isEmpty()
+        || admin.exclusively(
+            "drop:expiry",
+            "revision " + catalog.revision(),
+            runner ->
+                Maintenance.deleteExpired(
+                        admin, catalog, kind -> Expiry.of(kind, ending) != null, runner)
+                    .requireComplete());
   }
 
   private static Catalog withoutShared(Catalog catalog, Schema schema) {
@@ -128,16 +123,10 @@ final class SchemaDrop {
                     feed ->
                         Rules.of(seen).keySet().stream()
                             .noneMatch(rule -> rule.indexes().contains(index)))
-                .ifPresent(
-                    feed -> {
-                      for (String kind : List.of(feed.noticeKind(), feed.leaseKind())) {
-                        deleteAll(
-                            admin,
-                            Range.ofKeys(
-                                new KindName(SystemKeys.NAMESPACE, kind), null, Range.Bounds.NONE),
-                            runner);
-                      }
-                    });
+                .stream()
+                .flatMap(feed -> Stream.of(feed.noticeKind(), feed.leaseKind()))
+                .map(kind -> Range.ofKeys(new KindName(SystemKeys.NAMESPACE, kind)))
+                .forEach(records -> deleteAll(admin, records, runner));
             admin.watched(
                 call -> {
                   runner.save(); // A process that stalled must not remove a new index's entries.

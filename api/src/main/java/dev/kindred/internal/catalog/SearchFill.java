@@ -19,10 +19,8 @@ import dev.kindred.spi.KindName;
 import dev.kindred.spi.bulk.RangeSource;
 import dev.kindred.spi.bulk.Tally;
 import dev.kindred.spi.support.Text;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Gives search tokens to the entities that were stored before their rule. */
 record SearchFill(AdminContext admin) {
@@ -40,10 +38,10 @@ record SearchFill(AdminContext admin) {
   }
 
   private boolean fill(KindRule rule, Catalog catalog) {
-    AtomicBoolean done = new AtomicBoolean();
+
     // A checkpoint holds for one catalog only, as the rule may have been dropped in between.
-    admin.exclusively(
-        "search:" + Text.digest(rule.toString().getBytes(StandardCharsets.UTF_8)),
+    return admin.exclusively(
+        "search:" + Text.digest(rule.toString()),
         "revision " + catalog.revision(),
         runner -> {
           List<KindName> kinds = admin.kindsNamed(rule.kind());
@@ -54,9 +52,7 @@ record SearchFill(AdminContext admin) {
                   (rows, tally) -> rewrite(rows, catalog, tally));
           admin.requireBuilt(rule, result);
           runner.finish();
-          done.set(true);
         });
-    return done.get();
   }
 
   /** A conflict is with a writer that has made the tokens itself. */

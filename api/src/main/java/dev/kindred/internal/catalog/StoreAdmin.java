@@ -130,7 +130,7 @@ public final class StoreAdmin implements Admin {
   /** A backend may name kinds that were emptied, so each name is backed by a key that was seen. */
   private SortedSet<String> occupied(Predicate<KindName> wanted, Function<KindName, String> name) {
     AdminContext reads = new AdminContext(scope, BulkOptions.defaults());
-    List<KindName> kinds = reads.kinds(kind -> true).stream().filter(wanted).toList();
+    List<KindName> kinds = reads.kinds(wanted);
     RangeSource source = RangeSource.of(reads.backend, kinds, true, reads.calls);
     SortedSet<String> names = new TreeSet<>();
     for (KindName kind : kinds) {
@@ -144,7 +144,7 @@ public final class StoreAdmin implements Admin {
   @Override
   public SortedMap<String, Set<ValueType>> properties(Query query) {
     SortedMap<String, Set<ValueType>> found = new TreeMap<>();
-    QueryRun.of(scope, scope.admit(query)).stream()
+    QueryRun.of(scope, query).stream()
         .forEach(entity -> Inventory.addProperties(entity, "", found));
     return found;
   }

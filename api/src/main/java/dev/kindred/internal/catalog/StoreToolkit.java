@@ -73,7 +73,7 @@ record StoreToolkit(Scope scope) implements Toolkit {
 
   @Override
   public Predicate<Entity> matcher(Query query) {
-    return QueryRun.of(scope, scope.admit(query))::matches;
+    return QueryRun.of(scope, query)::matches;
   }
 
   @Override

@@ -18,7 +18,6 @@ import dev.kindred.spi.bulk.Tally;
 import dev.kindred.spi.support.Backoff;
 import dev.kindred.spi.support.Parts;
 import dev.kindred.spi.support.Text;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -116,7 +115,7 @@ record TallyBuild(AdminContext admin) {
 
   private void exclusively(StoredTally tally, Consumer<RangeRunner> step) {
     admin.exclusively(
-        "tally:" + Text.digest(tally.rule().toString().getBytes(StandardCharsets.UTF_8)),
+        "tally:" + Text.digest(tally.rule().toString()),
         tally.generation() + " " + tally.step(),
         runner -> {
           if (tally.isIn(admin.read())) {

@@ -124,10 +124,7 @@ final class TallyCheck {
     KeyRange rest = range;
     while (rest != null && !enough.getAsBoolean()) {
       RangeSource.Batch batch = source.read(rest, limiter.batchSize(admin.options.batchSize()));
-      limiter.acquire(batch.rows().size(), admin.options::isCancelled);
-      if (admin.options.isCancelled()) {
-        throw admin.stopped();
-      }
+      admin.pace(limiter, batch.rows().size());
       batch.rows().forEach(action);
       rest = batch.rest();
     }

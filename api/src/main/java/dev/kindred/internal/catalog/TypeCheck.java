@@ -1,10 +1,6 @@
 package dev.kindred.internal.catalog;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.kindred.BulkResult;
 import dev.kindred.Entity;
-import dev.kindred.IndexNotReadyException;
 import dev.kindred.InvalidInputException;
 import dev.kindred.KindRule;
 import dev.kindred.Schema;
@@ -13,15 +9,15 @@ import dev.kindred.internal.core.Rules;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.bulk.RangeRunner;
 import dev.kindred.spi.bulk.RangeSource;
+import dev.kindred.spi.bulk.RangeWork;
 import dev.kindred.spi.bulk.Tally;
 import dev.kindred.spi.support.EntityCheck;
 import dev.kindred.spi.support.Expiry;
 import java.time.Instant;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Checks stored entities against the types that a schema adds to indexes which are in use already,
@@ -90,28 +86,16 @@ final class TypeCheck {
   private static void check(
       AdminContext admin, Object declared, List<KindName> kinds, Consumer<Entity> test) {
     AdminContext.log("checking the types of " + declared);
-    AtomicReference<@Nullable BulkResult> outcome = new AtomicReference<>();
-    while (outcome.get() == null) {
-      admin.exclusively(
-          "types",
-          declared.toString(),
-          runner ->
-              outcome.set(
-                  runner.lastStep(
-                      "check types",
-                      RangeSource.of(admin.backend, kinds, false, admin.calls),
-                      (rows, tally) -> rows.forEach(row -> check(row.value(), test, tally)))));
-    }
-    BulkResult result = requireNonNull(outcome.get());
-    if (result.failed() > 0) {
-      throw new IndexNotReadyException(
-          "The check of the types of "
-              + declared
-              + " is "
-              + result
-              + ". Change or delete those entities, and call applySchema() again.");
-    } else if (!result.finished()) {
-      throw admin.stopped();
+    RangeSource source = RangeSource.of(admin.backend, kinds, false, admin.calls);
+    RangeWork work = (rows, tally) -> rows.forEach(row -> check(row.value(), test, tally));
+    Consumer<RangeRunner> pass =
+        runner ->
+            admin.requireComplete(
+                "The check of the types of " + declared,
+                runner.lastStep("check types", source, work),
+                "");
+    while (!admin.exclusively("types", declared.toString(), pass)) {
+      // Another process is checking too, and the call has waited for it.
     }
   }
 

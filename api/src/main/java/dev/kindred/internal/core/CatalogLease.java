@@ -3,6 +3,7 @@ package dev.kindred.internal.core;
 import static java.util.Objects.requireNonNull;
 
 import dev.kindred.DeadlineExceededException;
+import dev.kindred.Declaration;
 import dev.kindred.Entity;
 import dev.kindred.Index;
 import dev.kindred.IndexNotReadyException;
@@ -11,6 +12,7 @@ import dev.kindred.KindRule;
 import dev.kindred.Schema;
 import dev.kindred.StoreException;
 import dev.kindred.StoreOptions;
+import dev.kindred.Write;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
@@ -20,6 +22,7 @@ import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.Expiry;
 import dev.kindred.spi.support.Reads;
 import dev.kindred.spi.support.SystemRecords;
+import dev.kindred.spi.support.Text;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -143,19 +146,28 @@ public final class CatalogLease {
   }
 
   /**
-   * Refuses to store a key whose kind has a unique index that was declared and never applied. One
-   * that was dropped since refuses nothing.
+   * Refuses a write whose kind has a rule, or for a put a unique index, that was declared and never
+   * applied. One that was dropped since refuses nothing.
    */
-  public void requireUniqueIndexes(Key key) {
+  public void requireApplied(Write write) {
+    KindRule rule = unappliedRule(write.key());
+    if (rule != null) {
+      throw notApplied(rule, "keep", rule.kind());
+    }
     for (Index index : unapplied) {
-      if (index.kind().equals(key.kind()) && !SystemKeys.isSystem(key)) {
-        throw new IndexNotReadyException(
-            index
-                + " is declared, but the store does not enforce it yet. Call applySchema() before writing "
-                + key.kind()
-                + ".");
+      if (write.entity() != null
+          && index.kind().equals(write.key().kind())
+          && !SystemKeys.isSystem(write.key())) {
+        throw notApplied(index, "enforce", index.kind());
       }
     }
+  }
+
+  private static IndexNotReadyException notApplied(Declaration what, String verb, String kind) {
+    return new IndexNotReadyException(
+        Text.format(
+            "%s is declared, but the store does not %s it yet. Call applySchema() before writing %s.",
+            what, verb, kind));
   }
 
   /** A rule of the key's kind that was declared and never applied, if there is one. */

@@ -19,8 +19,10 @@ import dev.kindred.spi.Call;
 import dev.kindred.spi.Consistency;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.Access;
+import dev.kindred.spi.support.Copyable;
 import dev.kindred.spi.support.Text;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
@@ -43,8 +45,7 @@ public final class Scope {
       ThreadLocal<Boolean> inBody,
       List<Consumer<Entity>> watchers) {}
 
-  // Set only on a fresh copy, before the final field of its Scope publishes it.
-  private static final class View implements Cloneable {
+  private static final class View extends Copyable<View> {
     @Nullable Duration timeout;
     @Nullable Usage usage;
     @Nullable String tenant;
@@ -57,14 +58,6 @@ public final class Scope {
      * thread.
      */
     @Nullable Boolean inBody;
-
-    View copy() {
-      try {
-        return (View) clone();
-      } catch (CloneNotSupportedException e) {
-        throw new AssertionError(e);
-      }
-    }
   }
 
   private final Shared shared;
@@ -101,9 +94,7 @@ public final class Scope {
   }
 
   private Scope with(Consumer<View> change) {
-    View copy = view.copy();
-    change.accept(copy);
-    return new Scope(shared, copy);
+    return new Scope(shared, view.with(change));
   }
 
   public Scope withTimeout(Duration timeout) {
@@ -172,6 +163,11 @@ public final class Scope {
 
   public StoreOptions options() {
     return shared.options;
+  }
+
+  /** The time by the store's clock. */
+  public Instant now() {
+    return options().clock().instant();
   }
 
   public CatalogLease lease() {

@@ -46,7 +46,7 @@ final class Draft<T> {
     this.verb = verb;
     this.object = object;
     this.shape = mapper.shapeOf(object);
-    this.now = shape.stamps == null ? null : scope.options().clock().instant();
+    this.now = shape.stamps == null ? null : scope.now();
     this.prepared = shape.prepare(object);
     this.saved = mapper.toEntity(shape, prepared);
     this.written = saved;

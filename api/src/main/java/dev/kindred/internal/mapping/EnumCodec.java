@@ -31,9 +31,9 @@ final class EnumCodec extends Codec {
     for (int i = 0; i < all.length; i++) {
       Field field = requireNonNull(fields.get(((Enum<?>) all[i]).name()));
       names[i] = profile.propertyName(field);
-      claim(names[i], all[i]);
+      addName(names[i], all[i]);
       for (String former : profile.formerNames(field)) {
-        claim(former, all[i]);
+        addName(former, all[i]);
         formerNames.add(former);
       }
     }
@@ -45,7 +45,7 @@ final class EnumCodec extends Codec {
     }
   }
 
-  private void claim(String name, Object constant) {
+  private void addName(String name, Object constant) {
     if (constants.put(name, constant) != null) {
       throw new Misfit(
           "holds a " + type.getSimpleName() + ", two of whose constants are named " + name);

@@ -17,7 +17,7 @@ final class Loading {
 
   private Key key;
   private List<Mismatch> mismatches = List.of();
-  private int count;
+
   private @Nullable Throwable cause;
 
   Loading(boolean strict, Key key) {
@@ -35,11 +35,11 @@ final class Loading {
   }
 
   int count() {
-    return count;
+    return mismatches.size();
   }
 
   void add(String property, Misfit misfit) {
-    if (count++ == 0) {
+    if (mismatches.isEmpty()) {
       mismatches = new ArrayList<>();
       cause = misfit.getCause();
     }
@@ -48,7 +48,7 @@ final class Loading {
 
   /** Notes that the mismatches since an earlier {@link #count} lie below a property. */
   void nest(int since, String property) {
-    for (int i = since; i < count; i++) {
+    for (int i = since; i < count(); i++) {
       Mismatch inner = mismatches.get(i);
       mismatches.set(i, new Mismatch(key, property + "." + inner.property(), inner.problem()));
     }

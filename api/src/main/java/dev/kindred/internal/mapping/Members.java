@@ -114,7 +114,8 @@ final class Members {
 
   /** Calls a public method of a class that Kindred does not depend on. */
   static Object call(Object target, String method) {
-    Class<?> type = target instanceof Annotation mark ? mark.annotationType() : target.getClass();
+    Class<?> type =
+        target instanceof Annotation annotation ? annotation.annotationType() : target.getClass();
     try {
       return type.getMethod(method).invoke(target);
     } catch (ReflectiveOperationException e) {

@@ -40,8 +40,8 @@ final class Properties {
       for (int i = 0; i < slots.length; i++) {
         int[] present =
             IntStream.concat(
-                    IntStream.of(EntityLayout.of(entity).positionOf(slots[i].name)),
-                    slots[i].formerNames.stream().mapToInt(EntityLayout.of(entity)::positionOf))
+                    IntStream.of(layout.positionOf(slots[i].name)),
+                    slots[i].formerNames.stream().mapToInt(layout::positionOf))
                 .filter(position -> position >= 0)
                 .toArray();
         positions[i] = present.length == 0 ? -1 : present[0];
@@ -87,8 +87,8 @@ final class Properties {
       }
     }
     for (Slot slot : slots) {
-      claim(slot, slot.name);
-      slot.formerNames.forEach(name -> claim(slot, name));
+      addName(slot, slot.name);
+      slot.formerNames.forEach(name -> addName(slot, name));
       names.add(slot.name);
     }
     known.addAll(others);
@@ -100,9 +100,9 @@ final class Properties {
     this.typePosition = typeProperty == null ? -1 : layout.positionOf(typeProperty);
   }
 
-  private void claim(Slot slot, String name) {
+  private void addName(Slot slot, String name) {
     try {
-      EntityLayout.of(List.of(name), Set.of());
+      EntityLayout.checkName(name);
     } catch (InvalidInputException e) {
       throw slot.error("has a name that cannot be stored: " + e.getMessage());
     }

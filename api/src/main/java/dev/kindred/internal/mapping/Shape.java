@@ -130,7 +130,7 @@ final class Shape {
       String name = EntityLayout.nameAt(source, i);
       if (!properties.knows(name) && !owner.properties.knows(name) && !entity.has(name)) {
         merged = merged == null ? entity.toBuilder() : merged;
-        merged.set(name, EntityLayout.valueAt(source, i), EntityLayout.isUnindexedAt(source, i));
+        copy(source, i, merged);
       }
     }
     return merged == null ? entity : merged.build();
@@ -350,11 +350,15 @@ final class Shape {
   private static Entity unknown(Entity entity, Binding binding) {
     Entity.Builder unknown = Entity.embedded();
     for (int i : binding.unknown) {
-      unknown.set(
-          EntityLayout.nameAt(entity, i),
-          EntityLayout.valueAt(entity, i),
-          EntityLayout.isUnindexedAt(entity, i));
+      copy(entity, i, unknown);
     }
     return unknown.build();
+  }
+
+  private static void copy(Entity from, int position, Entity.Builder to) {
+    to.set(
+        EntityLayout.nameAt(from, position),
+        EntityLayout.valueAt(from, position),
+        EntityLayout.isUnindexedAt(from, position));
   }
 }

@@ -38,22 +38,28 @@ final class Stamps {
 
   /** Null if the class has no such field. {@code root} is whether it has a key of its own. */
   static @Nullable Stamps of(List<Slot> slots, boolean root) {
-    Slot created = marked(slots, Created.class, ValueType.TIMESTAMP);
-    Slot updated = marked(slots, Updated.class, ValueType.TIMESTAMP);
-    Slot revision = marked(slots, Revision.class, ValueType.STRING);
+    Slot created = annotated(slots, Created.class, ValueType.TIMESTAMP);
+    Slot updated = annotated(slots, Updated.class, ValueType.TIMESTAMP);
+    Slot revision = annotated(slots, Revision.class, ValueType.STRING);
     return !root || (created == null && updated == null && revision == null)
         ? null
         : new Stamps(created, updated, revision);
   }
 
-  private static @Nullable Slot marked(
-      List<Slot> slots, Class<? extends Annotation> mark, ValueType type) {
+  private static @Nullable Slot annotated(
+      List<Slot> slots, Class<? extends Annotation> annotation, ValueType type) {
     Slot slot =
-        Slot.only(slots, each -> each.field.isAnnotationPresent(mark), "@" + mark.getSimpleName());
+        Slot.only(
+            slots,
+            each -> each.field.isAnnotationPresent(annotation),
+            "@" + annotation.getSimpleName());
     if (slot != null
         && (slot.role != MappingProfile.Role.PROPERTY || slot.codec.storedType() != type)) {
       throw slot.error(
-          "is marked @" + mark.getSimpleName() + ", so it must be a property stored as " + type);
+          "is marked @"
+              + annotation.getSimpleName()
+              + ", so it must be a property stored as "
+              + type);
     }
     return slot;
   }

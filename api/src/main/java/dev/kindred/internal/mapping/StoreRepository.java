@@ -3,7 +3,6 @@ package dev.kindred.internal.mapping;
 import static java.util.Objects.requireNonNull;
 
 import dev.kindred.AsyncRepository;
-import dev.kindred.BatchException;
 import dev.kindred.ConflictException;
 import dev.kindred.Cursor;
 import dev.kindred.Entity;
@@ -23,6 +22,7 @@ import dev.kindred.Versioned;
 import dev.kindred.Write;
 import dev.kindred.WriteResult;
 import dev.kindred.internal.core.Engine;
+import dev.kindred.internal.write.Batch;
 import dev.kindred.spi.Consistency;
 import dev.kindred.spi.support.Claims;
 import dev.kindred.spi.support.SystemRecords;
@@ -85,6 +85,10 @@ public final class StoreRepository<T> extends MappedOperations<T> implements Rep
     }
   }
 
+  private Seen.@Nullable State lastSeen(Key key) {
+    return scope.classes().seen.get(scope.admit(key));
+  }
+
   @Override
   Map<Key, Entity> readAll(Collection<Key> keys) {
     Map<Key, Versioned<Entity>> found = store.lookupAll(keys, scope.consistency());
@@ -122,8 +126,7 @@ public final class StoreRepository<T> extends MappedOperations<T> implements Rep
     }
     scope.forWriting(); // here, as the write may run on another thread
     Supplier<Engine> stages = store.stages();
-    return new GuessedPut(stages, draft, kind())
-            .apply(scope.classes().seen.get(scope.admit(draft.key())))
+    return new GuessedPut(stages, draft, kind()).apply(lastSeen(draft.key()))
         ? draft.key()
         : merge(stages.get(), draft);
   }
@@ -160,14 +163,10 @@ public final class StoreRepository<T> extends MappedOperations<T> implements Rep
         taken.forEach(draft -> outcomes.put(draft, new WriteResult(draft.key(), e)));
       }
     }
-    List<WriteResult> results =
+    return Batch.keysOrThrow(
         drafts.stream()
             .map(draft -> requireNonNull(outcomes.get(last.getOrDefault(draft.key(), draft))))
-            .toList();
-    if (!results.stream().allMatch(WriteResult::applied)) {
-      throw new BatchException(results);
-    }
-    return results.stream().map(WriteResult::key).toList();
+            .toList());
   }
 
   private void readAndWrite(
@@ -189,7 +188,7 @@ public final class StoreRepository<T> extends MappedOperations<T> implements Rep
         && kind().expectsNewBatch()
         && drafts.stream().allMatch(draft -> !draft.isRevised() || draft.inserts())
         && toRead.stream()
-            .map(key -> scope.classes().seen.get(scope.admit(key)))
+            .map(this::lastSeen)
             .allMatch(seen -> seen == null || seen.version().isAbsent());
   }
 
@@ -301,7 +300,7 @@ public final class StoreRepository<T> extends MappedOperations<T> implements Rep
    * it.
    */
   private @Nullable Entity at(Key key, Version version, Engine view) {
-    Seen.State state = scope.classes().seen.get(scope.admit(key));
+    Seen.State state = lastSeen(key);
     if (state == null || state.entity() == null || !state.version().equals(version)) {
       state = Seen.State.of(view.getVersioned(key).orElse(null));
     }

@@ -17,8 +17,8 @@ public final class Aggregates {
 
   public Aggregates(Scope scope, Query query) {
     this.scope = scope;
-    this.query = scope.admit(query);
-    this.results = QueryRun.of(scope, this.query);
+    this.results = QueryRun.of(scope, query);
+    this.query = results.query();
   }
 
   public long count() {
@@ -55,6 +55,6 @@ public final class Aggregates {
     return StoredTally.keptFor(new KindName(query.namespace(), query.kind()), catalog).isEmpty()
         ? null
         : TallyRead.of(
-            new Planning(scope, query, scope.steps(), index -> true).plan(), summed, catalog);
+            new PlanFinder(scope, query, scope.steps(), index -> true).plan(), summed, catalog);
   }
 }

@@ -20,7 +20,10 @@ import org.jspecify.annotations.Nullable;
  * One query of a plan: the entities that are in all of its ranges.
  *
  * <p>A plan's positions do not depend on the indexes chosen: they hold the values of the plan's
- * sorts and then the key. A range's positions start with its own prefix instead of the lead.
+ * sorts and then the key. A range's positions start differently. Take the union of {@code status =
+ * 1} and {@code status = 2}, ordered by status and then by time. The plan's positions are (status,
+ * time, key), but in an index with the equality part status they are (time, key). The status that
+ * the branch fixes is its lead, which {@link #toPlan} puts in place of the range's own prefix.
  */
 final class Branch {
   private static final byte[] NO_LEAD = {};

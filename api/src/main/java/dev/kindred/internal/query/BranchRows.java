@@ -23,7 +23,7 @@ final class BranchRows {
   final Branch branch;
   private final Reading reading;
   private final BatchSizes sizes;
-  private final RowTests tests;
+  private final RowFilter filter;
 
   private int turn;
   private Range range;
@@ -39,16 +39,17 @@ final class BranchRows {
 
   private @Nullable Row current;
 
-  BranchRows(Branch branch, Reading reading, BatchSizes sizes, RowTests tests) {
+  BranchRows(Branch branch, Reading reading, BatchSizes sizes, RowFilter filter) {
     this.branch = branch;
     this.reading = reading;
     this.sizes = sizes;
-    this.tests = tests;
+    this.filter = filter;
     this.range = branch.ranges.get(0);
     this.limit = sizes.first();
     this.exhausted = branch.conditions.query.matchesNothing();
   }
 
+  /** Whether at least one row in eight was a result. */
   static boolean isRich(int rows, int results) {
     return results > 0 && results * 8 >= rows;
   }
@@ -80,7 +81,7 @@ final class BranchRows {
               && current != null
               && next > 1
               && Arrays.equals(current.position(), row.position());
-      if (!repeated && tests.passes(branch, range, row)) {
+      if (!repeated && filter.passes(branch, range, row)) {
         current = row;
         resultsInBatch++;
         return true;

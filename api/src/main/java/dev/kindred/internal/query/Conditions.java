@@ -11,6 +11,7 @@ import dev.kindred.ValueType;
 import dev.kindred.spi.OrderedBytes;
 import dev.kindred.spi.Range;
 import dev.kindred.spi.support.Text;
+import dev.kindred.spi.support.Values;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -41,7 +42,7 @@ final class Conditions {
       checkNamespace(ancestor);
     }
     for (Filter given : query.filters()) {
-      Filter filter = Operands.convert(given, types.apply(given.property()));
+      Filter filter = typed(given, types.apply(given.property()));
       if (!filters.contains(filter)) {
         filters.add(filter);
         add(filter);
@@ -53,7 +54,9 @@ final class Conditions {
     return lower == null && upper == null ? Range.Bounds.NONE : new Range.Bounds(lower, upper);
   }
 
-  /** The equality that makes a sort on the property idle, if there is one. */
+  /**
+   * The equality that fixes a property, so that a sort on it has no effect; null if there is none.
+   */
   @Nullable Filter fixing(String property) {
     return property.equals(rangeProperty) ? null : equality(property, equalities);
   }
@@ -65,6 +68,29 @@ final class Conditions {
       }
     }
     return null;
+  }
+
+  /**
+   * The filter with its operand in the property's declared type, unless that would lose anything.
+   */
+  private static Filter typed(Filter filter, @Nullable ValueType type) {
+    // This refuses an operand that only a repository could have converted.
+    Object operand = Values.normalize(filter.operand(), filter.property());
+    if (type == null || operand == null || ValueType.of(operand) == type) {
+      return filter;
+    }
+    Object converted = type.convert(operand);
+    if (converted != null) {
+      return new Filter(filter.property(), filter.operator(), converted);
+    }
+    throw new InvalidQueryException(
+        "Property "
+            + filter.property()
+            + " is a "
+            + type
+            + ", and the filter's "
+            + ValueType.of(operand)
+            + " operand does not convert to that without loss");
   }
 
   private void add(Filter filter) {

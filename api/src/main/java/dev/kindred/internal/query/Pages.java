@@ -54,7 +54,7 @@ record Pages(Reading reading, Cursors cursors) {
       // One result past the page tells whether another page follows.
       long wanted = Math.min(size + 1L, allowed);
       Results results =
-          from == null ? reading.pastOffset(wanted) : new Results(reading, after, wanted);
+          from == null ? Results.pastOffset(reading, wanted) : new Results(reading, after, wanted);
       while (items.size() < Math.min(size, allowed) && results.advance()) {
         first = after != null && items.isEmpty() ? results.position() : first;
         items.add(results.entity());

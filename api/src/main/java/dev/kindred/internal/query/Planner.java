@@ -16,7 +16,7 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses the indexes that serve a query. */
+/** Chooses, from a list of indexes, those that serve a query. It does no I/O. */
 final class Planner {
   private final Query query;
   private final List<Conditions> branches = new ArrayList<>(1);

@@ -23,10 +23,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One query, planned and ready to be read in any form.
- *
- * <p>A page is cut from {@link Results}, which merge the {@link BranchRows} of each query in a
- * union, which ask a {@link RowSource} for batches.
+ * One query, planned and ready to be read as a page, a stream, a count or a sum. The comment of
+ * this package follows a page through its classes.
  */
 public final class QueryRun {
   private final Scope scope;
@@ -37,12 +35,12 @@ public final class QueryRun {
 
   /** With {@code writes}, the query is part of a transaction. */
   private QueryRun(
-      Scope scope, Query query, Supplier<Call> steps, @Nullable Map<Key, @Nullable Entity> writes) {
+      Scope scope, Query given, Supplier<Call> steps, @Nullable Map<Key, @Nullable Entity> writes) {
     this.scope = scope;
-    this.query = query;
+    this.query = scope.admit(given);
     this.steps = steps;
     this.plan =
-        new Planning(scope, query, steps, index -> writes == null || !index.isEventual()).plan();
+        new PlanFinder(scope, query, steps, index -> writes == null || !index.isEventual()).plan();
     scope.classes().admit(query, scope);
     RowSource source = new BackendRows(scope, steps);
     source = plan.indexed() ? source : source.withoutIndexes();
@@ -69,6 +67,11 @@ public final class QueryRun {
     return planner.plan(declared) == null ? planner.missing(declared) : List.of();
   }
 
+  /** The query as the view means it. */
+  Query query() {
+    return query;
+  }
+
   /** Whether the entity is a result, whatever the limit and offset. */
   public boolean matches(Entity entity) {
     return plan.branches().stream().anyMatch(branch -> branch.matches(entity));
@@ -86,11 +89,12 @@ public final class QueryRun {
   }
 
   public Stream<Entity> stream() {
-    return projected().stream(Results::entity);
+    return Results.stream(projected(), Results::entity);
   }
 
   public Stream<Versioned<Entity>> streamVersioned() {
-    return reading.stream(results -> new Versioned<>(results.entity(), results.row().version()));
+    return Results.stream(
+        reading, results -> new Versioned<>(results.entity(), results.row().version()));
   }
 
   public long count() {
@@ -101,7 +105,7 @@ public final class QueryRun {
         return Math.max(0, counted.getAsLong() - query.offset());
       }
     }
-    return reading.onlyKeys().stream(Results::row).count();
+    return Results.stream(reading.onlyKeys(), Results::row).count();
   }
 
   public Sum sum(String property) {
@@ -117,7 +121,8 @@ public final class QueryRun {
         add.accept(results.row().entity());
       }
     } else {
-      summed.stream(results -> plan.isDistinct() ? results.entity() : results.row().entity())
+      Results.stream(
+              summed, results -> plan.isDistinct() ? results.entity() : results.row().entity())
           .forEach(add);
     }
     return sum;

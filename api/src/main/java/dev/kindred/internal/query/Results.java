@@ -13,14 +13,22 @@ import dev.kindred.spi.support.Values;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.PriorityQueue;
+import java.util.Spliterator;
+import java.util.Spliterators;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Merges the branches of a plan into its results, before any offset and limit. Not thread-safe. */
 final class Results {
   /** The most requests that one union has in flight. */
   private static final int SIDE_BY_SIDE = 32;
+
+  /** An offset worth a request of its own, which reads only keys. */
+  private static final int LONG_OFFSET = 100;
 
   /** A branch's next result. */
   @SuppressWarnings("ArrayRecordComponent")
@@ -51,9 +59,9 @@ final class Results {
         new PriorityQueue<>(
             plan.branches().size(), (a, b) -> reading.compare(a.position, b.position));
     this.given = after;
-    RowTests tests = new RowTests(plan);
+    RowFilter filter = new RowFilter(plan);
     for (Branch branch : plan.branches()) {
-      BranchRows rows = new BranchRows(branch, reading, sizes, tests);
+      BranchRows rows = new BranchRows(branch, reading, sizes, filter);
       branches.add(rows);
       if (after != null) {
         rows.skipTo(after);
@@ -64,6 +72,50 @@ final class Results {
     if (helpers != null && branches.size() > 1) {
       new Parallel(helpers).forEach(branches, SIDE_BY_SIDE, rows -> rows.fetch(null));
     }
+  }
+
+  /** The results past the query's offset, of which the caller expects to take so many. */
+  static Results pastOffset(Reading reading, long wanted) {
+    long offset = reading.plan().query().offset();
+    if (offset >= LONG_OFFSET && !reading.isKeysOnly() && reading.plan().isOneRange()) {
+      Results keys = new Results(reading.onlyKeys(), null, offset);
+      return keys.skip(offset) ? new Results(reading, keys.position(), wanted) : keys;
+    }
+    Results results =
+        new Results(reading, null, wanted + Math.min(offset, Long.MAX_VALUE - wanted));
+    results.skip(offset);
+    return results;
+  }
+
+  /**
+   * The results within the query's offset and limit. Nothing is read before the first is asked for.
+   */
+  static <T> Stream<T> stream(Reading reading, Function<Results, T> item) {
+    long limit = reading.plan().query().limit();
+    return StreamSupport.stream(
+        new Spliterators.AbstractSpliterator<T>(
+            Long.MAX_VALUE, Spliterator.ORDERED | Spliterator.NONNULL) {
+          private @Nullable Results results;
+          private long left = limit;
+
+          @Override
+          public boolean tryAdvance(Consumer<? super T> action) {
+            if (left == 0) {
+              return false;
+            }
+            results =
+                results == null
+                    ? pastOffset(reading, limit > BatchSizes.MOST ? Long.MAX_VALUE : limit)
+                    : results;
+            if (!results.advance()) {
+              return false;
+            }
+            left--;
+            action.accept(item.apply(results));
+            return true;
+          }
+        },
+        false);
   }
 
   /** Moves to the next result; false at the end. */
@@ -108,7 +160,7 @@ final class Results {
   /**
    * Skips the first results, which the backend may do for a single range; false if they ran out.
    */
-  boolean skip(long count) {
+  private boolean skip(long count) {
     boolean skipped =
         count > 0 && isPlain() && plan.isOneRange() && current.fetch(new Scan.Skip(count)) != null;
     for (long i = 0; i < count && !skipped; i++) {

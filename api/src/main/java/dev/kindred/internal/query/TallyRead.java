@@ -92,9 +92,9 @@ record TallyRead(
             : keys;
     Map<Key, Versioned<Entity>> found =
         Reads.lookup(scope.backend(), all, Consistency.STRONG, call);
-    Versioned<Entity> fence = found.get(SystemKeys.CATALOG);
+    Versioned<Entity> stored = found.get(SystemKeys.CATALOG);
     Catalog now =
-        catalog.isStale(fence == null ? null : fence.value())
+        catalog.isStale(stored == null ? null : stored.value())
             ? scope.lease().read(call).catalog()
             : scope.lease().forReading(call);
     return now.isSameAs(catalog) || tally.isIn(now)

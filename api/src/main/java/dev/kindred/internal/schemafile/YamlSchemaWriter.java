@@ -3,6 +3,7 @@ package dev.kindred.internal.schemafile;
 import dev.kindred.Index;
 import dev.kindred.KindRule;
 import dev.kindred.Schema;
+import dev.kindred.Sort;
 import dev.kindred.ValueType;
 import dev.kindred.spi.support.SearchRule;
 import dev.kindred.spi.support.TallyRule;
@@ -36,19 +37,26 @@ public final class YamlSchemaWriter {
         + plain(schema.explicitIndexes())
         + kinds("guarded", schema.guardedKinds())
         + kinds("shared", schema.sharedKinds())
-        + sharded(schema)
-        + expiring(schema)
-        + tallies(schema)
+        + section(
+            schema, KindRule.Type.SHARDS, "sharded", rule -> "  shards: " + rule.name() + "\n")
+        + section(schema, KindRule.Type.EXPIRY, "expiring", rule -> property(rule.name()))
+        + section(schema, KindRule.Type.TALLY, "tallies", YamlSchemaWriter::tally)
         + feeds(schema)
-        + searches(schema);
+        + section(schema, KindRule.Type.SEARCH, "searches", YamlSchemaWriter::search);
   }
 
-  private static String expiring(Schema schema) {
-    return section(
-        schema,
-        KindRule.Type.EXPIRY,
-        "expiring",
-        rule -> "  property: " + scalar(rule.name()) + "\n");
+  private static String property(String name) {
+    return "  property: " + scalar(name) + "\n";
+  }
+
+  private static String tally(KindRule rule) {
+    TallyRule tally = TallyRule.parse(rule.kind(), rule.name());
+    return list("by", tally.by()) + list("having", tally.having()) + list("sums", tally.sums());
+  }
+
+  private static String search(KindRule rule) {
+    SearchRule search = SearchRule.parse(rule.kind(), rule.name());
+    return property(search.property()) + list("over", search.over());
   }
 
   /** An item for each rule of a type, with its kind and the lines that the function gives. */
@@ -61,41 +69,12 @@ public final class YamlSchemaWriter {
     return out.toString();
   }
 
-  private static String tallies(Schema schema) {
-    return section(
-        schema,
-        KindRule.Type.TALLY,
-        "tallies",
-        rule -> {
-          TallyRule tally = TallyRule.parse(rule.kind(), rule.name());
-          return list("by", tally.by())
-              + list("having", tally.having())
-              + list("sums", tally.sums());
-        });
-  }
-
-  private static String searches(Schema schema) {
-    return section(
-        schema,
-        KindRule.Type.SEARCH,
-        "searches",
-        rule -> {
-          SearchRule search = SearchRule.parse(rule.kind(), rule.name());
-          return "  property: " + scalar(search.property()) + "\n" + list("over", search.over());
-        });
-  }
-
   private static String list(String field, List<String> names) {
     return names.isEmpty()
         ? ""
         : names.stream()
             .map(YamlSchemaWriter::scalar)
             .collect(Collectors.joining(", ", "  " + field + ": [", "]\n"));
-  }
-
-  private static String sharded(Schema schema) {
-    return section(
-        schema, KindRule.Type.SHARDS, "sharded", rule -> "  shards: " + rule.name() + "\n");
   }
 
   private static String feeds(Schema schema) {
@@ -133,21 +112,16 @@ public final class YamlSchemaWriter {
                       .collect(Collectors.joining(", ", "  carrying: [", "]\n"))
                   : "")
           .append("  properties:\n");
-      index.equalities().forEach(name -> out.append(property(index, name, "    equality: yes\n")));
-      index
-          .sorts()
-          .forEach(
-              sort ->
-                  out.append(
-                      property(
-                          index,
-                          sort.property(),
-                          sort.descending() ? "    direction: desc\n" : "")));
+      index.equalities().forEach(name -> out.append(indexed(index, name, "    equality: yes\n")));
+      for (Sort sort : index.sorts()) {
+        out.append(
+            indexed(index, sort.property(), sort.descending() ? "    direction: desc\n" : ""));
+      }
     }
     return out.toString();
   }
 
-  private static String property(Index index, String name, String role) {
+  private static String indexed(Index index, String name, String role) {
     ValueType type = index.types().get(name);
     return "  - name: "
         + scalar(name)

@@ -2,7 +2,6 @@ package dev.kindred.internal.store;
 
 import dev.kindred.Admin;
 import dev.kindred.AsyncStore;
-import dev.kindred.BatchException;
 import dev.kindred.BulkOptions;
 import dev.kindred.Cursor;
 import dev.kindred.Entity;
@@ -152,14 +151,12 @@ public final class BackendStore implements Engine {
 
   @Override
   public Key put(Entity entity) {
-    return Observed.call(
-        scope, "put", entity, view -> Writes.one(view.forWriting(), Write.put(entity)));
+    return writeOne("put", entity, Write::put);
   }
 
   @Override
   public Key insert(Entity entity) {
-    return Observed.call(
-        scope, "insert", entity, view -> Writes.one(view.forWriting(), Write.insert(entity)));
+    return writeOne("insert", entity, Write::insert);
   }
 
   @Override
@@ -175,54 +172,42 @@ public final class BackendStore implements Engine {
 
   @Override
   public void delete(Key key) {
-    Observed.call(scope, "delete", key, view -> Writes.one(view.forWriting(), Write.delete(key)));
+    writeOne("delete", key, Write::delete);
   }
 
   @Override
   public void putIfUnchanged(Entity entity, Version version) {
-    Observed.call(
-        scope,
-        "putIfUnchanged",
-        entity,
-        view -> Writes.one(view.forWriting(), Write.put(entity).ifUnchanged(version)));
+    writeOne("putIfUnchanged", entity, each -> Write.put(each).ifUnchanged(version));
   }
 
   @Override
   public void deleteIfUnchanged(Key key, Version version) {
-    Observed.call(
-        scope,
-        "deleteIfUnchanged",
-        key,
-        view -> Writes.one(view.forWriting(), Write.delete(key).ifUnchanged(version)));
+    writeOne("deleteIfUnchanged", key, each -> Write.delete(each).ifUnchanged(version));
+  }
+
+  private <S> Key writeOne(String verb, S subject, Function<S, Write> write) {
+    return Observed.call(
+        scope, verb, subject, view -> Writes.one(view.forWriting(), write.apply(subject)));
   }
 
   @Override
   public List<Key> putAll(Collection<Entity> entities) {
-    return Observed.call(
-            scope,
-            "putAll",
-            entities,
-            view -> writeAll(view, entities.stream().map(Write::put).toList()))
-        .stream()
-        .map(WriteResult::key)
-        .toList();
+    return writeAll("putAll", entities, Write::put);
   }
 
   @Override
   public void deleteAll(Collection<Key> keys) {
-    Observed.call(
-        scope,
-        "deleteAll",
-        keys,
-        view -> writeAll(view, keys.stream().map(Write::delete).toList()));
+    writeAll("deleteAll", keys, Write::delete);
   }
 
-  private static List<WriteResult> writeAll(Scope view, List<Write> writes) {
-    List<WriteResult> results = Batch.write(view.forWriting(), writes);
-    if (!results.stream().allMatch(WriteResult::applied)) {
-      throw new BatchException(results);
-    }
-    return results;
+  private <S> List<Key> writeAll(String verb, Collection<S> subjects, Function<S, Write> write) {
+    return Observed.call(
+        scope,
+        verb,
+        subjects,
+        view ->
+            Batch.keysOrThrow(
+                Batch.write(view.forWriting(), subjects.stream().map(write).toList())));
   }
 
   @Override
@@ -232,8 +217,7 @@ public final class BackendStore implements Engine {
 
   @Override
   public List<Entity> list(Query query) {
-    return Observed.call(
-        scope, "list", query, view -> QueryRun.of(view, view.admit(query)).stream().toList());
+    return Observed.call(scope, "list", query, view -> QueryRun.of(view, query).stream().toList());
   }
 
   @Override
@@ -248,19 +232,17 @@ public final class BackendStore implements Engine {
 
   @Override
   public Page<Entity> page(Query query, int size, @Nullable Cursor cursor) {
-    return Observed.call(
-        scope, "page", query, view -> QueryRun.of(view, view.admit(query)).page(size, cursor));
+    return Observed.call(scope, "page", query, view -> QueryRun.of(view, query).page(size, cursor));
   }
 
   @Override
   public Stream<Entity> stream(Query query) {
-    return Observed.stream(scope, query, view -> QueryRun.of(view, view.admit(query)).stream());
+    return Observed.stream(scope, query, view -> QueryRun.of(view, query).stream());
   }
 
   @Override
   public Stream<Versioned<Entity>> streamVersioned(Query query) {
-    return Observed.stream(
-        scope, query, view -> QueryRun.of(view, view.admit(query)).streamVersioned());
+    return Observed.stream(scope, query, view -> QueryRun.of(view, query).streamVersioned());
   }
 
   @Override

@@ -1,7 +1,5 @@
 package dev.kindred.internal.tally;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.KindRule;
@@ -173,6 +171,6 @@ public record StoredTally(TallyRule rule, String generation, Step step) {
   }
 
   private static String digest(Key key) {
-    return Text.digest(key.toString().getBytes(UTF_8));
+    return Text.digest(key.toString());
   }
 }

@@ -17,13 +17,10 @@ import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Consistency;
 import dev.kindred.spi.Mutation;
-import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.Backoff;
 import dev.kindred.spi.support.Reads;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -39,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 /** What one run of a transaction's body has read and wants to write. */
 final class Attempt implements Commit.Source {
   /** One key: what was read of it, if anything, and its latest write, if any. */
-  private static final class Slot {
+  private static final class KeyUse {
     @Nullable Version version;
     @Nullable Entity read;
     @Nullable Change change;
@@ -53,7 +50,7 @@ final class Attempt implements Commit.Source {
   final int number;
 
   private final Call call;
-  private final Map<Key, Slot> slots = new LinkedHashMap<>();
+  private final Map<Key, KeyUse> uses = new LinkedHashMap<>();
 
   /** The changes that stand in for what a function will make of their keys, once those are read. */
   private final Map<Key, Function<@Nullable Entity, Change>> merges = new LinkedHashMap<>();
@@ -61,16 +58,15 @@ final class Attempt implements Commit.Source {
   private long bytes;
   private int entries;
   private final List<Predicate<Catalog>> guarding = new ArrayList<>(0);
-  private final boolean idempotent;
+  private @Nullable Entity receipt;
   private final Thread owner = Thread.currentThread();
   private volatile @Nullable StoreException misuse;
   private boolean ended;
 
-  /** An attempt that runs on this thread. An idempotent one commits a receipt. */
-  Attempt(int number, Call call, boolean idempotent) {
+  /** An attempt that runs on this thread. */
+  Attempt(int number, Call call) {
     this.number = number;
     this.call = call;
-    this.idempotent = idempotent;
   }
 
   /** The deadline of the transaction, which must still be running. */
@@ -111,8 +107,8 @@ final class Attempt implements Commit.Source {
     Call running = call();
     Set<Key> unread = new LinkedHashSet<>(Math.min(keys.size(), Limits.TRANSACTION_KEYS) * 2);
     for (Key key : keys) {
-      if (!slots.containsKey(key.requireComplete()) && unread.add(key)) {
-        Commit.checkLimits(key, slots.size() + unread.size(), 0, 0);
+      if (!uses.containsKey(key.requireComplete()) && unread.add(key)) {
+        Commit.checkLimits(key, uses.size() + unread.size(), 0, 0);
       }
     }
     if (!unread.isEmpty() || keys.stream().anyMatch(merges::containsKey)) {
@@ -127,30 +123,30 @@ final class Attempt implements Commit.Source {
         Reads.lookup(scope.backend(), keys, Consistency.STRONG, running);
     for (Key key : keys) {
       Versioned<Entity> stored = found.get(key);
-      Slot slot = slots.computeIfAbsent(key, unused -> new Slot());
-      if (slot.version == null) {
-        slot.version = stored == null ? Version.ABSENT : stored.version();
-        slot.read = stored == null ? null : stored.value();
+      KeyUse use = uses.computeIfAbsent(key, unused -> new KeyUse());
+      if (use.version == null) {
+        use.version = stored == null ? Version.ABSENT : stored.version();
+        use.read = stored == null ? null : stored.value();
       }
     }
     // A merge that fails stays, so the attempt cannot commit even if the body catches the error.
     for (Key key : waiting) {
-      buffer(List.of(requireNonNull(merges.get(key)).apply(requireNonNull(slots.get(key)).read)));
+      buffer(List.of(requireNonNull(merges.get(key)).apply(requireNonNull(uses.get(key)).read)));
     }
   }
 
   /** Leaves a key that was only read out of the commit. */
   void forget(Key key) {
-    slots.remove(key);
+    uses.remove(key);
   }
 
   boolean hasTouched(Key key) {
-    return slots.containsKey(key);
+    return uses.containsKey(key);
   }
 
   boolean hasWritten(Key key) {
-    Slot slot = slots.get(key);
-    return slot != null && slot.change != null;
+    KeyUse use = uses.get(key);
+    return use != null && use.change != null;
   }
 
   /**
@@ -159,35 +155,29 @@ final class Attempt implements Commit.Source {
    */
   boolean replacesOnly(Map<Key, Entity> expected, Scope scope) {
     List<Key> replaced =
-        slots.keySet().stream()
-            .filter(key -> hasWritten(key) && expected.containsKey(key))
-            .toList();
+        uses.keySet().stream().filter(key -> hasWritten(key) && expected.containsKey(key)).toList();
     Set<Key> unread = new LinkedHashSet<>(replaced);
-    unread.removeIf(key -> requireNonNull(slots.get(key)).version != null);
+    unread.removeIf(key -> requireNonNull(uses.get(key)).version != null);
     if (!unread.isEmpty()) {
       read(scope, unread, call());
     }
     return replaced.stream()
-        .allMatch(key -> Objects.equals(expected.get(key), requireNonNull(slots.get(key)).read));
+        .allMatch(key -> Objects.equals(expected.get(key), requireNonNull(uses.get(key)).read));
   }
 
   /** The error of a commit that may have landed unseen. It names a user's key if there is one. */
   CommitUnknownException unknownOutcome() {
     return new CommitUnknownException(
-        Collections.min(writes().keySet(), Comparator.comparing(SystemKeys::isSystem)), null);
+        Stream.concat(writes().keySet().stream(), Stream.ofNullable(receipt).map(Entity::key))
+            .min(Commit.USERS_FIRST)
+            .orElseThrow(),
+        null);
   }
 
   /** Buffers a change under an untouched key, to be replaced once that has been read. */
   void mergeLater(Change draft, Function<@Nullable Entity, Change> over) {
     buffer(List.of(draft));
     merges.put(draft.key(), over);
-  }
-
-  /** Runs the merges that the changes would replace, as a merge may refuse what is stored. */
-  void finishMergesUnder(List<Change> changes, Scope scope) {
-    if (!merges.isEmpty() && changes.stream().map(Change::key).anyMatch(merges::containsKey)) {
-      finishMerges(scope);
-    }
   }
 
   /** Reads the keys that merges wait for, in one request. */
@@ -208,7 +198,7 @@ final class Attempt implements Commit.Source {
 
   /** The entity that the body sees under a loaded key. */
   @Nullable Entity visible(Key key) {
-    return requireNonNull(slots.get(key)).visible();
+    return requireNonNull(uses.get(key)).visible();
   }
 
   /** Checks a write, without buffering it. */
@@ -216,21 +206,29 @@ final class Attempt implements Commit.Source {
     return Change.plan(scope, write, call());
   }
 
+  /** Buffers changes. A merge that one replaces runs first, as it may refuse what is stored. */
+  void buffer(List<Change> changes, Scope scope) {
+    if (!merges.isEmpty() && changes.stream().map(Change::key).anyMatch(merges::containsKey)) {
+      finishMerges(scope);
+    }
+    buffer(changes);
+  }
+
   /** Buffers the changes, or none of them if they pass a limit. */
-  void buffer(List<Change> changes) {
+  private void buffer(List<Change> changes) {
     Map<Key, Change> latest = new LinkedHashMap<>();
-    int keys = slots.size();
+    int keys = uses.size();
     long newBytes = bytes;
     int newEntries = entries;
     for (Change change : changes) {
       while (change.generatesId()
-          && (slots.containsKey(change.key()) || latest.containsKey(change.key()))) {
+          && (uses.containsKey(change.key()) || latest.containsKey(change.key()))) {
         change.regenerateId();
       }
-      Slot slot = slots.get(change.key());
+      KeyUse use = uses.get(change.key());
       Change replaced = latest.put(change.key(), change);
-      keys += slot == null && replaced == null ? 1 : 0;
-      replaced = replaced == null && slot != null ? slot.change : replaced;
+      keys += use == null && replaced == null ? 1 : 0;
+      replaced = replaced == null && use != null ? use.change : replaced;
       newBytes += bytes(change) - bytes(replaced);
       newEntries += entries(change) - entries(replaced);
       Commit.checkLimits(change.key(), keys, newBytes, newEntries);
@@ -238,10 +236,10 @@ final class Attempt implements Commit.Source {
     bytes = newBytes;
     entries = newEntries;
     for (Change change : latest.values()) {
-      Slot slot = slots.computeIfAbsent(change.key(), key -> new Slot());
-      slot.change = change;
+      KeyUse use = uses.computeIfAbsent(change.key(), key -> new KeyUse());
+      use.change = change;
       merges.remove(change.key());
-      slot.version = change.generatesId() ? Version.ABSENT : slot.version;
+      use.version = change.generatesId() ? Version.ABSENT : use.version;
     }
   }
 
@@ -256,10 +254,10 @@ final class Attempt implements Commit.Source {
   /** The buffered writes; a null stands for a delete. */
   Map<Key, @Nullable Entity> writes() {
     Map<Key, @Nullable Entity> writes = new HashMap<>();
-    slots.forEach(
-        (key, slot) -> {
-          if (slot.change != null) {
-            writes.put(key, slot.visible());
+    uses.forEach(
+        (key, use) -> {
+          if (use.change != null) {
+            writes.put(key, use.visible());
           }
         });
     return writes;
@@ -267,15 +265,16 @@ final class Attempt implements Commit.Source {
 
   /** Every key touched, in order. */
   Set<Key> keys() {
-    return slots.keySet();
+    return uses.keySet();
   }
 
   /** Whether there is nothing to commit: no write, and at most one read, which is atomic itself. */
   boolean isTrivial() {
-    return slots.isEmpty()
-        || (slots.size() == 1
+    return uses.isEmpty()
+        || (uses.size() == 1
+            && receipt == null
             && guarding.isEmpty()
-            && slots.values().iterator().next().change == null);
+            && uses.values().iterator().next().change == null);
   }
 
   /** The writes, each under the version read, and a check for every key that was only read. */
@@ -287,23 +286,33 @@ final class Attempt implements Commit.Source {
             "A guarded group or a unique index that the transaction queried has been dropped. Nothing was written.");
       }
     }
-    List<Mutation> mutations = new ArrayList<>(slots.size());
-    slots.forEach(
-        (key, slot) ->
+    List<Mutation> mutations = new ArrayList<>(uses.size());
+    uses.forEach(
+        (key, use) ->
             mutations.add(
-                slot.change == null
-                    ? Mutation.check(key, requireNonNull(slot.version))
-                    : slot.change.mutation(catalog).expecting(slot.version)));
+                use.change == null
+                    ? Mutation.check(key, requireNonNull(use.version))
+                    : use.change.mutation(catalog).expecting(use.version)));
     return mutations;
+  }
+
+  /** Has the commit store a receipt, whose key this attempt has read. */
+  void commitWith(Entity receipt) {
+    this.receipt = receipt;
+  }
+
+  @Override
+  public @Nullable Entity receipt() {
+    return receipt;
   }
 
   /** A check for every key read. */
   List<Mutation> checks() {
     List<Mutation> checks = new ArrayList<>();
-    slots.forEach(
-        (key, slot) -> {
-          if (slot.version != null) {
-            checks.add(Mutation.check(key, slot.version));
+    uses.forEach(
+        (key, use) -> {
+          if (use.version != null) {
+            checks.add(Mutation.check(key, use.version));
           }
         });
     return checks;
@@ -311,10 +320,10 @@ final class Attempt implements Commit.Source {
 
   @Override
   public @Nullable Versioned<Entity> known(Key key) {
-    Slot slot = slots.get(key);
-    return slot == null || slot.read == null
+    KeyUse use = uses.get(key);
+    return use == null || use.read == null
         ? null
-        : new Versioned<>(slot.read, requireNonNull(slot.version));
+        : new Versioned<>(use.read, requireNonNull(use.version));
   }
 
   /**
@@ -323,10 +332,9 @@ final class Attempt implements Commit.Source {
    */
   @Override
   public boolean resendable() {
-    return idempotent
-        || slots.values().stream()
+    return receipt != null
+        || uses.values().stream()
             .anyMatch(
-                slot ->
-                    slot.change != null && slot.read != null && !slot.read.equals(slot.visible()));
+                use -> use.change != null && use.read != null && !use.read.equals(use.visible()));
   }
 }

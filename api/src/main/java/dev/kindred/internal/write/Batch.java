@@ -2,6 +2,7 @@ package dev.kindred.internal.write;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.kindred.BatchException;
 import dev.kindred.CommitUnknownException;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
@@ -74,6 +75,14 @@ public final class Batch {
   /** See {@link Store#write}. */
   public static List<WriteResult> write(Scope scope, Collection<Write> writes) {
     return writes.isEmpty() ? List.of() : new Batch(scope).write(writes);
+  }
+
+  /** The keys of a batch, if all of its writes were applied. */
+  public static List<Key> keysOrThrow(List<WriteResult> results) {
+    if (!results.stream().allMatch(WriteResult::applied)) {
+      throw new BatchException(results);
+    }
+    return results.stream().map(WriteResult::key).toList();
   }
 
   private List<WriteResult> write(Collection<Write> writes) {

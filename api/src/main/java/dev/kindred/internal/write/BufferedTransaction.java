@@ -148,15 +148,13 @@ final class BufferedTransaction implements EngineTransaction {
 
   private Key buffer(Write write) {
     Change change = attempt.prepare(scope, write);
-    attempt.finishMergesUnder(List.of(change), scope);
-    attempt.buffer(List.of(change));
+    attempt.buffer(List.of(change), scope);
     return change.key();
   }
 
   private List<Key> buffer(Stream<Write> writes) {
     List<Change> changes = writes.map(write -> attempt.prepare(scope, write)).toList();
-    attempt.finishMergesUnder(changes, scope);
-    attempt.buffer(changes);
+    attempt.buffer(changes, scope);
     return changes.stream().map(Change::key).toList();
   }
 

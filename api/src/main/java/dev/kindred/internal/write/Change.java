@@ -8,7 +8,6 @@ import dev.kindred.Entity;
 import dev.kindred.IndexNotReadyException;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
-import dev.kindred.KindRule;
 import dev.kindred.ValueType;
 import dev.kindred.Version;
 import dev.kindred.Write;
@@ -52,17 +51,7 @@ final class Change {
   private Change(Scope scope, Write given, Catalog catalog) {
     this.scope = scope;
     this.given = given;
-    KindRule unapplied = scope.lease().unappliedRule(given.key());
-    if (unapplied != null) {
-      throw new IndexNotReadyException(
-          unapplied
-              + " is declared, but the store does not keep it yet. Call applySchema() before writing "
-              + unapplied.kind()
-              + ".");
-    }
-    if (given.entity() != null) {
-      scope.lease().requireUniqueIndexes(given.key());
-    }
+    scope.lease().requireApplied(given);
     if (generatesId() && given.expected() != null && !given.expected().isAbsent()) {
       given.key().requireComplete();
     }
@@ -142,29 +131,32 @@ final class Change {
 
   private Mutation mutationOf(Write write, Catalog catalog) {
     Entity entity = write.entity();
-    if (entity != null) {
-      entity = SearchTokens.addedTo(entity, catalog);
-      Map<String, ValueType> own =
-          SystemKeys.isSystem(write.key()) ? Map.of() : scope.schema().types(write.key().kind());
-      Map<String, ValueType> stored = catalog.types(KindName.of(write.key()));
-      EntityCheck.checkTypes(entity, own);
-      // The catalog's types bind older code too, as newer code's queries rely on them.
-      EntityCheck.checkTypes(entity, stored.equals(own) ? Map.of() : stored);
-    }
-    Mutation mutation = entity == null ? Mutation.delete(write.key()) : catalog.put(entity);
-    if (entity != null) {
-      for (StoredTally tally : StoredTally.keptFor(KindName.of(write.key()), catalog)) {
-        tally.rule().check(entity);
-      }
-    }
-    Expiry expiry = Rules.expiry(KindName.of(write.key()), catalog);
-    if (entity != null && expiry != null) {
-      expiry.check(entity);
-      // Such an entity would be absent at once, and must take no unique value meanwhile.
-      if (expiry.hasExpired(entity, scope.options().clock().instant())) {
-        mutation = Mutation.delete(write.key());
-      }
-    }
+    Mutation mutation =
+        entity == null
+            ? Mutation.delete(write.key())
+            : putOf(SearchTokens.addedTo(entity, catalog), catalog);
     return write.expected() == null ? mutation : mutation.expecting(write.expected());
+  }
+
+  /** Checks an entity against all that is declared for its kind, and plans its put. */
+  private Mutation putOf(Entity entity, Catalog catalog) {
+    KindName kind = KindName.of(entity.key());
+    Map<String, ValueType> own =
+        SystemKeys.isSystem(entity.key()) ? Map.of() : scope.schema().types(kind.kind());
+    Map<String, ValueType> stored = catalog.types(kind);
+    EntityCheck.checkTypes(entity, own);
+    // The catalog's types bind older code too, as newer code's queries rely on them.
+    EntityCheck.checkTypes(entity, stored.equals(own) ? Map.of() : stored);
+    Mutation put = catalog.put(entity);
+    for (StoredTally tally : StoredTally.keptFor(kind, catalog)) {
+      tally.rule().check(entity);
+    }
+    Expiry expiry = Rules.expiry(kind, catalog);
+    if (expiry == null) {
+      return put;
+    }
+    expiry.check(entity);
+    // An entity that has expired already would be absent at once, and must take no unique value.
+    return expiry.hasExpired(entity, scope.now()) ? Mutation.delete(entity.key()) : put;
   }
 }

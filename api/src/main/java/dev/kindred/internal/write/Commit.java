@@ -35,6 +35,9 @@ final class Commit {
     DECLINED
   }
 
+  /** An error names a user's key, if there is one, rather than a record of the library's. */
+  static final Comparator<Key> USERS_FIRST = Comparator.comparing(SystemKeys::isSystem);
+
   /** What a caller wants committed. */
   interface Source {
     /** The mutations under the catalog of the moment. */
@@ -43,6 +46,11 @@ final class Commit {
     /** Whether the commit, once applied, is sure to fail its own checks or be harmless. */
     default boolean resendable() {
       return false;
+    }
+
+    /** The {@link Receipt} to store, if any. The mutations have a check of its key. */
+    default @Nullable Entity receipt() {
+      return null;
     }
 
     /** An entity that the caller has read, under the version that it expects; else null. */
@@ -153,18 +161,19 @@ final class Commit {
    */
   private Outcome planAndSend(CatalogLease.Held held) {
     List<Mutation> given = source.mutations(held.catalog());
-    if (given.stream()
-        .noneMatch(
-            each ->
-                (each.writes() && CommitPlan.hasRiders(each.key(), held.catalog()))
-                    || ExpiredVersions.concern(each, scope, held.catalog()))) {
+    if (source.receipt() == null
+        && given.stream()
+            .noneMatch(
+                each ->
+                    (each.writes() && CommitPlan.hasRiders(each.key(), held.catalog()))
+                        || ExpiredVersions.concern(each, scope, held.catalog()))) {
       return send(given, held);
     }
     CommitPlan plan = new CommitPlan(scope, held.catalog(), given, source::known, careful, call);
     boolean guessed;
     try {
       guessed = ExpiredVersions.restate(plan);
-      plan.addRiders();
+      plan.addRiders(source.receipt());
     } catch (CommitPlan.Again e) {
       return Outcome.notApplied(null);
     } catch (CommitPlan.Stale e) {
@@ -194,7 +203,7 @@ final class Commit {
     return mutations.stream()
         .filter(Mutation::writes)
         .map(Mutation::key)
-        .min(Comparator.comparing(SystemKeys::isSystem))
+        .min(USERS_FIRST)
         .orElse(null);
   }
 

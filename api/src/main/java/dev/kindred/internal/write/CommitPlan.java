@@ -94,8 +94,8 @@ final class CommitPlan {
     return false;
   }
 
-  /** Lets each rider add its part. */
-  void addRiders() {
+  /** Lets each rider add its part, and then adds the receipt, if there is one. */
+  void addRiders(@Nullable Entity receipt) {
     List<Key> written =
         mutations.values().stream().filter(Mutation::writes).map(Mutation::key).toList();
     for (Rider rider : RIDERS) {
@@ -108,6 +108,15 @@ final class CommitPlan {
         rider.add(writes, this);
       }
     }
+    if (receipt != null) {
+      putAsRead(receipt);
+    }
+  }
+
+  /** Adds the put of a record, under the version that the caller has read of it, if any. */
+  void putAsRead(Entity record) {
+    Mutation check = mutations.get(record.key());
+    add(catalog.put(record).expecting(check == null ? null : check.expected()));
   }
 
   List<Mutation> mutations() {

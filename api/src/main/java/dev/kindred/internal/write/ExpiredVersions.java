@@ -62,7 +62,7 @@ final class ExpiredVersions {
    */
   static boolean hasExpired(Entity entity, Scope scope) {
     Expiry expiry = Rules.expiry(KindName.of(entity.key()), scope.lease().last());
-    return expiry != null && expiry.hasExpired(entity, scope.options().clock().instant());
+    return expiry != null && expiry.hasExpired(entity, scope.now());
   }
 
   /**

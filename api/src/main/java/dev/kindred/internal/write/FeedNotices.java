@@ -18,7 +18,7 @@ final class FeedNotices implements Rider {
 
   @Override
   public void add(List<Mutation> writes, CommitPlan plan) {
-    Instant now = plan.scope.options().clock().instant();
+    Instant now = plan.scope.now();
     for (Mutation write : writes) {
       Key key = write.key();
       for (String feed : Rules.names(KindRule.Type.FEED, key, plan.catalog)) {

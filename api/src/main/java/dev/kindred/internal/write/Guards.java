@@ -42,14 +42,12 @@ final class Guards implements Rider {
     // A guard's name is a hash, so it says whose it is: a wipe of that namespace deletes it.
     Map<Key, String> namespaces = new LinkedHashMap<>();
     writes.forEach(write -> namespaces.put(of(write.key(), plan.catalog), write.key().namespace()));
-    for (Key guard : namespaces.keySet()) {
-      Mutation read = plan.get(guard);
-      Entity nonce =
-          Entity.builder(guard)
-              .setUnindexed("nonce", UUID.randomUUID().toString())
-              .setUnindexed("namespace", namespaces.get(guard))
-              .build();
-      plan.add(plan.catalog.put(nonce).expecting(read == null ? null : read.expected()));
-    }
+    namespaces.forEach(
+        (guard, namespace) ->
+            plan.putAsRead(
+                Entity.builder(guard)
+                    .setUnindexed("nonce", UUID.randomUUID().toString())
+                    .setUnindexed("namespace", namespace)
+                    .build()));
   }
 }

@@ -50,7 +50,7 @@ public final class OpenAttempt implements OpenTransaction {
     CompletableFuture<Boolean> ended = new CompletableFuture<>();
     Scope view = Observed.until(ended, scope, "transact");
     OpenAttempt open =
-        new OpenAttempt(view, view, new Attempt(1, view.call(), false), new HashMap<>(), ended);
+        new OpenAttempt(view, view, new Attempt(1, view.call()), new HashMap<>(), ended);
     open.resume();
     return open;
   }
@@ -86,10 +86,10 @@ public final class OpenAttempt implements OpenTransaction {
     Call call = attempt.call();
     if (attempt.keys().stream()
         .noneMatch(key -> key.kind().equals(query.kind()) && attempt.hasWritten(key))) {
-      return QueryRun.of(scope, scope.admit(query));
+      return QueryRun.of(scope, query);
     }
     attempt.finishMerges(origin);
-    return QueryRun.inTransaction(scope, scope.admit(query), call, attempt.writes());
+    return QueryRun.inTransaction(scope, query, call, attempt.writes());
   }
 
   private void note(Entity result) {

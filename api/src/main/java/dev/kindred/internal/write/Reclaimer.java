@@ -19,7 +19,6 @@ import dev.kindred.spi.support.Expiry;
 import dev.kindred.spi.support.Reads;
 import dev.kindred.spi.support.SystemRecords;
 import dev.kindred.spi.support.Text;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -106,7 +105,7 @@ public final class Reclaimer {
       schedule(scope);
     }
     if (nextListing == null && Rules.hasExpiry(catalog)) {
-      nextListing = scope.options().clock().instant().plus(BEFORE_LISTING);
+      nextListing = scope.now().plus(BEFORE_LISTING);
       schedule(scope);
     }
   }
@@ -133,7 +132,7 @@ public final class Reclaimer {
 
   private void round(Scope scope) {
     try {
-      Instant now = scope.options().clock().instant();
+      Instant now = scope.now();
       listIfDue(now, scope);
       Set<KindName> started = passes.stream().map(KeyRange::kind).collect(Collectors.toSet());
       due.forEach(
@@ -227,7 +226,7 @@ public final class Reclaimer {
   /** Deletes the expired rows and returns their number, and notes when the others end. */
   private int delete(List<Versioned<Entity>> rows, Scope scope) {
     Catalog catalog = scope.lease().forReading(scope.call());
-    Instant now = scope.options().clock().instant();
+    Instant now = scope.now();
     List<Write> deletes = deletes(rows, catalog, now);
     for (WriteResult result : Batch.write(scope, deletes)) {
       StoreException error = result.error();
@@ -270,8 +269,6 @@ public final class Reclaimer {
     return SystemKeys.of(
         kind.equals(RECEIPTS) ? "" : kind.namespace(),
         "Local.Reclaiming",
-        kind.equals(RECEIPTS)
-            ? "receipts"
-            : Text.digest(kind.kind().getBytes(StandardCharsets.UTF_8)));
+        kind.equals(RECEIPTS) ? "receipts" : Text.digest(kind.kind()));
   }
 }

@@ -140,11 +140,11 @@ public final class TallyUpdates implements Rider {
       if (update.asksMarker()) {
         Versioned<Entity> marker = markers.get(update.marker());
         before = Share.in(marker);
-        plan.add(mark(update, plan).expecting(CommitPlan.versionOf(marker)));
+        plan.add(markerWrite(update, plan).expecting(CommitPlan.versionOf(marker)));
       } else {
         before = update.tally.shareOf(replaced.get(update.key));
         if (update.tally.step() == Step.COUNTED) {
-          plan.add(mark(update, plan));
+          plan.add(markerWrite(update, plan));
         }
       }
       if (before != null) {
@@ -167,7 +167,7 @@ public final class TallyUpdates implements Rider {
         });
   }
 
-  private static Mutation mark(Update update, CommitPlan plan) {
+  private static Mutation markerWrite(Update update, CommitPlan plan) {
     return update.share == null
         ? Mutation.delete(update.marker())
         : plan.catalog.put(update.share.toMarker(update.marker(), update.key));

@@ -3,20 +3,15 @@ package dev.kindred.internal.write;
 import dev.kindred.CommitUnknownException;
 import dev.kindred.ConflictException;
 import dev.kindred.Entity;
-import dev.kindred.Key;
 import dev.kindred.Store;
 import dev.kindred.StoreException;
 import dev.kindred.Transaction;
 import dev.kindred.TransactionOptions;
 import dev.kindred.UnavailableException;
-import dev.kindred.Write;
 import dev.kindred.internal.core.Scope;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.support.Backoff;
-import dev.kindred.spi.support.Expiry;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -29,8 +24,7 @@ public final class TransactionRun<T extends @Nullable Object> {
   private final TransactionOptions options;
   private final Function<Transaction, T> body;
   private final Call call;
-  private final List<Key> receipts;
-  private final @Nullable Key receipt;
+  private final @Nullable Receipt receipt;
 
   /**
    * Set once a commit may have landed unseen. From then on only the receipt can resolve the call.
@@ -50,8 +44,7 @@ public final class TransactionRun<T extends @Nullable Object> {
     this.options = options;
     this.body = body;
     this.call = call;
-    this.receipts = Receipts.keys(scope, options, call);
-    this.receipt = receipts.isEmpty() ? null : receipts.get(0);
+    this.receipt = Receipt.of(scope, options, call);
   }
 
   /** See {@link Store#transactAndGet(TransactionOptions, Function)}. */
@@ -67,11 +60,10 @@ public final class TransactionRun<T extends @Nullable Object> {
     Backoff backoff = null;
     boolean allowed = true;
     for (int attempts = 0; ; attempts++) {
-      Attempt attempt = new Attempt(attempts + 1, call, receipt != null);
-      Entity earlier = loadReceipt(attempt);
-      if (earlier != null) {
-        return Receipts.result(
-            earlier, scope.classes().results(), body.getClass().getClassLoader());
+      Attempt attempt = new Attempt(attempts + 1, call);
+      Entity earlier = receipt == null ? null : receipt.find(attempt);
+      if (receipt != null && earlier != null) {
+        return receipt.result(earlier, body.getClass().getClassLoader());
       } else if (!allowed) {
         throw new ConflictException(
             "The transaction gave up after "
@@ -98,27 +90,9 @@ public final class TransactionRun<T extends @Nullable Object> {
     }
   }
 
-  private @Nullable Entity loadReceipt(Attempt attempt) {
-    if (receipt == null) {
-      return null;
-    }
-    attempt.load(scope, receipts);
-    Instant now = scope.options().clock().instant();
-    for (Key key : receipts) {
-      Entity stored = attempt.visible(key);
-      // An expired one is replaced, under the version that was just read.
-      if (stored != null && !Expiry.RECEIPTS.hasExpired(stored, now)) {
-        return stored;
-      } else if (!key.equals(receipt)) {
-        attempt.forget(key); // No transaction writes it, so the commit need not check it.
-      }
-    }
-    return null;
-  }
-
   private void rehearse() {
     try {
-      runBody(new Attempt(1, call, false));
+      runBody(new Attempt(1, call));
     } catch (RuntimeException ignored) {
       // The attempt that counts raises it again, unless it came from a side effect.
     }
@@ -130,16 +104,7 @@ public final class TransactionRun<T extends @Nullable Object> {
       attempt.checkUse();
       attempt.finishMerges(scope);
       if (receipt != null) {
-        Receipts.requireScope(scope, options, attempt.writes().keySet());
-        Entity entity =
-            Receipts.create(
-                receipt,
-                result,
-                attempt.keys(),
-                scope.options().clock().instant(),
-                options,
-                scope.classes().results());
-        attempt.buffer(List.of(attempt.prepare(scope.asSystem(), Write.put(entity))));
+        attempt.commitWith(receipt.create(attempt, result));
       }
       return result;
     } finally {

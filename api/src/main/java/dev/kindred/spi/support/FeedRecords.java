@@ -1,7 +1,5 @@
 package dev.kindred.spi.support;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.kindred.Entity;
 import dev.kindred.Index;
 import dev.kindred.Key;
@@ -57,7 +55,7 @@ public record FeedRecords(String feed, String kind) {
 
   /** The key of the notice of a user's key. It is no tenant's, so that a wipe is delivered too. */
   public Key noticeOf(Key changed) {
-    return SystemKeys.of(noticeKind(), Text.digest(changed.toString().getBytes(UTF_8)));
+    return SystemKeys.of(noticeKind(), Text.digest(changed.toString()));
   }
 
   /** A notice that is due at once. */

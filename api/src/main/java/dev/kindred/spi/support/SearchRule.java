@@ -26,9 +26,8 @@ public record SearchRule(String kind, String property, List<String> over) {
       throw new InvalidInputException(
           "The search of " + kind + " needs text properties, and another for its tokens");
     }
-    // Refuses what cannot be the name of a property.
-    Entity.Builder names = Entity.embedded().set(property, 0);
-    over.forEach(name -> names.set(name, 0));
+    EntityLayout.checkName(property);
+    over.forEach(EntityLayout::checkName);
   }
 
   /** What the rule of a kind with the given {@linkplain KindRule#name() name} says. */

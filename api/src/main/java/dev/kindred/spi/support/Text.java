@@ -3,6 +3,7 @@ package dev.kindred.spi.support;
 import dev.kindred.InvalidInputException;
 import dev.kindred.LimitExceededException;
 import dev.kindred.Limits;
+import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
@@ -121,5 +122,10 @@ public final class Text {
     } catch (NoSuchAlgorithmException e) {
       throw new AssertionError("Every JDK has SHA-256", e);
     }
+  }
+
+  /** The {@linkplain #digest(byte[]) digest} of a text in UTF-8. */
+  public static String digest(String text) {
+    return digest(text.getBytes(StandardCharsets.UTF_8));
   }
 }

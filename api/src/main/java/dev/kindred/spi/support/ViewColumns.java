@@ -1,7 +1,5 @@
 package dev.kindred.spi.support;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.kindred.Entity;
 import dev.kindred.InvalidInputException;
 import dev.kindred.ValueType;
@@ -40,7 +38,7 @@ public record ViewColumns(Map<String, Column> byProperty) {
 
   /** Adds or replaces a column. */
   public ViewColumns with(String property, ValueType type, boolean list) {
-    Entity.embedded().set(property, null); // refuses what cannot name a property
+    EntityLayout.checkName(property);
     if (type == ValueType.NULL || (list && type == ValueType.LIST)) {
       throw new InvalidInputException(
           "The column of property " + property + " cannot hold the type " + type);
@@ -73,7 +71,7 @@ public record ViewColumns(Map<String, Column> byProperty) {
       return wanted;
     }
     String plain = wanted.replaceAll("[^A-Za-z0-9]+", "_").replaceFirst("^(?![A-Za-z])", "x");
-    String hash = Text.digest(wanted.getBytes(UTF_8)).substring(0, 8);
+    String hash = Text.digest(wanted).substring(0, 8);
     return identifier(
         plain.substring(0, Math.min(plain.length(), longest - 28)) + "_" + hash, longest, taken);
   }

@@ -17,7 +17,7 @@ import java.util.Map;
  * comes once for each element in the range, so its positions are worked out once and remembered.
  * Not thread-safe.
  */
-final class RowTests {
+final class RowFilter {
   /** Bounds the memory of one call. */
   private static final int MAX_POSITIONS = 50_000;
 
@@ -34,7 +34,7 @@ final class RowTests {
   private int held;
   private long rejected;
 
-  RowTests(Plan plan) {
+  RowFilter(Plan plan) {
     this.plan = plan;
   }
 

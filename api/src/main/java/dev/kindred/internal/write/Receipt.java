@@ -1,6 +1,5 @@
 package dev.kindred.internal.write;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.kindred.Entity;
@@ -19,11 +18,15 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The record that a transaction with an idempotency key has committed: stored format 1. */
-final class Receipts {
+/**
+ * The record that a transaction with an idempotency key has committed: stored format 1. Each
+ * attempt reads it first. If there is none, the {@link CommitPlan} adds it to the attempt's commit.
+ */
+final class Receipt {
   private static final String HASHED = "~hashed~";
 
   /** Such an id is scattered already, and so is spared the second read. */
@@ -31,28 +34,55 @@ final class Receipts {
       Pattern.compile(
           "\\p{XDigit}{8}-\\p{XDigit}{4}-4\\p{XDigit}{3}-\\p{XDigit}{4}-\\p{XDigit}{12}");
 
-  private Receipts() {}
+  private final Scope scope;
+  private final TransactionOptions options;
+  private final List<Key> keys;
+
+  private Receipt(Scope scope, TransactionOptions options, List<Key> keys) {
+    this.scope = scope;
+    this.options = options;
+    this.keys = keys;
+  }
+
+  /** The receipt of one call; null if it has no idempotency key. */
+  static @Nullable Receipt of(Scope scope, TransactionOptions options, Call call) {
+    return options
+        .idempotencyKey()
+        .map(id -> new Receipt(scope, options, keys(id, scope, options, call)))
+        .orElse(null);
+  }
+
+  /** Reads, as part of an attempt, the record that an earlier commit has left; null if none has. */
+  @Nullable Entity find(Attempt attempt) {
+    attempt.load(scope, keys);
+    Instant now = scope.now();
+    for (Key key : keys) {
+      Entity stored = attempt.visible(key);
+      // An expired one is replaced, under the version that was just read.
+      if (stored != null && !Expiry.RECEIPTS.hasExpired(stored, now)) {
+        return stored;
+      } else if (!key.equals(keys.get(0))) {
+        attempt.forget(key); // No transaction writes it, so the commit need not check it.
+      }
+    }
+    return null;
+  }
 
   /**
-   * Where a transaction's receipt may be; nowhere if it has no idempotency key. It is written under
-   * the first key.
+   * Where a transaction's receipt may be. It is written under the first key.
    *
    * <p>The caller's text is hashed, as ids that rise with time would make a hot spot. The first
    * release did not hash it, so a store that began with that release keeps the plain text for good:
    * two processes must never write one receipt under two keys. A restore or a copy can bring in
    * receipts of the other form, so both are read.
    */
-  static List<Key> keys(Scope scope, TransactionOptions options, Call call) {
-    String id = options.idempotencyKey().orElse(null);
-    if (id == null) {
-      return List.of();
-    }
+  private static List<Key> keys(String id, Scope scope, TransactionOptions options, Call call) {
     options.scope().ifPresent(scope::admitNamespace);
     String namespace =
         options.isScopedToStore()
             ? ""
             : options.scope().orElse(Objects.requireNonNullElse(scope.tenant(), ""));
-    String digest = Text.digest(id.getBytes(UTF_8));
+    String digest = Text.digest(id);
     if (!namespace.isEmpty()) {
       return List.of(SystemKeys.of(namespace, SystemKeys.RECEIPT, digest));
     }
@@ -73,7 +103,7 @@ final class Receipts {
    * Refuses a key that two tenants could share by mistake, so that one would be given the other's
    * result.
    */
-  static void requireScope(Scope scope, TransactionOptions options, Collection<Key> written) {
+  private void requireScope(Collection<Key> written) {
     if (scope.tenant() != null || options.scope().isPresent() || options.isScopedToStore()) {
       return;
     }
@@ -88,13 +118,13 @@ final class Receipts {
     }
   }
 
-  static Entity create(
-      Key key,
-      @Nullable Object result,
-      Collection<Key> touched,
-      Instant now,
-      TransactionOptions options,
-      MappedResults objects) {
+  /** The record for an attempt whose body has returned the result. */
+  Entity create(Attempt attempt, @Nullable Object result) {
+    requireScope(attempt.writes().keySet());
+    Key key = keys.get(0);
+    Set<Key> touched = attempt.keys();
+    Instant now = scope.now();
+    MappedResults objects = scope.classes().results();
     Class<?> mapped = result == null || isStorable(result) ? null : objects.classOf(result);
     if (mapped == null && !isStorable(result)) {
       throw new InvalidInputException(
@@ -139,12 +169,11 @@ final class Receipts {
   }
 
   @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals", "NullAway"})
-  static <T extends @Nullable Object> T result(
-      Entity receipt, MappedResults objects, @Nullable ClassLoader loader) {
+  <T extends @Nullable Object> T result(Entity receipt, @Nullable ClassLoader loader) {
     Object stored = SystemRecords.readable(receipt, 1).get("result");
     return (T)
         (receipt.get("resultClass") instanceof String type
-            ? objects.load(receipt.key(), stored, type, loader)
+            ? scope.classes().results().load(receipt.key(), stored, type, loader)
             : stored);
   }
 }

@@ -19,8 +19,11 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Finds a query's plan among the indexes of the store's catalog, or says what is missing. */
-final class Planning {
+/**
+ * Has a {@link Planner} try the ready indexes of the catalog, reads the catalog again if they do
+ * not serve the query, and then says what is missing.
+ */
+final class PlanFinder {
   private static final System.Logger LOG = System.getLogger("dev.kindred.query");
 
   private final Scope scope;
@@ -32,7 +35,7 @@ final class Planning {
   private Catalog catalog = Catalog.EMPTY;
 
   /** Plans on those indexes that are {@code usable}. */
-  Planning(Scope scope, Query query, Supplier<Call> steps, Predicate<Index> usable) {
+  PlanFinder(Scope scope, Query query, Supplier<Call> steps, Predicate<Index> usable) {
     this.scope = scope;
     this.query = query;
     this.steps = steps;
