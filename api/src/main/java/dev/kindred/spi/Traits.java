@@ -43,8 +43,7 @@ public final class Traits {
     boolean patchesEventual;
     boolean mergesRanges;
     BiPredicate<KindName, Call> interleaves = (kind, call) -> false;
-    BiFunction<Mutation, Catalog, @Nullable LimitExceededException> ownLimits =
-        (mutation, catalog) -> null;
+    @Nullable BiFunction<Mutation, Catalog, @Nullable LimitExceededException> ownLimits;
     LongSupplier ids = Ids::next;
     Set<String> features = Set.of();
 
@@ -240,8 +239,13 @@ public final class Traits {
     return with(copy -> copy.ownLimits = refusal);
   }
 
+  public boolean hasOwnLimits() {
+    return state.ownLimits != null;
+  }
+
   public void checkOwnLimits(Mutation put, Catalog catalog) {
-    LimitExceededException refusal = state.ownLimits.apply(put, catalog);
+    LimitExceededException refusal =
+        state.ownLimits == null ? null : state.ownLimits.apply(put, catalog);
     if (refusal != null) {
       throw refusal;
     }

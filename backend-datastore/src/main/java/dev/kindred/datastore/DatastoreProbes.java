@@ -1,6 +1,7 @@
 package dev.kindred.datastore;
 
 import com.google.datastore.v1.CommitRequest;
+import com.google.datastore.v1.ExplainMetrics;
 import com.google.datastore.v1.Filter;
 import com.google.datastore.v1.PropertyFilter.Operator;
 import com.google.datastore.v1.Query;
@@ -53,8 +54,7 @@ record DatastoreProbes(Rpc rpc) {
             "past-kinds",
             "Whether a snapshot lists a kind that has been emptied since",
             box -> RpcFailure.reading(() -> pastKinds(box))),
-        Probe.outOfReach(
-            "billing", "Whether a query without results is billed", "Only the bill shows that."));
+        Probe.question("billing", "Whether a query without results is billed", this::billing));
   }
 
   private Finding server(Sandbox box) {
@@ -158,6 +158,33 @@ record DatastoreProbes(Rpc rpc) {
         listed
             ? "It did."
             : "It did not, so a backup misses a kind that is emptied just as it starts.");
+  }
+
+  /** Asks as an idle task worker does: for a range of one property, in order, and then by key. */
+  private Finding billing(Sandbox box) {
+    Value most = Value.newBuilder().setIntegerValue(0).build();
+    Query query =
+        Queries.of(
+                box.kind().kind(),
+                List.of(Queries.filter("absent", Operator.LESS_THAN_OR_EQUAL, most)))
+            .addOrder(Queries.order(new Sort("absent", false)))
+            .addOrder(Queries.order(new Sort(dev.kindred.Query.KEY, false)))
+            .build();
+    try {
+      ExplainMetrics cost =
+          Reads.retrying(
+              box.call(),
+              () -> RpcFailure.reading(() -> rpc.explain(box.namespace(), query, box.call())));
+      if (cost.hasExecutionStats()) {
+        return Finding.learned(
+            "Reads billed: " + cost.getExecutionStats().getReadOperations() + ". Usage counts 1.");
+      }
+    } catch (UnavailableException e) {
+      throw e;
+    } catch (StoreException ignored) {
+      // An emulator may refuse the question.
+    }
+    return Finding.untested("The server does not say what a query costs.");
   }
 
   void forget(Sandbox box) {

@@ -7,6 +7,7 @@ import com.google.datastore.v1.AggregationQuery.Aggregation;
 import com.google.datastore.v1.BeginTransactionRequest;
 import com.google.datastore.v1.CommitRequest;
 import com.google.datastore.v1.CommitResponse;
+import com.google.datastore.v1.ExplainMetrics;
 import com.google.datastore.v1.LookupRequest;
 import com.google.datastore.v1.LookupResponse;
 import com.google.datastore.v1.Query;
@@ -139,12 +140,7 @@ final class Rpc {
   }
 
   QueryResultBatch query(String namespace, Query query, Call call) throws RpcFailure {
-    var request =
-        RunQueryRequest.newBuilder()
-            .setProjectId(database.project())
-            .setDatabaseId(database.id())
-            .setPartitionId(database.partition(namespace))
-            .setQuery(query);
+    RunQueryRequest.Builder request = request(namespace, query);
     if (readTime != null) {
       request.getReadOptionsBuilder().setReadTime(readTime);
     }
@@ -156,6 +152,21 @@ final class Rpc {
       throw RpcFailure.incompleteReply();
     }
     return batch;
+  }
+
+  /** Runs a query, and returns what the server says that it cost, if it does. */
+  ExplainMetrics explain(String namespace, Query query, Call call) throws RpcFailure {
+    RunQueryRequest.Builder request = request(namespace, query);
+    request.getExplainOptionsBuilder().setAnalyze(true);
+    return send(DatastoreClient::runQueryCallable, request.build(), call).getExplainMetrics();
+  }
+
+  private RunQueryRequest.Builder request(String namespace, Query query) {
+    return RunQueryRequest.newBuilder()
+        .setProjectId(database.project())
+        .setDatabaseId(database.id())
+        .setPartitionId(database.partition(namespace))
+        .setQuery(query);
   }
 
   long count(String namespace, Query query, Call call) throws RpcFailure {

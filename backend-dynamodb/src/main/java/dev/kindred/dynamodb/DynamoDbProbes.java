@@ -15,10 +15,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import software.amazon.awssdk.services.dynamodb.model.BillingMode;
 import software.amazon.awssdk.services.dynamodb.model.ConditionCheck;
 import software.amazon.awssdk.services.dynamodb.model.ConditionalCheckFailedException;
 import software.amazon.awssdk.services.dynamodb.model.ConsumedCapacity;
 import software.amazon.awssdk.services.dynamodb.model.ReturnConsumedCapacity;
+import software.amazon.awssdk.services.dynamodb.model.ScanRequest;
+import software.amazon.awssdk.services.dynamodb.model.Select;
 import software.amazon.awssdk.services.dynamodb.model.TableDescription;
 import software.amazon.awssdk.services.dynamodb.model.TransactWriteItem;
 
@@ -39,10 +42,7 @@ record DynamoDbProbes(Table table, Background background) {
             this::settings),
         Probe.question(
             "check-billing", "What a transaction pays for a key that it only reads", this::billing),
-        Probe.outOfReach(
-            "scan",
-            "The IAM actions Scan and CreateTable, which administration needs",
-            "Neither can be kept to a namespace."),
+        Probe.question("scan", "Whether the IAM action Scan is allowed", this::scan),
         Probe.outOfReach(
             "scaling",
             "How fast partitions split, and how far a hot index throttles other writes",
@@ -147,6 +147,31 @@ record DynamoDbProbes(Table table, Background background) {
     }
     String flaw = TableSetup.flaw(found);
     return Finding.heldIf(flaw == null, "It " + flaw + ".");
+  }
+
+  boolean isProvisioned(Sandbox box) {
+    TableDescription found = TableSetup.describe(table, box.call());
+    return found == null
+        || found.billingModeSummary() == null
+        || found.billingModeSummary().billingMode() != BillingMode.PAY_PER_REQUEST;
+  }
+
+  /** Counts one item, so that none of the user's comes back. */
+  private Finding scan(Sandbox box) {
+    ScanRequest.Builder one =
+        ScanRequest.builder().tableName(table.name()).select(Select.COUNT).limit(1);
+    try {
+      table
+          .sender()
+          .retrying(
+              box.call(), (db, settings) -> db.scan(one.overrideConfiguration(settings).build()));
+      return Finding.learned("It is.");
+    } catch (UnavailableException e) {
+      throw e;
+    } catch (StoreException refused) {
+      return Finding.learned(
+          "It is not. An application needs none, but a schema change, a scrub, an upgrade and a move do.");
+    }
   }
 
   private Finding billing(Sandbox box) {

@@ -25,6 +25,11 @@ public final class DynamoDbProvider implements BackendProvider, Probe.Source {
   }
 
   @Override
+  public boolean hasFixedThroughput(Sandbox sandbox) {
+    return ((DynamoDbBackend) sandbox.backend()).probes().isProvisioned(sandbox);
+  }
+
+  @Override
   public void forget(Sandbox sandbox) {
     ((DynamoDbBackend) sandbox.backend()).probes().forget(sandbox);
   }

@@ -1,11 +1,15 @@
 package dev.kindred.spanner;
 
+import com.google.cloud.spanner.DatabaseAdminClient;
+import com.google.cloud.spanner.DatabaseId;
+import com.google.cloud.spanner.ErrorCode;
 import com.google.cloud.spanner.Options;
 import com.google.cloud.spanner.ReadContext.QueryAnalyzeMode;
 import com.google.cloud.spanner.ResultSet;
 import com.google.cloud.spanner.Statement;
 import com.google.spanner.v1.ResultSetStats;
 import dev.kindred.Entity;
+import dev.kindred.StoreException;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Range;
 import dev.kindred.spi.Scan;
@@ -57,7 +61,32 @@ record SpannerProbes(Connection connection) {
             "mutations",
             "An index entry counts as many mutations as Kindred reckons",
             "A batch or transaction with over 10,000 index entries can be refused. Keep them smaller.",
-            this::mutations));
+            this::mutations),
+        Probe.question("ddl", "Whether these credentials may change the schema", this::ddl));
+  }
+
+  private Finding ddl(Sandbox box) {
+    DatabaseId database = connection.database();
+    DatabaseAdminClient admin = connection.spanner().getDatabaseAdminClient();
+    try {
+      Iterable<String> granted =
+          connection.reading(
+              box.call(),
+              (client, exchange) ->
+                  admin.testDatabaseIAMPermissions(
+                      database.getInstanceId().getInstance(),
+                      database.getDatabase(),
+                      List.of("spanner.databases.updateDdl")));
+      return Finding.learned(
+          granted.iterator().hasNext()
+              ? "They may."
+              : "They may not. Apply SpannerBackend.ddl(schema) yourself before the first reversible index.");
+    } catch (StoreException e) {
+      if (Errors.is(e, ErrorCode.UNIMPLEMENTED)) {
+        return Finding.untested("The server has no access control.");
+      }
+      throw e;
+    }
   }
 
   private Finding dialect(Sandbox box) {

@@ -29,10 +29,8 @@ import picocli.CommandLine.Option;
     },
     footer = "  kindred check --store datastore://shop")
 final class CheckCommand extends Action {
-  @Option(
-      names = "--heavy",
-      description = "Also write about 8 MB, to test the limits on size. This can throttle a table.")
-  boolean heavy;
+  @Option(names = "--light", description = "Leave out the probes of size, which write about 8 MB.")
+  boolean light;
 
   @Option(
       names = "--only",
@@ -153,14 +151,18 @@ final class CheckCommand extends Action {
   }
 
   private Finding find(Check check, Probe probe, Call whole) {
-    if (probe.role() == Probe.Role.HEAVY && !heavy && !only.contains(probe.name())) {
-      return Finding.untested("Its large writes can throttle an application. --heavy runs it.");
+    Duration time = Duration.ofSeconds(timeout);
+    if (probe.role() == Probe.Role.HEAVY
+        && !only.contains(probe.name())
+        && (light || check.hasFixedThroughput(time))) {
+      return Finding.untested(
+          "Its large writes can throttle an application. --only " + probe.name() + " runs it.");
     } else if (whole.expired()) {
       incomplete = true;
       return Finding.untested("No time was left. Raise --timeout.");
     }
     try {
-      return check.run(probe, Duration.ofSeconds(timeout));
+      return check.run(probe, time);
     } catch (UnavailableException e) {
       incomplete = true;
       return Finding.untested(String.valueOf(e.getMessage()));

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.datastore.v1.LookupRequest;
 import com.google.datastore.v1.LookupResponse;
 import com.google.datastore.v1.RunQueryRequest;
+import com.google.datastore.v1.RunQueryResponse;
+import com.google.iam.v1.TestIamPermissionsResponse;
 import com.google.protobuf.Struct;
 import com.google.protobuf.Value;
 import com.google.spanner.v1.CommitResponse;
@@ -36,6 +38,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -72,7 +75,7 @@ class CheckServersIT extends CliTestBase {
 
   /** The report of a whole check that passes, however slow the machine is. */
   private static String passes(Cli cli) {
-    Cli.Result result = cli.run("check", "--heavy", "--timeout", "300");
+    Cli.Result result = cli.run("check", "--timeout", "300");
     assertThat(result.code()).as(result.out() + result.err()).isZero();
     return result.out();
   }
@@ -140,6 +143,13 @@ class CheckServersIT extends CliTestBase {
             });
     assertThat(probe("masked-lookup,mixed-order,list-range,past-kinds", Exit.DIFFERENT))
         .contains("It does not", "FAILED    mixed-order", "It can bound", "It did not");
+
+    RunQueryResponse.Builder billed = RunQueryResponse.newBuilder();
+    billed.getExplainMetricsBuilder().getExecutionStatsBuilder().setReadOperations(1);
+    proxy
+        .on(request -> request.is("RunQuery") && request.text().contains("absent"))
+        .always(Fault.answer(billed.build().toByteArray()));
+    assertThat(probe("billing", Exit.OK)).contains("Reads billed: 1.");
   }
 
   @Test
@@ -148,10 +158,14 @@ class CheckServersIT extends CliTestBase {
     open(FaultProxy.http(strict.endpoint()), "dynamodb://" + name);
     String items = items(strict.endpoint());
     proxy.clearLog();
-    assertThat(passes(server)).contains("held      actions", "held      table", "held      batch");
-    assertThat(proxy.operations()).doesNotContain("Scan", "CreateTable");
+    assertThat(passes(server))
+        .contains("held      actions", "held      table", "held      batch", "It is.")
+        .contains("held      large-write", "held      large-reads");
+    assertThat(proxy.operations()).doesNotContain("CreateTable");
 
     Fault denied = Fault.error("AccessDeniedException", "not authorized");
+    proxy.on("Scan").always(denied);
+    assertThat(probe("scan", Exit.OK)).contains("It is not.");
     for (String action :
         List.of(
             "GetItem",
@@ -176,6 +190,37 @@ class CheckServersIT extends CliTestBase {
     assertThat(probe("table,check-billing", Exit.DIFFERENT))
         .contains("rules out transactions.", "cost 2.0 units");
     assertThat(items(strict.endpoint())).isEqualTo(items);
+  }
+
+  @Test
+  void aProvisionedTableIsSparedTheLargeWrites() {
+    open(FaultProxy.http(TestServers.dynalite().endpoint()), "dynamodb://" + name);
+    proxy
+        .on("DescribeTable")
+        .always(
+            (request, real) -> {
+              Reply reply = real.send(request.body());
+              String table = new String(reply.body(), UTF_8);
+              return request.success(
+                  table.replace("PAY_PER_REQUEST", "PROVISIONED").getBytes(UTF_8));
+            });
+
+    assertThat(passes(server)).contains("untested  large-write", "untested  large-reads");
+  }
+
+  @Test
+  void aCopyIntoDatastoreNamesWhatItWouldRefuseBeforeItWrites() {
+    String url =
+        "datastore://" + name + "?endpoint=" + TestServers.firestoreInDatastoreMode().hostAndPort();
+    List<Entity> points = Collections.nCopies(26_000, Entity.embedded().set("x", 1).build());
+    CheckTest.fill(cli);
+    try (Store store = cli.open()) {
+      store.put(Entity.builder(Key.of("Track", 7)).setUnindexed("points", points).build());
+    }
+
+    cli.run("copy", "--to", url).failed(Exit.BAD_INPUT, "Track:7", "1,048,572");
+    assertThat(new Cli(folder, url).all("Order")).isEmpty();
+    assertThat(cli.run("migrate", "preflight", "--to", url).out()).contains("Track:7", "1,048,572");
   }
 
   @Test
@@ -254,6 +299,13 @@ class CheckServersIT extends CliTestBase {
         .contains("FAILED    backward", "It read 100 rows", "Spanner counted 100");
     report(6, 7 + 4 * 7);
     assertThat(probe("plan,mutations", Exit.OK)).contains("held      plan", "held      mutations");
+
+    var granted = TestIamPermissionsResponse.newBuilder();
+    proxy.on("TestIamPermissions").always(Fault.answer(granted.build().toByteArray()));
+    assertThat(probe("ddl", Exit.OK)).contains("They may not.");
+    granted.addPermissions("spanner.databases.updateDdl");
+    proxy.on("TestIamPermissions").always(Fault.answer(granted.build().toByteArray()));
+    assertThat(probe("ddl", Exit.OK)).contains("They may.");
   }
 
   private void answerWith(String inQuery, String value) {

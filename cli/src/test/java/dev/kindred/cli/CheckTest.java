@@ -87,12 +87,12 @@ class CheckTest extends CliTestBase {
 
   @Test
   void aSoundStorePassesAndIsLeftAsItWas() {
-    Cli.Result result = cli.run("check", "--heavy").succeeded();
+    Cli.Result result = cli.run("check").succeeded();
     assertThat(result.out()).doesNotContain("FAILED", "untested").contains("held      snapshot");
     assertThat(result.err()).contains("0 failed", "The scratch namespace is gone.");
     assertThat(everything(cli)).isEqualTo(before);
-    assertThat(cli.out("check")).contains("untested  large-write", "--heavy runs it");
-    assertThat(new Cli(folder, "mem:").out("check", "--heavy")).doesNotContain("FAILED");
+    assertThat(cli.out("check", "--light")).contains("untested  large-write", "--only large-write");
+    assertThat(new Cli(folder, "mem:").out("check")).doesNotContain("FAILED");
   }
 
   @Test

@@ -25,7 +25,7 @@ public record Probe(
     /** As above, but it writes. */
     WRITE_GATE,
     USUAL,
-    /** Only on request, as its writes may throttle an application's. */
+    /** Last, and only where its large writes are unlikely to throttle an application's. */
     HEAVY
   }
 
@@ -63,6 +63,11 @@ public record Probe(
   public interface Source {
     /** The probes for a URL of its scheme. The backend is the one that a sandbox will be on. */
     List<Probe> probes(StoreUrl url, Backend backend);
+
+    /** Whether the store's throughput is fixed, so that large writes would use it up. */
+    default boolean hasFixedThroughput(Sandbox sandbox) {
+      return false;
+    }
 
     /**
      * Removes what the backend keeps about a sandbox, once its entities are deleted. Safe to

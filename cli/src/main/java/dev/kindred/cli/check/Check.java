@@ -131,6 +131,15 @@ public final class Check implements AutoCloseable {
     }
   }
 
+  /** As {@link Probe.Source#hasFixedThroughput}. A server that will not say is taken to have. */
+  public boolean hasFixedThroughput(Duration time) {
+    try {
+      return sources.stream().anyMatch(source -> source.hasFixedThroughput(sandbox(time)));
+    } catch (StoreException unknown) {
+      return true;
+    }
+  }
+
   private static boolean isMove(Catalog.Feature feature, Sandbox box) {
     Catalog.Feature.Condition where = feature.where();
     return feature.name().equals(MOVE) && (where == null || where.isMetBy(box.get(where.record())));

@@ -102,7 +102,8 @@ public final class Loader {
   }
 
   /**
-   * Reports up to about so many rows that the indexes, or the store's rules, would refuse.
+   * Reports up to about so many rows that the indexes, the store's rules or its server would
+   * refuse.
    *
    * @param deleted the kinds of which only the rows will be left
    */
@@ -112,7 +113,8 @@ public final class Loader {
         Schema.of(store.admin().storedSchema(), store.schema()).rules().stream()
             .filter(RuleFit::isChoosy)
             .toList();
-    if (catalog.entries().isEmpty() && rules.isEmpty()) {
+    Traits traits = toolkit.traits();
+    if (catalog.entries().isEmpty() && rules.isEmpty() && !traits.hasOwnLimits()) {
       return;
     }
     try (Duplicates duplicates = new Duplicates()) {
@@ -123,6 +125,10 @@ public final class Loader {
             Entity entity = IndexFit.stored(retyped(row.entity()), catalog);
             KindName kind = KindName.of(entity.key());
             rules.forEach(rule -> RuleFit.check(entity, rule));
+            if (traits.hasOwnLimits()) {
+              Key key = entity.key().isComplete() ? entity.key() : entity.key().withId(1);
+              traits.checkOwnLimits(catalog.put(entity.withKey(key)), catalog);
+            }
             duplicates.add(row.number(), entity, catalog);
             if (occupied.contains(kind) && !deleted.test(kind)) {
               claims(entity).keySet().forEach(claim -> wanted.put(claim, row));
