@@ -12,7 +12,7 @@ import java.util.SortedSet;
  *
  * <p>No change is atomic, but each is safe beside other readers and writers, whatever schema they
  * were opened with, and safe to repeat: after a crash, an error or a cancellation, call it again to
- * resume. On a backend that is not embedded, a change first waits until every process has seen it;
+ * resume. On a remote backend a change first waits until every process has seen it;
  * see {@link StoreOptions#catalogLease(Duration, Duration)}.
  *
  * <p>The methods that inspect write nothing and are safe to repeat. Those on the catalog read it at
@@ -49,19 +49,21 @@ public interface Admin {
   void drop(Declaration declaration, BulkOptions options);
 
   /**
-   * Repairs missing and dangling index entries of every indexed kind. The result counts entities
-   * whose entries were {@code rewritten}, and items without an owner that were {@code swept}. It
-   * also checks each tally, and builds one that is wrong again: those are {@code recounted}.
-   * Without a snapshot, a tally's records that change meanwhile stay {@code unchecked}.
+   * Checks every indexed kind and every tally against the entities, and repairs what is wrong. The result has these counts:
+   *
+   * <ul>
+   *   <li>{@code rewritten}: entities whose index entries were missing or out of date
+   *   <li>{@code swept}: leftover items that belonged to no entity, and were removed
+   *   <li>{@code recounted}: tallies that were wrong, and were built again
+   *   <li>{@code unchecked}: records of tallies that changed during the check, without a snapshot
+   * </ul>
    *
    * @throws ConflictException if another process is scrubbing
    */
   BulkResult scrub(BulkOptions options);
 
   /**
-   * Brings a store of the first release up to the newest formats. It shuts that release's processes
-   * out, waits until none can still write, and completes what they did not keep up. Run it once all
-   * processes have been upgraded. A new store needs none.
+   * Brings a store that the first release created up to the newest formats. Run it once every process runs a later release: from then on, those of the first are refused. It waits until none of them can still write, and then adds the records that they did not write. A new store needs no upgrade.
    */
   default void upgrade() {
     upgrade(BulkOptions.defaults());
@@ -107,10 +109,12 @@ public interface Admin {
    * namespace that this view reaches, and counts them as {@code deleted}. It reads the expiring
    * kinds whole, and only frees space.
    *
-   * @throws ConflictException if another process is at it
+   * @throws ConflictException if another process is deleting them
    */
   BulkResult deleteExpired(BulkOptions options);
 
-  /** For extensions and tools: what they need beyond the verbs of the store. */
+  /**
+   * For extensions and tools: access to ranges, snapshots and the catalog, which applications do not need.
+   */
   Toolkit toolkit();
 }

@@ -10,7 +10,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The verbs of a {@link Repository} without blocking, under the rules of {@link AsyncStore}. Leave
+ * The methods of a {@link Repository} without blocking, under the rules of {@link AsyncStore}. Leave
  * a mutable object alone until the future of its write is done. Thread-safe.
  */
 public interface AsyncRepository<T> {

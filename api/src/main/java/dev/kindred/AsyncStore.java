@@ -11,7 +11,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The verbs of a {@link Store} without blocking, each with the atomicity, consistency and retry
+ * The methods of a {@link Store} without blocking, each with the atomicity, consistency and retry
  * safety that it has there. Thread-safe.
  *
  * <p>Every failure, bad input included, arrives through the future. Calls are not ordered among
@@ -82,7 +82,7 @@ public interface AsyncStore {
 
   /**
    * As {@link Store#transact(Consumer)}: atomic and serializable, and its body may run more than
-   * once. The body runs on one of the store's threads, and uses the transaction's blocking verbs.
+   * once. The body runs on one of the store's threads, and uses the transaction's blocking methods.
    */
   default CompletableFuture<@Nullable Void> transact(Consumer<Transaction> body) {
     return transact(TransactionOptions.defaults(), body);

@@ -36,7 +36,9 @@ public final class BulkOptions {
     return new BulkOptions(new State());
   }
 
-  /** The batches worked on at once, up to 128. The default is 16, or 2 on an embedded backend. */
+  /**
+   * How many batches are worked on at once, up to 128. The default is 16, or 2 on an embedded backend.
+   */
   public BulkOptions workers(int workers) {
     return with(copy -> copy.workers = (int) within("number of workers", workers, 128));
   }

@@ -21,6 +21,11 @@ import org.jspecify.annotations.Nullable;
  * A key name built from a tuple, such as (hotel, date). Names sort by their parts, and the name of
  * the leading parts is a prefix of the whole: see {@link Query#keyPrefix}. Immutable.
  *
+ * <pre>{@code
+ * Key night = Key.of("Booking", CompositeName.of("inn", LocalDate.of(2027, 1, 9)));
+ * Query atTheInn = Query.of("Booking").keyPrefix(Key.of("Booking", CompositeName.of("inn")));
+ * }</pre>
+ *
  * <p>A part is a string, a whole number, a boolean, a {@link LocalDate}, a {@link YearMonth}, an
  * {@link Instant} or a {@link UUID}. Each is stored as a type letter, its text and {@code !}.
  */

@@ -2,7 +2,9 @@ package dev.kindred;
 
 import org.jspecify.annotations.Nullable;
 
-/** Another writer came first. Nothing was written. */
+/**
+ * Another writer changed what this call relied on. Nothing was written.
+ */
 public class ConflictException extends StoreException {
   private static final long serialVersionUID = 1;
 

@@ -4,12 +4,9 @@ import dev.kindred.spi.support.CursorToken;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A position in the results of one query, valid in its store and in any copy of it, on any backend.
- * Immutable.
+ * Where a {@link Page} of one query starts. It is valid in its store and in any copy of it, on any backend. Immutable.
  *
- * <p>The token is URL-safe. It is sealed, so it can be handed to a client. Only a store of the
- * first release that has not been {@linkplain Admin#upgrade() upgraded}, or one that Kindred has
- * only read, gives tokens that show the sort values and key of one result.
+ * <p>{@link #toString()} gives a URL-safe token, and {@link #parse} reads it back. The token is encrypted and cannot be altered, so it can be handed to a client. There are two exceptions, whose tokens show the sort values and key of one result: a store of the first release that has not been {@linkplain Admin#upgrade() upgraded}, and one that Kindred has never written to.
  */
 public final class Cursor {
   private final String token;
@@ -21,7 +18,7 @@ public final class Cursor {
   /**
    * Reads a token that {@link #toString()} gave.
    *
-   * @throws InvalidInputException if it is malformed or damaged
+   * @throws InvalidCursorException if it is malformed or damaged
    */
   public static Cursor parse(String token) {
     CursorToken.check(token);

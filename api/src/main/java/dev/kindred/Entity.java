@@ -16,13 +16,19 @@ import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A key and named values of the types in {@link ValueType}. Immutable.
+ * What a store holds: a key, and properties whose values are of the types in {@link ValueType}. Immutable.
  *
- * <p>Properties are indexable unless marked unindexed. A mark covers all that is nested below it,
- * so marks further down are dropped; an empty list, having no value to mark, carries none. Two
- * entities are equal when their keys, values and marks are.
+ * <pre>{@code
+ * Entity order = Entity.builder(Key.of("Order", 7))
+ *     .set("status", "open")
+ *     .setUnindexed("note", longText)
+ *     .build();
+ * Entity paid = order.toBuilder().set("status", "paid").build();
+ * }</pre>
  *
- * <p>The typed getters refuse a property that is absent, null or of another type.
+ * <p>A property can be indexed unless it is marked unindexed, which lets its value be larger. The mark of a list or an embedded entity covers all that is nested in it, so marks further down are dropped. An empty list never has a mark. Two entities are equal when their keys, values and marks are.
+ *
+ * <p>The typed getters, such as {@link #getString}, throw {@link InvalidInputException} if the property is absent, null or of another type.
  */
 public final class Entity {
   /** Deeper than any backend stores; it keeps recursion over values bounded. */
@@ -128,17 +134,22 @@ public final class Entity {
   }
 
   /**
-   * Whether a projection or keys-only query made this. Writing it would lose data and is refused.
+   * Whether this is the result of a projection or a keys-only query. Such an entity cannot be written, as its other properties would be lost.
    */
   public boolean isPartial() {
     return partial;
   }
 
-  /** False only for an embedded entity. */
+  /**
+   * Whether it has a key, which only an embedded entity can lack.
+   */
   public boolean hasKey() {
     return key != null;
   }
 
+  /**
+   * The key; refused unless {@link #hasKey()}.
+   */
   public Key key() {
     if (key == null) {
       throw new InvalidInputException(

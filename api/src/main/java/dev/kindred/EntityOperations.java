@@ -6,18 +6,11 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * The verbs that a {@link Store} and a {@link Transaction} share. On a store each write is applied
- * before it returns; in a transaction all are applied together, when it commits.
+ * The reads and writes that a {@link Store} and a {@link Transaction} share. On a store each write is applied before it returns; in a transaction all are applied together, when it commits.
  *
- * <p><b>Reads</b> are strongly consistent: each entity is whole, and no older than the last write
- * acknowledged before the call. Only an {@code eventual} index or view, or a cache that tolerates
- * staleness, may lag. Reads are safe to repeat.
+ * <p><b>Reads</b> are strongly consistent: each entity is whole, and no older than the last write acknowledged before the call. Only an {@code eventual} index or view, or a cache that tolerates staleness, may lag. Reads are safe to repeat.
  *
- * <p><b>Writes</b> are checked against the {@link Limits} before anything is written. One whose
- * reply is lost is never applied twice: where it cannot be resent safely it raises {@link
- * CommitUnknownException}, and may still land shortly after. After any other error but {@link
- * BatchException} nothing was written, and calling again is safe. What each write says about being
- * repeated concerns an unknown outcome on a store.
+ * <p><b>Writes</b> are checked against the {@link Limits} before anything is written, and Kindred never applies one twice. If the reply to a write is lost and it cannot safely be sent again, the call raises {@link CommitUnknownException}: the write may have been applied, or may be shortly after. Each method says what happens if you then repeat it. A {@link BatchException} says what became of each key. After any other error nothing was written, and calling again is safe.
  */
 public interface EntityOperations {
   /** The entity under a key; strongly consistent, and safe to repeat. */
@@ -40,7 +33,7 @@ public interface EntityOperations {
 
   /**
    * Stores the entities and returns their keys in order; of several with one key the last wins. On
-   * a store this takes any number and is atomic only key by key. Each repeats as a {@link #put}.
+   * a store this takes any number and is atomic only key by key. Repeating it is as for {@link #put}.
    *
    * @throws BatchException on a store, if any was not stored; it says which to send again
    */
@@ -71,7 +64,7 @@ public interface EntityOperations {
 
   /**
    * Deletes the entities under the keys. On a store this takes any number and is atomic only key by
-   * key. Each repeats as a {@link #delete}.
+   * key. Repeating it is as for {@link #delete}.
    *
    * @throws BatchException on a store, if any was not deleted
    */
@@ -86,11 +79,13 @@ public interface EntityOperations {
    */
   List<Entity> list(Query query);
 
-  /** The number of results that {@link #list} would give, as consistent and as safe to repeat. */
+  /**
+   * The number of results that {@link #list} would give. As consistent as that, and safe to repeat.
+   */
   long count(Query query);
 
   /**
-   * The same verbs for the objects of a class. It is cheap to ask for again.
+   * Reads and writes the objects of a class in place of entities. It is cheap to ask for again.
    *
    * @throws MappingException if the class cannot be mapped, or an index needs an unindexed field
    */

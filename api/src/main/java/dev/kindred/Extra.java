@@ -7,8 +7,7 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * An {@link Entity} field that carries the stored properties that the class does not know, so that
- * a put can keep them without a read. It may be null in a new object.
+ * Marks an {@link Entity} field that receives the stored properties for which the class has no field. A put writes them back, and so needs no read to keep them. It may be null in a new object.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

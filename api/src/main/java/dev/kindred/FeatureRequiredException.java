@@ -5,6 +5,8 @@ package dev.kindred;
  * Nothing was written. The message says how to open the store instead.
  */
 public final class FeatureRequiredException extends StoreException {
+  private static final long serialVersionUID = 1;
+
   private final String feature;
 
   public FeatureRequiredException(String feature, String message) {

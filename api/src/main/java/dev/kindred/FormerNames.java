@@ -7,9 +7,7 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Names under which a field, an enum constant or a sealed subtype is also loaded. Saving moves the
- * value to the current name. While entities may hold a former name, queries on the field are
- * refused.
+ * Lets a renamed field, enum constant or sealed subtype also load from the names that it had before. Saving moves the value to the current name. Queries on the field are refused until {@code Job.resave} has rewritten the entities that may hold a former name.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

@@ -9,6 +9,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * An entity's identity: a namespace and a path of (kind, id or name). Immutable.
  *
+ * <pre>{@code
+ * Key customer = Key.of("Customer", "ann");
+ * Key order = customer.child("Order", 7);
+ * Key next = store.put(Entity.builder(customer.incompleteChild("Order")).build());
+ * }</pre>
+ *
  * <p>Keys sort by namespace, then element by element: by kind, ids before names, and a parent
  * before its children. An <em>incomplete</em> key has no id or name yet; writing it generates an
  * id.

@@ -9,10 +9,9 @@ import java.util.List;
 import java.util.Locale;
 
 /**
- * Something that a schema has every writer of a kind keep up, such as a {@linkplain Schema#feed
- * feed}. The catalog holds it, and refuses a process that does not know its type.
+ * A declaration that every write of a kind must follow, such as an {@linkplain Schema#expiring expiry} or a {@linkplain Schema#feed feed}. Make one with those methods of {@link Schema}. The store's catalog holds it, so it binds every process; one that is too old to know its type is refused.
  *
- * @param name tells apart a kind's rules of one type
+ * @param name what the rule is about, which depends on its {@link Type}
  */
 public record KindRule(Type type, String kind, String name) implements Declaration {
   /** What a rule asks for. */

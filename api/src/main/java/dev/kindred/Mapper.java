@@ -24,7 +24,7 @@ public interface Mapper<T> {
   Key keyOf(T object);
 
   /**
-   * The key as this mapper means it, which on a tenant view is in the tenant's namespace.
+   * Returns the key if an object of the class could have it. On a tenant view, a key without a namespace is put into the tenant's.
    *
    * @throws MappingException if no object of the class could have it
    */
@@ -39,8 +39,7 @@ public interface Mapper<T> {
   Entity toEntity(T object, Entity stored);
 
   /**
-   * A stored entity, of any namespace, as the class would save it after loading it. Unknown
-   * properties and stamps stay as they are.
+   * Loads a stored entity, of any namespace, and saves it again, which brings it into the form that the class writes today. Unknown properties, and those of {@link Created}, {@link Updated} and {@link Revision} fields, stay as they are.
    */
   Entity resave(Entity stored);
 
@@ -60,7 +59,9 @@ public interface Mapper<T> {
    */
   Query convert(Query query);
 
-  /** A mapper to which a property without a field, or a field without a property, is a mismatch. */
+  /**
+   * A mapper that raises {@link FieldMismatchException} for a property without a field, and for a field without a property.
+   */
   Mapper<T> strict();
 
   /** A mapper that makes keys in the given namespace, and refuses those of any other. */

@@ -149,9 +149,7 @@ public class MappingProfile implements Cloneable {
   }
 
   /**
-   * Whether the mark of a class covers the fields that it inherits and those of its subtypes, and
-   * the unindexed mark of a field all that is nested in it, as by default. If not, a class speaks
-   * only for the fields that it declares, and the innermost mark wins.
+   * How far {@link #indexed} reaches. If true, the default, what a class says also holds for the fields that it inherits and for those of its subtypes, and an unindexed field is unindexed with all that is nested in it. If false, a class speaks only for the fields that it declares, and a nested field that says it is indexable is so.
    */
   public boolean marksCoverAllBelow() {
     return true;

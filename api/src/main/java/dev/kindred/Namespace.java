@@ -7,8 +7,7 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * The string field that holds the namespace of the key. Null stands for that of the parent or the
- * repository.
+ * Marks the {@code String} field that holds the namespace of the object's key. If it is null, the namespace is the parent's, or else the repository's.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

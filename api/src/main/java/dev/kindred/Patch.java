@@ -16,6 +16,11 @@ import org.jspecify.annotations.Nullable;
  * Changes to some properties of one entity, under conditions; see {@link EntityOperations#patch}.
  * Immutable.
  *
+ * <pre>{@code
+ * boolean done = store.patch(
+ *     Patch.of(key).set("status", "paid").add("views", 1).onlyIf("status", "open"));
+ * }</pre>
+ *
  * <p>Names are those of the entity's own properties, not dotted paths. The conditions are tested
  * before any change. Of two changes to one property the later wins, but additions add up.
  *
@@ -252,7 +257,9 @@ public final class Patch {
     }
   }
 
-  /** Marks are no part of a condition, so a mark on the property drops all below it. */
+  /**
+   * Stores the value unindexed, which drops the marks inside it: those must play no part in a condition.
+   */
   private static Entity with(Entity properties, String name, @Nullable Object value) {
     return properties.toBuilder().setUnindexed(name, value).build();
   }

@@ -20,8 +20,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * What to find, and in which order. Immutable, so a half-built query can be shared.
  *
- * <p>A query has equalities, at most one property with a range or prefix, and sorts, of which the
- * first must be that property. Without a sort the order is by the range's property (ascending, or
+ * <pre>{@code
+ * Query recent = Query.of("Order").eq("status", "open").gt("placed", yesterday).orderByDesc("placed");
+ * List<Entity> orders = store.list(recent.limit(20));
+ * }</pre>
+ *
+ * <p>Filters and sorts need a declared {@link Index}. A query may have any equalities, but a range or a prefix on one property only, which must then be its first sort. Without a sort the order is by the range's property (ascending, or
  * descending if only such an index is declared), or else by key. Ties are in ascending key order. A
  * sort on a property that an equality fixes has no effect.
  *
@@ -103,6 +107,10 @@ public final class Query {
    * Keeps entities whose property equals any of the values: the {@linkplain #union(List) union} of
    * this query with one {@link #eq} for each. It needs the index that one of those needs. No values
    * give no results. Cursors do not depend on the order of the values, or on repeats among them.
+   *
+   * <pre>{@code
+   * Query.of("Order").unionOver("status", List.of("open", "paid")); // in place of SQL's IN
+   * }</pre>
    */
   public Query unionOver(String property, Collection<? extends @Nullable Object> values) {
     List<Query> union = new ArrayList<>();
@@ -135,12 +143,17 @@ public final class Query {
     return unionOver(nameOf(field), values);
   }
 
+  /**
+   * Looks in this namespace in place of the default one.
+   */
   public Query inNamespace(String namespace) {
     Text.checkNamespace(namespace);
     return narrow(copy -> copy.namespace = namespace);
   }
 
-  /** This query with all that it says of the default namespace said of another. */
+  /**
+   * This query with a tenant's namespace wherever it names the default one.
+   */
   Query withDefaultNamespace(String namespace) {
     return narrow(copy -> copy.moveDefaultNamespace(namespace));
   }
@@ -151,6 +164,9 @@ public final class Query {
     return narrow(copy -> copy.ancestor = key);
   }
 
+  /**
+   * Keeps entities whose property equals the value, which must be of the same type. Null matches a stored null, not an absent property.
+   */
   public Query eq(String property, @Nullable Object value) {
     return where(new Filter(property, Filter.Operator.EQ, value));
   }
@@ -159,6 +175,9 @@ public final class Query {
     return eq(nameOf(field), value);
   }
 
+  /**
+   * Keeps entities whose property is less than the value, and of its type.
+   */
   public Query lt(String property, Object value) {
     return where(new Filter(property, Filter.Operator.LT, value));
   }
@@ -167,6 +186,9 @@ public final class Query {
     return lt(nameOf(field), value);
   }
 
+  /**
+   * Keeps entities whose property is at most the value, and of its type.
+   */
   public Query le(String property, Object value) {
     return where(new Filter(property, Filter.Operator.LE, value));
   }
@@ -175,6 +197,9 @@ public final class Query {
     return le(nameOf(field), value);
   }
 
+  /**
+   * Keeps entities whose property is greater than the value, and of its type.
+   */
   public Query gt(String property, Object value) {
     return where(new Filter(property, Filter.Operator.GT, value));
   }
@@ -183,6 +208,9 @@ public final class Query {
     return gt(nameOf(field), value);
   }
 
+  /**
+   * Keeps entities whose property is at least the value, and of its type.
+   */
   public Query ge(String property, Object value) {
     return where(new Filter(property, Filter.Operator.GE, value));
   }
@@ -243,6 +271,9 @@ public final class Query {
     return with(copy -> copy.scanBudget = notNegative("scan budget", entities));
   }
 
+  /**
+   * Adds an ascending sort. Entities that lack the property are left out.
+   */
   public Query orderBy(String property) {
     return sort(new Sort(property, false), false);
   }
@@ -251,6 +282,9 @@ public final class Query {
     return sort(new Sort(nameOf(field), false), true);
   }
 
+  /**
+   * Adds a descending sort. Entities that lack the property are left out.
+   */
   public Query orderByDesc(String property) {
     return sort(new Sort(property, true), false);
   }
@@ -276,7 +310,9 @@ public final class Query {
     return mapper.path(field);
   }
 
-  /** This query with what no mapper has converted yet converted by the given one. */
+  /**
+   * This query with its filters and sorts converted by a mapper, unless one has done so already.
+   */
   Query mappedBy(ClassMapper<?> mapper) {
     if (parts.mapper != null) {
       return this;
@@ -296,9 +332,7 @@ public final class Query {
   }
 
   /**
-   * Gives the same results in exactly the opposite order, ties included. It needs the index that
-   * the query needs anyway, declared {@link Index#reversible()}. It turns the whole order, wherever
-   * it stands among the calls; the offset and limit apply afterwards.
+   * Gives the same results in exactly the opposite order, ties included. The query's index must be declared {@link Index#reversible()}. It makes no difference whether this comes before or after the sorts; the offset and limit apply to the reversed results.
    */
   public Query reversed() {
     return with(copy -> copy.reversed = !copy.reversed);
@@ -329,9 +363,13 @@ public final class Query {
   }
 
   /**
-   * Returns one result for each combination of the projected values, each element of a list being a
-   * value, under the key of the first entity that has it. The projected properties must lead the
-   * order; those not sorted on are added to it, ascending, so an index must serve that order.
+   * Returns each combination of the projected values once, under the key of the first entity that has it. Each element of a list counts as a value.
+   *
+   * <pre>{@code
+   * Query.of("Order").project("status").distinct();
+   * }</pre>
+   *
+   * <p>The projected properties must come first in the order. Those that the query does not sort by are added to it, ascending, and an index must serve that order.
    */
   public Query distinct() {
     return with(copy -> copy.distinct = true);

@@ -39,7 +39,9 @@ public record Rate(double initial, double cap) implements Serializable {
     return new Rate(initial, Math.min(cap, entities));
   }
 
-  /** The share of one of so many workers that cannot talk to each other. */
+  /**
+   * This rate divided among so many workers, each of which paces itself.
+   */
   public Rate sharedBy(int workers) {
     return new Rate(initial / workers, cap / workers);
   }

@@ -6,8 +6,15 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The verbs of a {@link Store} for objects of one class; each gives the guarantees of the verb of
- * that name there. Thread-safe.
+ * Reads and writes the objects of one class. Each method gives the guarantees of the {@link Store}'s method of that name. Thread-safe.
+ *
+ * <pre><code>
+ * record Ticket(&#64;Id Long id, Status status) {}
+ *
+ * Repository&lt;Ticket&gt; tickets = store.repository(Ticket.class);
+ * Ticket saved = tickets.save(new Ticket(null, Status.OPEN)); // with a generated id
+ * List&lt;Ticket&gt; open = tickets.list(tickets.query().eq(Ticket::status, Status.OPEN));
+ * </code></pre>
  */
 public interface Repository<T> extends RepositoryOperations<T> {
   @Override
@@ -16,10 +23,16 @@ public interface Repository<T> extends RepositoryOperations<T> {
   @Override
   Repository<T> inNamespace(String namespace);
 
-  /** This repository, with its mode and namespace, as part of a transaction. */
+  /**
+   * This repository, with its mode and namespace, as part of a transaction.
+   *
+   * <pre>{@code
+   * store.transact(tx -> tickets.in(tx).put(ticket));
+   * }</pre>
+   */
   RepositoryOperations<T> in(Transaction transaction);
 
-  /** The same verbs, without blocking. */
+  /** The same methods, without blocking. */
   AsyncRepository<T> async();
 
   /** The object with its version, never from a cache; strongly consistent, and safe to repeat. */

@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /**
- * The verbs of {@link EntityOperations} for objects of one class, with the same atomicity,
+ * The methods of {@link EntityOperations} for objects of one class, with the same atomicity,
  * consistency and retry safety. On a {@link Transaction} they are part of it.
  *
  * <p>Every read may raise {@link FieldMismatchException}, and a key that the class cannot represent
@@ -21,16 +21,22 @@ public interface RepositoryOperations<T> {
   /** The conversion between these objects and entities. */
   Mapper<T> mapper();
 
-  /** A view in {@linkplain Mapper#strict() strict} mode. */
+  /**
+   * A view that raises {@link FieldMismatchException} for a stored property that has no field, and for a field that has no stored property.
+   */
   RepositoryOperations<T> strict();
 
   /** A view whose keys and queries are in the given namespace, and which refuses any other. */
   RepositoryOperations<T> inNamespace(String namespace);
 
-  /** The root key that has the given value of the {@link Id} field. */
+  /**
+   * The key, without a parent, of the object whose {@link Id} field has this value.
+   */
   Key key(Object id);
 
-  /** The key under a parent that has the given value of the {@link Id} field. */
+  /**
+   * The key, under a parent, of the object whose {@link Id} field has this value.
+   */
   Key key(Key parent, Object id);
 
   /**
@@ -43,7 +49,7 @@ public interface RepositoryOperations<T> {
   Optional<T> get(Key key);
 
   /**
-   * The object under the root key with the given value of the {@link Id} field; see {@link #get}.
+   * As {@link #get}, for the object that has no parent and whose {@link Id} field has this value.
    */
   default Optional<T> findById(Object id) {
     return get(key(id));
@@ -74,8 +80,7 @@ public interface RepositoryOperations<T> {
   }
 
   /**
-   * As {@link #put}, returning the object as it was stored: with its id, {@link Revision} and
-   * stamps, and after its hooks. Go on with that object, which may be another than the one given.
+   * As {@link #put}, returning the object as it was stored: with its generated id, its {@link Revision}, {@link Created} and {@link Updated} fields, and what its hooks changed. Go on with the result, which may be a new instance.
    */
   T save(T object);
 
@@ -88,13 +93,11 @@ public interface RepositoryOperations<T> {
   Map<Key, T> getAll(Collection<Key> keys);
 
   /**
-   * Stores an object atomically and keeps the stored properties that its class does not know. That
-   * takes no round trip of its own if the key is new, this store has just got the object by its
-   * key, or the class and those nested in it have an {@link Extra} field. A transaction reads for
-   * all its puts at once, when its body ends. It repeats as {@link EntityOperations#put} does.
+   * Stores an object atomically, and keeps the stored properties that its class does not know, such as those of a newer version of the class. Repeating it is as for {@link EntityOperations#put}.
    *
-   * @throws MappingException if such properties belong to a list element without an {@link Id} that
-   *     may have been either edited or replaced
+   * <p>To keep them it must read the entity. That takes no round trip of its own if the key is new, this store has just got the object by its key, or the class and those nested in it have an {@link Extra} field. A transaction reads for all its puts at once, when its body ends.
+   *
+   * @throws MappingException if an element of a stored list has such properties, and it is unclear whether the object's list edits or replaces that element. Give the element's class an {@link Id}.
    */
   Key put(T object);
 
@@ -107,8 +110,7 @@ public interface RepositoryOperations<T> {
   List<Key> putAll(Collection<? extends T> objects);
 
   /**
-   * Stores an object atomically without a read, dropping properties that its class does not know.
-   * It repeats as {@link EntityOperations#put} does.
+   * Stores an object atomically without a read, dropping the stored properties that its class does not know. Repeating it is as for {@link EntityOperations#put}.
    */
   Key replace(T object);
 
@@ -116,8 +118,7 @@ public interface RepositoryOperations<T> {
   List<Key> replaceAll(Collection<? extends T> objects);
 
   /**
-   * Stores an object atomically if its key is free. It repeats as {@link EntityOperations#insert}
-   * does.
+   * Stores an object atomically if its key is free. Repeating it is as for {@link EntityOperations#insert}.
    *
    * @throws AlreadyExistsException if it is taken
    */
@@ -128,17 +129,24 @@ public interface RepositoryOperations<T> {
    * returns the object as it was stored, or is empty if there was no entity. The change may run
    * more than once. Repeating the call after an unknown outcome may apply it twice: to rule that
    * out, call it in a transaction with an idempotency key.
+   *
+   * <pre>{@code
+   * tickets.update(key, ticket -> new Ticket(ticket.id(), Status.CLOSED));
+   * }</pre>
    */
   Optional<T> update(Key key, UnaryOperator<T> change);
 
   /**
-   * Atomically changes some fields of an object, as {@link EntityOperations#patch} does properties.
-   * The patch may name them by getters, and gives values as the fields hold them. Conditions and
-   * additions see what a get would show, and {@link Updated} and {@link Revision} fields are
-   * renewed. Where it needs no read, the class's constructor does not see the new values.
+   * Atomically changes some fields of an object; see {@link EntityOperations#patch}.
+   *
+   * <pre>{@code
+   * tickets.patch(Patch.of(key).set(Ticket::status, Status.CLOSED).add(Ticket::views, 1));
+   * }</pre>
+   *
+   * <p>The patch may name fields by their getters, and gives values as the fields hold them. Conditions and additions see what a get would show, defaults included, and {@link Updated} and {@link Revision} fields are renewed. Most patches make no object, so checks in the class's constructor do not see the new values.
    *
    * @return whether the object existed and met the conditions
-   * @throws MappingException if it names no field of the class, or a value does not fit its field
+   * @throws MappingException if it names no field of the class, or a value or a sum does not fit its field
    */
   boolean patch(Patch patch);
 

@@ -14,9 +14,18 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Entities on one backend. Thread-safe: open one for the life of the application.
+ * A connection to one database, through which entities are read, written and queried. Thread-safe: open one for the life of the application.
  *
- * <p>{@link EntityOperations} states what holds for all reads and writes.
+ * <pre>{@code
+ * Schema schema = Schema.of(Index.on("Order").equalTo("status"));
+ * try (Store store = Store.open("sqlite:shop.db", schema)) {
+ *   store.applySchema();
+ *   store.put(Entity.builder(Key.of("Order", 7)).set("status", "open").build());
+ *   List<Entity> open = store.list(Query.of("Order").eq("status", "open"));
+ * }
+ * }</pre>
+ *
+ * <p>To work with your own classes in place of entities, use {@link #repository}. {@link EntityOperations} states what holds for all reads and writes. A method that returns "a view" gives the same open store with one setting changed: it costs nothing to make, and closing it closes the store.
  */
 public interface Store extends EntityOperations, AutoCloseable {
   /**
@@ -50,7 +59,9 @@ public interface Store extends EntityOperations, AutoCloseable {
    */
   void applySchema();
 
-  /** Index builds with progress, drops, scrubs, and what the store holds. */
+  /**
+   * The methods that change and inspect the schema, and list what the store holds.
+   */
   Admin admin();
 
   /** The schema that this store was opened with. */
@@ -65,6 +76,11 @@ public interface Store extends EntityOperations, AutoCloseable {
   /**
    * Stores an entity atomically if its key still has the given version. Repeating it cannot
    * overwrite a later write, but may conflict with the first call.
+   *
+   * <pre>{@code
+   * Versioned<Entity> read = store.getVersioned(key).orElseThrow();
+   * store.putIfUnchanged(read.value().toBuilder().set("status", "paid").build(), read.version());
+   * }</pre>
    *
    * @throws ConflictException if the key has another version
    */
@@ -94,6 +110,11 @@ public interface Store extends EntityOperations, AutoCloseable {
    * during paging appears exactly once, but pages are not a snapshot. A cursor can be used any
    * number of times.
    *
+   * <pre>{@code
+   * Page<Entity> first = store.page(query, 20);
+   * first.next().ifPresent(cursor -> show(store.page(query, 20, cursor)));
+   * }</pre>
+   *
    * @throws InvalidInputException if the cursor belongs to another query
    */
   Page<Entity> page(Query query, int size, @Nullable Cursor cursor);
@@ -115,8 +136,7 @@ public interface Store extends EntityOperations, AutoCloseable {
   Number sum(Query query, String property);
 
   /**
-   * The mean of the values that {@link #sum} adds; empty if there are none. It has the guarantees
-   * of that.
+   * The mean of the values that {@link #sum} adds; empty if there are none. As consistent as {@link #list}, and safe to repeat.
    */
   OptionalDouble average(Query query, String property);
 
@@ -124,17 +144,21 @@ public interface Store extends EntityOperations, AutoCloseable {
   QueryPlan explain(Query query);
 
   /**
-   * Runs the body and commits its writes atomically, serializable over the keys that it read,
-   * absent ones included. The body runs again when its reads prove stale, whether it returned or
-   * threw, so it must have no other effects (a write through this store is refused), and may see a
-   * mix of states in an attempt that is then discarded.
+   * Runs the body as a transaction: all its writes are applied or none is, and only if nothing that it read has changed. That includes keys that it found absent, so transactions are serializable.
    *
-   * <p>Calling again is safe after any error but an unknown outcome, and with an idempotency key
-   * after that too.
+   * <pre>{@code
+   * store.transact(tx -> {
+   *   Entity account = tx.get(key).orElseThrow();
+   *   tx.put(account.toBuilder().set("cents", account.getLong("cents") - 500).build());
+   * });
+   * }</pre>
+   *
+   * <p>If another writer got in between, the body runs again, whether it returned or threw. So it must have no other effects, and a write through this store is refused inside it. A run that is then discarded may have seen a mix of older and newer entities.
+   *
+   * <p>After a {@link CommitUnknownException} it is safe to call again only with an idempotency key. After any other error it always is.
    *
    * @throws ConflictException if no attempt got through
-   * @throws CommitUnknownException if the outcome is unknown; see {@link
-   *     TransactionOptions#idempotencyKey(String)}
+   * @throws CommitUnknownException if the outcome is unknown; see {@link TransactionOptions#idempotencyKey(String)}
    */
   default void transact(Consumer<Transaction> body) {
     transact(TransactionOptions.defaults(), body);
@@ -168,16 +192,23 @@ public interface Store extends EntityOperations, AutoCloseable {
   @Override
   <T> Repository<T> repository(Class<T> type);
 
-  /** The same verbs without blocking, with this view's timeout and meter. */
+  /**
+   * The same calls, returning futures. They keep this view's timeout, tenant and meter.
+   */
   AsyncStore async();
 
   /** A view on which each whole call, batch or stream must end within the given time. */
   Store withTimeout(Duration timeout);
 
   /**
-   * A view for one tenant. Keys and queries of the default namespace mean the tenant's, and those
-   * of any other are refused. Its repositories, transactions, idempotency keys, counters, queues
-   * and jobs are the tenant's too. A key that is stored as a value is kept as it is given.
+   * A view that is confined to one tenant's namespace. It puts keys and queries that name no namespace into the tenant's, and refuses those that name another.
+   *
+   * <pre>{@code
+   * Store acme = store.inNamespace("acme");
+   * acme.get(Key.of("Order", 7)); // reads acme@Order:7
+   * }</pre>
+   *
+   * <p>Its repositories, transactions, idempotency keys, counters, queues and jobs are the tenant's too. A key that is stored as a property's value is kept as it is given.
    */
   Store inNamespace(String namespace);
 
@@ -188,8 +219,7 @@ public interface Store extends EntityOperations, AutoCloseable {
   Store eventual();
 
   /**
-   * A view that may write from inside a transaction's body. Such a write is no part of the
-   * transaction: it happens on every run of the body, and stays if that fails.
+   * A view through which a transaction's body may write directly, as for an audit record. Such a write is not part of the transaction: it happens on every run of the body, and stays if the transaction fails.
    */
   Store outsideTransactions();
 
@@ -203,7 +233,9 @@ public interface Store extends EntityOperations, AutoCloseable {
   /** A view that adds what its calls cost to {@code usage}. */
   Store metered(Usage usage);
 
-  /** For extensions: a view that may use the reserved namespace too. */
+  /**
+   * For extensions: a view that may also use the reserved namespace, which holds Kindred's own records.
+   */
   Store system();
 
   /** The clock for stored times, which tests can replace. */

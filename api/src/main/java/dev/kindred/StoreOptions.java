@@ -51,9 +51,10 @@ public final class StoreOptions {
   }
 
   /**
-   * How long a process may use the index catalog without reading it again (default 10 seconds), and
-   * how long after that a commit planned under it may still run (default 20). A schema change waits
-   * out their sum. The process that creates the catalog stores both, and all others follow those.
+   * Sets how long a schema change waits for other processes. Each process keeps a copy of the catalog, the stored list of indexes and rules, and a change waits for the sum of these two times so that no old copy is still in use. The process that creates the catalog stores both, and all others follow those.
+   *
+   * @param lease how long a process may use its copy without reading it again (default 10 seconds)
+   * @param commitTimeout how long after that a write planned under the copy may still run (default 20 seconds)
    */
   public StoreOptions catalogLease(Duration lease, Duration commitTimeout) {
     return with(
@@ -82,9 +83,7 @@ public final class StoreOptions {
   }
 
   /**
-   * How many blocking gets to a remote backend may each have a request of their own (default 16).
-   * Any more, and asynchronous ones, share half as many requests. Raise it to trade requests for
-   * latency.
+   * How many blocking gets to a remote backend may be under way at once, each as a request of its own (default 16). Further gets, and asynchronous ones, are collected into shared requests, of which half as many run at once. A higher number lowers latency under load, and sends more requests.
    */
   public StoreOptions concurrentGets(int requests) {
     if (requests < 1 || requests > 10_000) {
@@ -131,12 +130,16 @@ public final class StoreOptions {
     return with(copy -> copy.resendBlindWrites = true);
   }
 
-  /** For tests: runs each transaction body once more, beforehand, to expose its side effects. */
+  /**
+   * For tests: runs each transaction's body one extra time and discards that run, so that a body with side effects shows them twice.
+   */
   public StoreOptions runTransactionsTwice() {
     return with(copy -> copy.runTransactionsTwice = true);
   }
 
-  /** For tests: answers a query that lacks an index by reading its whole kind, and records that. */
+  /**
+   * For tests: a query that lacks an index reads its whole kind instead of failing, and the recorder notes the index to declare.
+   */
   public StoreOptions recordIndexes(IndexRecorder recorder) {
     return with(copy -> copy.indexRecorder = recorder);
   }

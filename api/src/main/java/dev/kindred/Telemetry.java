@@ -23,7 +23,7 @@ public interface Telemetry {
   /**
    * Notes that an operation has started.
    *
-   * @param name the verb, such as {@code get}
+   * @param name the method, such as {@code get}
    * @param kind the kind that it concerns, or null if that is not just one
    */
   Operation start(String name, @Nullable String kind, Instant startedAt);

@@ -1,10 +1,7 @@
 package dev.kindred;
 
 /**
- * The reads and buffered writes of one attempt; see {@link Store#transact(Consumer)}. Reads see the
- * attempt's own writes. All writes commit atomically or none does, and only if every read still
- * holds, so the attempt that commits is serializable. Nothing here needs retrying: let errors end
- * the body.
+ * What the body of {@link Store#transact(Consumer)} reads and writes through. Writes are held back until the body returns, and its later reads see them. They then commit atomically, and only if nothing that was read has changed, so the attempt that commits is serializable. Do not catch and retry errors inside the body: the store runs it again where that helps.
  *
  * <p>It can be used only inside its body, and on the body's own thread; any other use is refused.
  */

@@ -152,7 +152,9 @@ public sealed interface Mutation {
       return this;
     }
 
-    /** The case for code that no update reaches. */
+    /**
+     * Throws. A backend whose traits do not ask for patches passes this to {@link #match} as the case for updates.
+     */
     @SuppressWarnings({"TypeParameterUnusedInFormals", "DoNotCallSuggester"})
     public <R extends @Nullable Object> R notOffered() {
       throw new StoreException("A patch of " + key() + " reached a backend that takes none");

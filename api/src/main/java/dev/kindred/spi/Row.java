@@ -7,11 +7,8 @@ import dev.kindred.spi.support.Values;
 /**
  * An entity found by a scan.
  *
- * @param position the entry's {@link IndexEntry#position()}, or in key order {@link
- *     OrderedBytes#path}
- * @param sole true only if the backend vouches that this very version of the entity has the entry,
- *     and that the entry is {@link IndexEntry#sole()}; in key order, that the key is in the range.
- *     Any other row is checked against the entity's values, and dropped if it does not match.
+ * @param position the entry's {@link IndexEntry#position()}, or in key order {@link OrderedBytes#path}
+ * @param sole false is always safe: the Store then checks the row against the entity's values, and drops it if it does not match. True skips that check. It is allowed only if this very version of the entity is known to have the entry, and the entry is {@link IndexEntry#sole()}; in key order, if the key is in the range.
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record Row(Entity entity, Version version, byte[] position, boolean sole) {

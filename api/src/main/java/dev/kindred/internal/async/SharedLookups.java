@@ -197,7 +197,9 @@ public final class SharedLookups extends ForwardingBackend {
     }
   }
 
-  /** Keeps a few requests that hang from holding up all lookups behind them. */
+  /**
+   * Adds a lane if no request was sent since the count given, so that a few requests that hang do not hold up all lookups.
+   */
   private synchronized List<Waiter> relieve(long seen) {
     List<Waiter> batch = List.of();
     if (batches == seen && busy < lanes + MAX_ADDED_LANES) {

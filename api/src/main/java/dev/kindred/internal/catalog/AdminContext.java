@@ -51,7 +51,9 @@ final class AdminContext {
   final Supplier<Call> calls;
   private final Usage usage;
 
-  /** The latest revision that every writer is known to use. All have seen the first. */
+  /**
+   * The latest revision of the catalog that every writer is known to use. Nobody can hold one older than the first.
+   */
   private volatile long settled = 1;
 
   AdminContext(Scope scope, BulkOptions options) {
@@ -72,7 +74,9 @@ final class AdminContext {
     return scope.lease().update(change, calls.get()).catalog();
   }
 
-  /** Makes a change that writers need not hear of, such as declaring an index ready. */
+  /**
+   * Makes a change that nobody need wait for afterwards, such as declaring an index ready.
+   */
   Catalog updateQuietly(UnaryOperator<Catalog> change) {
     Catalog after = update(change);
     settled = after.revision() == settled + 1 ? after.revision() : settled;

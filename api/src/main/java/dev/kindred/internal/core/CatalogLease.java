@@ -45,7 +45,9 @@ import org.jspecify.annotations.Nullable;
 public final class CatalogLease {
   /** A catalog, and the {@link System#nanoTime()} from just before it was read. */
   public record Held(Catalog catalog, long readAt) {
-    /** The call, cut short so that a commit under this catalog ends while builders still wait. */
+    /**
+     * The call, cut short so that a commit planned under this catalog ends before a schema change stops waiting for it.
+     */
     public Call bound(Call call) {
       return catalog.fenced()
           ? call

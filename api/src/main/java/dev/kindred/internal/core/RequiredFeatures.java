@@ -88,14 +88,18 @@ public final class RequiredFeatures extends ForwardingBackend {
     return delegate().count(scan, call);
   }
 
-  /** A store that was emptied after a move must not pass for one that never held anything. */
+  /**
+   * Refused on the source of a finished move, which would else look like a store that never held anything.
+   */
   @Override
   public Set<KindName> kinds(Call call) {
     admitRead(List.of(FeatureCheck.ANY_KIND), lease.forReading(call), call);
     return delegate().kinds(call);
   }
 
-  /** Only what has just been read refuses, so that a feature's end takes effect at once. */
+  /**
+   * Before it refuses, it reads the catalog again, so that the removal of a feature takes effect at once.
+   */
   private void admitRead(List<KindName> kinds, Catalog catalog, Call call) {
     if (check.refusal(kinds, catalog, true, call) != null) {
       check.forget();

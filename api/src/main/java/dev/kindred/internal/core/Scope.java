@@ -109,7 +109,9 @@ public final class Scope {
     return with(copy -> copy.system = true);
   }
 
-  /** This view of what is stored: an expired entity is there until it has been deleted. */
+  /**
+   * This view, seeing expired entities too until they have been deleted.
+   */
   public Scope withExpired() {
     return with(copy -> copy.expired = true);
   }
@@ -140,7 +142,9 @@ public final class Scope {
     return with(copy -> copy.inBody = false);
   }
 
-  /** This view, for a call that another thread will make on this one's behalf. */
+  /**
+   * This view for work that goes to another thread. If it starts inside a transaction's body, it still counts as inside, so it may not write.
+   */
   public Scope handedOver() {
     return isInBody() ? with(copy -> copy.inBody = true) : this;
   }
@@ -278,8 +282,7 @@ public final class Scope {
   }
 
   /**
-   * Returns this view, unless a write through it would be repeated with each run of a transaction's
-   * body.
+   * Returns this view, or refuses if it is used inside a transaction's body, where a write would be repeated with each run.
    */
   public Scope forWriting() {
     if (isInBody()) {

@@ -79,7 +79,9 @@ public final class WithoutExpired extends ForwardingBackend {
         scan.range().kind(), catalog.revision() == 0 ? created(catalog, call) : catalog);
   }
 
-  /** Whoever creates the catalog waits for no reader, so look again where that is free. */
+  /**
+   * The store had no catalog when last read. Its creator does not wait for readers to notice, so read it again if that takes no round trip.
+   */
   private Catalog created(Catalog none, Call call) {
     return traits().roundTrips() ? none : lease.read(call).catalog();
   }

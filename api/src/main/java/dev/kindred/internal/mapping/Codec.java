@@ -102,7 +102,7 @@ abstract class Codec {
   }
 
   /**
-   * Whether a value may name the object that has it: text or a key, but no amount, time or state.
+   * Whether such a value can identify the object that has it. Text and keys can; amounts, times and enums cannot.
    */
   boolean isName() {
     return false;

@@ -65,7 +65,9 @@ final class Draft<T> {
     return revised;
   }
 
-  /** Whether the object is to be told something that only the stored entity holds. */
+  /**
+   * Whether the object has a {@link Created} field to be set, whose value only the stored entity holds.
+   */
   boolean learnsFromStored() {
     return shape.stamps != null
         && shape.stamps.created != null
@@ -102,7 +104,7 @@ final class Draft<T> {
   }
 
   /**
-   * As {@link #over}, for a caller that holds the stored entity still, and so needs no revision.
+   * As {@link #over}, for a caller that makes sure by itself that the stored entity does not change. An object without a revision is then not taken for an insert.
    */
   Entity changing(@Nullable Entity stored) {
     if (revision != null && (stored == null || !revision.equals(Stamps.revisionOf(stored)))) {
@@ -127,7 +129,7 @@ final class Draft<T> {
   }
 
   /**
-   * Tells the object what it was given, where its fields can change.
+   * After the write, sets the generated id, the timestamps and the revision in those of the object's fields that are not final.
    *
    * @param withRevision false in a transaction, whose next attempt may need the old revision again
    */

@@ -96,7 +96,7 @@ final class MappedKind {
   }
 
   /**
-   * Whether a batch of such keys is likely to hold only new ones. The first batch is not taken to.
+   * Whether a batch of keys that were not seen is likely to hold only new ones. The first batch always reads.
    */
   boolean expectsNewBatch() {
     return batchesToRead.get() == 0;
@@ -124,7 +124,11 @@ final class MappedKind {
     }
   }
 
-  /** {@code seesNulls} is whether it matters that an entity lacks a field that loads as null. */
+  /**
+   * Refuses a path at which old entities may be missing from an index.
+   *
+   * @param seesNulls whether the caller would also miss an entity whose field loads as null
+   */
   void require(String path, boolean seesNulls, Scope scope) {
     if (clearPaths.contains(path) || isClear(path, scope)) {
       return;

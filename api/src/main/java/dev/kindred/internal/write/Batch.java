@@ -99,14 +99,14 @@ public final class Batch {
             .collect(
                 Collectors.partitioningBy(
                     item -> TallyUpdates.areKept(item.change.key(), catalog)));
-    List<List<List<Item>>> lines =
+    List<List<List<Item>>> lanes =
         new ArrayList<>(byShard(requireNonNull(tallied.get(true)), traits));
-    parts(requireNonNull(tallied.get(false)), traits).forEach(part -> lines.add(List.of(part)));
-    int parallelism = Math.max(1, traits.parallelism() / lines.size());
+    parts(requireNonNull(tallied.get(false)), traits).forEach(part -> lanes.add(List.of(part)));
+    int parallelism = Math.max(1, traits.parallelism() / lanes.size());
     scope
         .threads()
         .parallel()
-        .forEach(lines, traits.parallelism(), line -> line.forEach(part -> run(part, parallelism)));
+        .forEach(lanes, traits.parallelism(), lane -> lane.forEach(part -> run(part, parallelism)));
     return inOrder.stream().map(item -> new WriteResult(item.change.key(), item.error)).toList();
   }
 
@@ -115,18 +115,17 @@ public final class Batch {
   }
 
   /**
-   * Lines of parts that share no record of a tally, so that the lines can run side by side without
-   * conflicts. In order of shards, a commit also changes few records.
+   * Groups writes of tallied kinds into lanes, each a list of parts to send in turn. Two lanes never change the same record of a tally, so they can run side by side without conflicts. Within a lane the writes are sorted by shard, so that each commit changes few records.
    */
   private static List<List<List<Item>>> byShard(List<Item> items, Traits traits) {
     int count = Math.min(traits.parallelism(), 1 + (items.size() - 1) / TOGETHER);
-    Map<Integer, List<Item>> lines = new HashMap<>();
+    Map<Integer, List<Item>> lanes = new HashMap<>();
     items.stream()
         .collect(Collectors.groupingBy(item -> StoredTally.shardOf(item.change.key())))
         .forEach(
             (shard, alike) ->
-                lines.computeIfAbsent(shard % count, line -> new ArrayList<>()).addAll(alike));
-    return lines.values().stream().map(line -> parts(line, traits)).toList();
+                lanes.computeIfAbsent(shard % count, lane -> new ArrayList<>()).addAll(alike));
+    return lanes.values().stream().map(lane -> parts(lane, traits)).toList();
   }
 
   private static Item add(Change change, Map<Key, Item> byKey) {

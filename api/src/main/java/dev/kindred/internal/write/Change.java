@@ -68,7 +68,9 @@ final class Change {
     return !given.key().isComplete();
   }
 
-  /** Whether the caller asked for a version. A generated id's check is not the caller's. */
+  /**
+   * Whether the caller asked for a version. The check that a generated id is free does not count.
+   */
   boolean isConditional() {
     return given.expected() != null && !generatesId();
   }

@@ -66,6 +66,7 @@ final class Commit {
   /** What was last sent. */
   private List<Mutation> sent = List.of();
 
+  /** See {@link CommitPlan#careful}. */
   private boolean careful;
 
   private Commit(Scope scope, Source source, Call call) {
@@ -156,8 +157,7 @@ final class Commit {
   }
 
   /**
-   * A conflict is always over a version that the caller expects, so that a transaction reruns its
-   * body.
+   * Plans and sends the commit once. A conflict over a rider's record comes back as not applied, to be planned again. So the caller hears only of conflicts over its own versions, on which a transaction reruns its body.
    */
   private Outcome planAndSend(CatalogLease.Held held) {
     List<Mutation> given = source.mutations(held.catalog());

@@ -55,7 +55,9 @@ public interface Access {
   /** The class that an index is declared on, if any. */
   @Nullable Class<?> classOf(Index index);
 
-  /** The query with all that it says of the default namespace said of another. */
+  /**
+   * The query with a tenant's namespace wherever it names the default one.
+   */
   Query withDefaultNamespace(Query query, String namespace);
 
   /**
