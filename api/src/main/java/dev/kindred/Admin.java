@@ -12,8 +12,8 @@ import java.util.SortedSet;
  *
  * <p>No change is atomic, but each is safe beside other readers and writers, whatever schema they
  * were opened with, and safe to repeat: after a crash, an error or a cancellation, call it again to
- * resume. On a remote backend a change first waits until every process has seen it;
- * see {@link StoreOptions#catalogLease(Duration, Duration)}.
+ * resume. On a remote backend a change first waits until every process has seen it; see {@link
+ * StoreOptions#catalogLease(Duration, Duration)}.
  *
  * <p>The methods that inspect write nothing and are safe to repeat. Those on the catalog read it at
  * one instant, strongly consistent; those on entities are as consistent as {@link Store#list}.
@@ -49,7 +49,8 @@ public interface Admin {
   void drop(Declaration declaration, BulkOptions options);
 
   /**
-   * Checks every indexed kind and every tally against the entities, and repairs what is wrong. The result has these counts:
+   * Checks every indexed kind and every tally against the entities, and repairs what is wrong. The
+   * result has these counts:
    *
    * <ul>
    *   <li>{@code rewritten}: entities whose index entries were missing or out of date
@@ -63,7 +64,10 @@ public interface Admin {
   BulkResult scrub(BulkOptions options);
 
   /**
-   * Brings a store that the first release created up to the newest formats. Run it once every process runs a later release: from then on, those of the first are refused. It waits until none of them can still write, and then adds the records that they did not write. A new store needs no upgrade.
+   * Brings a store that the first release created up to the newest formats. Run it once every
+   * process runs a later release: from then on, those of the first are refused. It waits until none
+   * of them can still write, and then adds the records that they did not write. A new store needs
+   * no upgrade.
    */
   default void upgrade() {
     upgrade(BulkOptions.defaults());
@@ -114,7 +118,8 @@ public interface Admin {
   BulkResult deleteExpired(BulkOptions options);
 
   /**
-   * For extensions and tools: access to ranges, snapshots and the catalog, which applications do not need.
+   * For extensions and tools: access to ranges, snapshots and the catalog, which applications do
+   * not need.
    */
   Toolkit toolkit();
 }

@@ -10,8 +10,8 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The methods of a {@link Repository} without blocking, under the rules of {@link AsyncStore}. Leave
- * a mutable object alone until the future of its write is done. Thread-safe.
+ * The methods of a {@link Repository} without blocking, under the rules of {@link AsyncStore}.
+ * Leave a mutable object alone until the future of its write is done. Thread-safe.
  */
 public interface AsyncRepository<T> {
   /** As {@link Repository#get}: strongly consistent, and safe to repeat. */

@@ -37,7 +37,8 @@ public final class BulkOptions {
   }
 
   /**
-   * How many batches are worked on at once, up to 128. The default is 16, or 2 on an embedded backend.
+   * How many batches are worked on at once, up to 128. The default is 16, or 2 on an embedded
+   * backend.
    */
   public BulkOptions workers(int workers) {
     return with(copy -> copy.workers = (int) within("number of workers", workers, 128));

@@ -2,9 +2,7 @@ package dev.kindred;
 
 import org.jspecify.annotations.Nullable;
 
-/**
- * Another writer changed what this call relied on. Nothing was written.
- */
+/** Another writer changed what this call relied on. Nothing was written. */
 public class ConflictException extends StoreException {
   private static final long serialVersionUID = 1;
 

@@ -3,13 +3,15 @@ package dev.kindred;
 import java.util.function.Function;
 
 /**
- * Stores values of type {@code J} as values of a type {@code S} that Kindred can map. Register it with {@link MappingProfile#withConverter}, or name its class in {@link Convert}.
+ * Stores values of type {@code J} as values of a type {@code S} that Kindred can map. Register it
+ * with {@link MappingProfile#withConverter}, or name its class in {@link Convert}.
  *
  * <pre>{@code
  * Converter<Path, String> paths = Converter.of(String.class, Path::toString, Path::of);
  * }</pre>
  *
- * <p>It never sees null, and must be thread-safe. A range or sort follows the order of the stored values.
+ * <p>It never sees null, and must be thread-safe. A range or sort follows the order of the stored
+ * values.
  */
 public interface Converter<J, S> {
   /** A converter made of two functions. */

@@ -16,7 +16,8 @@ import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a store holds: a key, and properties whose values are of the types in {@link ValueType}. Immutable.
+ * What a store holds: a key, and properties whose values are of the types in {@link ValueType}.
+ * Immutable.
  *
  * <pre>{@code
  * Entity order = Entity.builder(Key.of("Order", 7))
@@ -26,9 +27,13 @@ import org.jspecify.annotations.Nullable;
  * Entity paid = order.toBuilder().set("status", "paid").build();
  * }</pre>
  *
- * <p>A property can be indexed unless it is marked unindexed, which lets its value be larger. The mark of a list or an embedded entity covers all that is nested in it, so marks further down are dropped. An empty list never has a mark. Two entities are equal when their keys, values and marks are.
+ * <p>A property can be indexed unless it is marked unindexed, which lets its value be larger. The
+ * mark of a list or an embedded entity covers all that is nested in it, so marks further down are
+ * dropped. An empty list never has a mark. Two entities are equal when their keys, values and marks
+ * are.
  *
- * <p>The typed getters, such as {@link #getString}, throw {@link InvalidInputException} if the property is absent, null or of another type.
+ * <p>The typed getters, such as {@link #getString}, throw {@link InvalidInputException} if the
+ * property is absent, null or of another type.
  */
 public final class Entity {
   /** Deeper than any backend stores; it keeps recursion over values bounded. */
@@ -134,22 +139,19 @@ public final class Entity {
   }
 
   /**
-   * Whether this is the result of a projection or a keys-only query. Such an entity cannot be written, as its other properties would be lost.
+   * Whether this is the result of a projection or a keys-only query. Such an entity cannot be
+   * written, as its other properties would be lost.
    */
   public boolean isPartial() {
     return partial;
   }
 
-  /**
-   * Whether it has a key, which only an embedded entity can lack.
-   */
+  /** Whether it has a key, which only an embedded entity can lack. */
   public boolean hasKey() {
     return key != null;
   }
 
-  /**
-   * The key; refused unless {@link #hasKey()}.
-   */
+  /** The key; refused unless {@link #hasKey()}. */
   public Key key() {
     if (key == null) {
       throw new InvalidInputException(

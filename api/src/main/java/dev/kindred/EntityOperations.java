@@ -6,11 +6,18 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * The reads and writes that a {@link Store} and a {@link Transaction} share. On a store each write is applied before it returns; in a transaction all are applied together, when it commits.
+ * The reads and writes that a {@link Store} and a {@link Transaction} share. On a store each write
+ * is applied before it returns; in a transaction all are applied together, when it commits.
  *
- * <p><b>Reads</b> are strongly consistent: each entity is whole, and no older than the last write acknowledged before the call. Only an {@code eventual} index or view, or a cache that tolerates staleness, may lag. Reads are safe to repeat.
+ * <p><b>Reads</b> are strongly consistent: each entity is whole, and no older than the last write
+ * acknowledged before the call. Only an {@code eventual} index or view, or a cache that tolerates
+ * staleness, may lag. Reads are safe to repeat.
  *
- * <p><b>Writes</b> are checked against the {@link Limits} before anything is written, and Kindred never applies one twice. If the reply to a write is lost and it cannot safely be sent again, the call raises {@link CommitUnknownException}: the write may have been applied, or may be shortly after. Each method says what happens if you then repeat it. A {@link BatchException} says what became of each key. After any other error nothing was written, and calling again is safe.
+ * <p><b>Writes</b> are checked against the {@link Limits} before anything is written, and Kindred
+ * never applies one twice. If the reply to a write is lost and it cannot safely be sent again, the
+ * call raises {@link CommitUnknownException}: the write may have been applied, or may be shortly
+ * after. Each method says what happens if you then repeat it. A {@link BatchException} says what
+ * became of each key. After any other error nothing was written, and calling again is safe.
  */
 public interface EntityOperations {
   /** The entity under a key; strongly consistent, and safe to repeat. */
@@ -33,7 +40,8 @@ public interface EntityOperations {
 
   /**
    * Stores the entities and returns their keys in order; of several with one key the last wins. On
-   * a store this takes any number and is atomic only key by key. Repeating it is as for {@link #put}.
+   * a store this takes any number and is atomic only key by key. Repeating it is as for {@link
+   * #put}.
    *
    * @throws BatchException on a store, if any was not stored; it says which to send again
    */

@@ -11,14 +11,18 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Declares an index, which a query with a filter or a sort needs. Put it in a {@link Schema}. Immutable.
+ * Declares an index, which a query with a filter or a sort needs. Put it in a {@link Schema}.
+ * Immutable.
  *
  * <pre>{@code
  * Index.on("Order").equalTo("status").desc("placed"); // serves:
  * Query.of("Order").eq("status", "open").orderByDesc("placed");
  * }</pre>
  *
- * <p>An index has an equality part, then a sort part, then the entity's key in ascending order. A query must have an equality for each property of the equality part, and may have them for leading sort properties too. An entity that lacks one of the properties is not in the index; a list gives one entry for each element. Properties may be dotted paths into embedded entities.
+ * <p>An index has an equality part, then a sort part, then the entity's key in ascending order. A
+ * query must have an equality for each property of the equality part, and may have them for leading
+ * sort properties too. An entity that lacks one of the properties is not in the index; a list gives
+ * one entry for each element. Properties may be dotted paths into embedded entities.
  */
 public final class Index implements Declaration {
   private final IndexDefinition definition;
@@ -46,13 +50,16 @@ public final class Index implements Declaration {
   }
 
   /**
-   * Starts an index of a class's kind, whose fields can be named by their getters. It is checked against the class when a store opens.
+   * Starts an index of a class's kind, whose fields can be named by their getters. It is checked
+   * against the class when a store opens.
    *
    * <pre>{@code
    * Index.on(Ticket.class).equalTo(Ticket::status);
    * }</pre>
    *
-   * <p>Such an index promises to hold every object. So if you add a field and index it, a repository refuses queries on that field until the older entities have been resaved. An index that is declared by strings just leaves those entities out.
+   * <p>Such an index promises to hold every object. So if you add a field and index it, a
+   * repository refuses queries on that field until the older entities have been resaved. An index
+   * that is declared by strings just leaves those entities out.
    */
   public static Index on(Class<?> type) {
     return on(type, MappingProfile.defaults());
@@ -64,7 +71,8 @@ public final class Index implements Declaration {
   }
 
   /**
-   * An ascending and a descending index on each of the properties, like those that Datastore keeps by itself. They serve equalities, a range and a sort on one property.
+   * An ascending and a descending index on each of the properties, like those that Datastore keeps
+   * by itself. They serve equalities, a range and a sort on one property.
    */
   public static Schema builtIn(String kind, String... properties) {
     return Schema.of(
@@ -143,7 +151,9 @@ public final class Index implements Declaration {
   }
 
   /**
-   * Declares the type of one of the index's properties. A write of any other type but null is then refused. A filter's operand is converted to the type, so that {@code gt("price", 10)} finds 10.5, or is refused if that would lose anything.
+   * Declares the type of one of the index's properties. A write of any other type but null is then
+   * refused. A filter's operand is converted to the type, so that {@code gt("price", 10)} finds
+   * 10.5, or is refused if that would lose anything.
    */
   public Index typed(String property, ValueType type) {
     if (!properties.contains(property)
@@ -163,7 +173,9 @@ public final class Index implements Declaration {
   }
 
   /**
-   * Spreads the index over 1 to 64 shards. Use it when the indexed value keeps rising, as a timestamp does: on some backends all writes would else go to one server. The results of queries do not change.
+   * Spreads the index over 1 to 64 shards. Use it when the indexed value keeps rising, as a
+   * timestamp does: on some backends all writes would else go to one server. The results of queries
+   * do not change.
    */
   public Index shards(int count) {
     if (count < 1 || count > 64) {
@@ -178,9 +190,12 @@ public final class Index implements Declaration {
   }
 
   /**
-   * Stores copies of these properties, and of the index's own, in its entries. On DynamoDB a count, a keys-only query, and a projection or sum of such properties then read no entities; in return, a write that changes an entry is a transaction. Results are the same on every backend.
+   * Stores copies of these properties, and of the index's own, in its entries. On DynamoDB a count,
+   * a keys-only query, and a projection or sum of such properties then read no entities; in return,
+   * a write that changes an entry is a transaction. Results are the same on every backend.
    *
-   * <p>Once it is applied, processes of the first release can no longer use the store. Changing the carried properties makes it another index, which must be built.
+   * <p>Once it is applied, processes of the first release can no longer use the store. Changing the
+   * carried properties makes it another index, which must be built.
    */
   public Index carrying(String... properties) {
     return with(copy -> copy.carried = joined(definition.carried, properties));
@@ -201,29 +216,35 @@ public final class Index implements Declaration {
   }
 
   /**
-   * Refuses, with {@link DuplicateValueException}, any write that would give two entities of the kind in one namespace the same values.
+   * Refuses, with {@link DuplicateValueException}, any write that would give two entities of the
+   * kind in one namespace the same values.
    *
    * <pre>{@code
    * Index.on("User").equalTo("email").unique();
    * }</pre>
    *
-   * <p>Each element of a list must be unique, and null never collides. A write then reads first, and commits one more key for each value that it changes.
+   * <p>Each element of a list must be unique, and null never collides. A write then reads first,
+   * and commits one more key for each value that it changes.
    */
   public Index unique() {
     return with(copy -> copy.unique = true);
   }
 
   /**
-   * Keeps a running count of the entities for each value of the equality part, and the sums of the named properties. A count, a sum or an average then takes one round trip however many entities match.
+   * Keeps a running count of the entities for each value of the equality part, and the sums of the
+   * named properties. A count, a sum or an average then takes one round trip however many entities
+   * match.
    *
    * <pre>{@code
    * Index.on("Order").equalTo("status").tallied("cents"); // answers:
    * store.sum(Query.of("Order").eq("status", "open"), "cents");
    * }</pre>
    *
-   * <p>The query must have just the index's equalities, and its order. With no property in the index, the tally is of the whole kind in each namespace.
+   * <p>The query must have just the index's equalities, and its order. With no property in the
+   * index, the tally is of the whole kind in each namespace.
    *
-   * <p>A write then reads first, and commits up to two more keys. It is refused if it has a list in the equality part, or anything but a long or null in a summed property.
+   * <p>A write then reads first, and commits up to two more keys. It is refused if it has a list in
+   * the equality part, or anything but a long or null in a summed property.
    */
   public Index tallied(String... summed) {
     return with(copy -> copy.tallied = joined(definition.tallied, summed));
@@ -250,7 +271,8 @@ public final class Index implements Declaration {
   }
 
   /**
-   * The tally of a {@linkplain #tallied(String...) tallied} index, without the index. Give it to {@link Admin#drop} to stop counting and keep the index.
+   * The tally of a {@linkplain #tallied(String...) tallied} index, without the index. Give it to
+   * {@link Admin#drop} to stop counting and keep the index.
    */
   public KindRule tally() {
     if (definition.tallied == null) {
@@ -275,13 +297,16 @@ public final class Index implements Declaration {
   }
 
   /**
-   * The indexes for a screen on which users choose filters and an order. They serve any of this index's equalities, or none, with any one of its sorts, as declared or {@linkplain Query#reversed() reversed}.
+   * The indexes for a screen on which users choose filters and an order. They serve any of this
+   * index's equalities, or none, with any one of its sorts, as declared or {@linkplain
+   * Query#reversed() reversed}.
    *
    * <pre>{@code
    * Index.on("Ticket").equalTo("status", "owner").desc("rank").asc("due").anyCombination();
    * }</pre>
    *
-   * <p>A query with several equalities merges one index for each, so four equalities and three sorts take 15 indexes. Each keeps this one's ancestor, types and shards.
+   * <p>A query with several equalities merges one index for each, so four equalities and three
+   * sorts take 15 indexes. Each keeps this one's ancestor, types and shards.
    *
    * @param always those of the equalities that every query has, which each index then starts with
    */

@@ -9,7 +9,10 @@ import java.util.List;
 import java.util.Locale;
 
 /**
- * A declaration that every write of a kind must follow, such as an {@linkplain Schema#expiring expiry} or a {@linkplain Schema#feed feed}. Make one with those methods of {@link Schema}. The store's catalog holds it, so it binds every process; one that is too old to know its type is refused.
+ * A declaration that every write of a kind must follow, such as an {@linkplain Schema#expiring
+ * expiry} or a {@linkplain Schema#feed feed}. Make one with those methods of {@link Schema}. The
+ * store's catalog holds it, so it binds every process; one that is too old to know its type is
+ * refused.
  *
  * @param name what the rule is about, which depends on its {@link Type}
  */

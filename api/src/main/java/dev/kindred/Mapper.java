@@ -24,7 +24,8 @@ public interface Mapper<T> {
   Key keyOf(T object);
 
   /**
-   * Returns the key if an object of the class could have it. On a tenant view, a key without a namespace is put into the tenant's.
+   * Returns the key if an object of the class could have it. On a tenant view, a key without a
+   * namespace is put into the tenant's.
    *
    * @throws MappingException if no object of the class could have it
    */
@@ -39,7 +40,9 @@ public interface Mapper<T> {
   Entity toEntity(T object, Entity stored);
 
   /**
-   * Loads a stored entity, of any namespace, and saves it again, which brings it into the form that the class writes today. Unknown properties, and those of {@link Created}, {@link Updated} and {@link Revision} fields, stay as they are.
+   * Loads a stored entity, of any namespace, and saves it again, which brings it into the form that
+   * the class writes today. Unknown properties, and those of {@link Created}, {@link Updated} and
+   * {@link Revision} fields, stay as they are.
    */
   Entity resave(Entity stored);
 
@@ -60,7 +63,8 @@ public interface Mapper<T> {
   Query convert(Query query);
 
   /**
-   * A mapper that raises {@link FieldMismatchException} for a property without a field, and for a field without a property.
+   * A mapper that raises {@link FieldMismatchException} for a property without a field, and for a
+   * field without a property.
    */
   Mapper<T> strict();
 

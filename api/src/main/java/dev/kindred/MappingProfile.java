@@ -149,7 +149,10 @@ public class MappingProfile implements Cloneable {
   }
 
   /**
-   * How far {@link #indexed} reaches. If true, the default, what a class says also holds for the fields that it inherits and for those of its subtypes, and an unindexed field is unindexed with all that is nested in it. If false, a class speaks only for the fields that it declares, and a nested field that says it is indexable is so.
+   * How far {@link #indexed} reaches. If true, the default, what a class says also holds for the
+   * fields that it inherits and for those of its subtypes, and an unindexed field is unindexed with
+   * all that is nested in it. If false, a class speaks only for the fields that it declares, and a
+   * nested field that says it is indexable is so.
    */
   public boolean marksCoverAllBelow() {
     return true;

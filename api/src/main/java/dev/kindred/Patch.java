@@ -258,7 +258,8 @@ public final class Patch {
   }
 
   /**
-   * Stores the value unindexed, which drops the marks inside it: those must play no part in a condition.
+   * Stores the value unindexed, which drops the marks inside it: those must play no part in a
+   * condition.
    */
   private static Entity with(Entity properties, String name, @Nullable Object value) {
     return properties.toBuilder().setUnindexed(name, value).build();

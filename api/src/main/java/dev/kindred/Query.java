@@ -21,13 +21,14 @@ import org.jspecify.annotations.Nullable;
  * What to find, and in which order. Immutable, so a half-built query can be shared.
  *
  * <pre>{@code
- * Query recent = Query.of("Order").eq("status", "open").gt("placed", yesterday).orderByDesc("placed");
+ * Query recent = Query.of("Order").eq("status", "open").gt("placed", since).orderByDesc("placed");
  * List<Entity> orders = store.list(recent.limit(20));
  * }</pre>
  *
- * <p>Filters and sorts need a declared {@link Index}. A query may have any equalities, but a range or a prefix on one property only, which must then be its first sort. Without a sort the order is by the range's property (ascending, or
- * descending if only such an index is declared), or else by key. Ties are in ascending key order. A
- * sort on a property that an equality fixes has no effect.
+ * <p>Filters and sorts need a declared {@link Index}. A query may have any equalities, but a range
+ * or a prefix on one property only, which must then be its first sort. Without a sort the order is
+ * by the range's property (ascending, or descending if only such an index is declared), or else by
+ * key. Ties are in ascending key order. A sort on a property that an equality fixes has no effect.
  *
  * <p>On a list, each equality may match another element, while a range needs one element inside it.
  * The entity appears once, at its first matching element in the query's order.
@@ -143,17 +144,13 @@ public final class Query {
     return unionOver(nameOf(field), values);
   }
 
-  /**
-   * Looks in this namespace in place of the default one.
-   */
+  /** Looks in this namespace in place of the default one. */
   public Query inNamespace(String namespace) {
     Text.checkNamespace(namespace);
     return narrow(copy -> copy.namespace = namespace);
   }
 
-  /**
-   * This query with a tenant's namespace wherever it names the default one.
-   */
+  /** This query with a tenant's namespace wherever it names the default one. */
   Query withDefaultNamespace(String namespace) {
     return narrow(copy -> copy.moveDefaultNamespace(namespace));
   }
@@ -165,7 +162,8 @@ public final class Query {
   }
 
   /**
-   * Keeps entities whose property equals the value, which must be of the same type. Null matches a stored null, not an absent property.
+   * Keeps entities whose property equals the value, which must be of the same type. Null matches a
+   * stored null, not an absent property.
    */
   public Query eq(String property, @Nullable Object value) {
     return where(new Filter(property, Filter.Operator.EQ, value));
@@ -175,9 +173,7 @@ public final class Query {
     return eq(nameOf(field), value);
   }
 
-  /**
-   * Keeps entities whose property is less than the value, and of its type.
-   */
+  /** Keeps entities whose property is less than the value, and of its type. */
   public Query lt(String property, Object value) {
     return where(new Filter(property, Filter.Operator.LT, value));
   }
@@ -186,9 +182,7 @@ public final class Query {
     return lt(nameOf(field), value);
   }
 
-  /**
-   * Keeps entities whose property is at most the value, and of its type.
-   */
+  /** Keeps entities whose property is at most the value, and of its type. */
   public Query le(String property, Object value) {
     return where(new Filter(property, Filter.Operator.LE, value));
   }
@@ -197,9 +191,7 @@ public final class Query {
     return le(nameOf(field), value);
   }
 
-  /**
-   * Keeps entities whose property is greater than the value, and of its type.
-   */
+  /** Keeps entities whose property is greater than the value, and of its type. */
   public Query gt(String property, Object value) {
     return where(new Filter(property, Filter.Operator.GT, value));
   }
@@ -208,9 +200,7 @@ public final class Query {
     return gt(nameOf(field), value);
   }
 
-  /**
-   * Keeps entities whose property is at least the value, and of its type.
-   */
+  /** Keeps entities whose property is at least the value, and of its type. */
   public Query ge(String property, Object value) {
     return where(new Filter(property, Filter.Operator.GE, value));
   }
@@ -271,9 +261,7 @@ public final class Query {
     return with(copy -> copy.scanBudget = notNegative("scan budget", entities));
   }
 
-  /**
-   * Adds an ascending sort. Entities that lack the property are left out.
-   */
+  /** Adds an ascending sort. Entities that lack the property are left out. */
   public Query orderBy(String property) {
     return sort(new Sort(property, false), false);
   }
@@ -282,9 +270,7 @@ public final class Query {
     return sort(new Sort(nameOf(field), false), true);
   }
 
-  /**
-   * Adds a descending sort. Entities that lack the property are left out.
-   */
+  /** Adds a descending sort. Entities that lack the property are left out. */
   public Query orderByDesc(String property) {
     return sort(new Sort(property, true), false);
   }
@@ -332,7 +318,9 @@ public final class Query {
   }
 
   /**
-   * Gives the same results in exactly the opposite order, ties included. The query's index must be declared {@link Index#reversible()}. It makes no difference whether this comes before or after the sorts; the offset and limit apply to the reversed results.
+   * Gives the same results in exactly the opposite order, ties included. The query's index must be
+   * declared {@link Index#reversible()}. It makes no difference whether this comes before or after
+   * the sorts; the offset and limit apply to the reversed results.
    */
   public Query reversed() {
     return with(copy -> copy.reversed = !copy.reversed);
@@ -363,13 +351,15 @@ public final class Query {
   }
 
   /**
-   * Returns each combination of the projected values once, under the key of the first entity that has it. Each element of a list counts as a value.
+   * Returns each combination of the projected values once, under the key of the first entity that
+   * has it. Each element of a list counts as a value.
    *
    * <pre>{@code
    * Query.of("Order").project("status").distinct();
    * }</pre>
    *
-   * <p>The projected properties must come first in the order. Those that the query does not sort by are added to it, ascending, and an index must serve that order.
+   * <p>The projected properties must come first in the order. Those that the query does not sort by
+   * are added to it, ascending, and an index must serve that order.
    */
   public Query distinct() {
     return with(copy -> copy.distinct = true);

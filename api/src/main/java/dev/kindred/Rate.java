@@ -39,9 +39,7 @@ public record Rate(double initial, double cap) implements Serializable {
     return new Rate(initial, Math.min(cap, entities));
   }
 
-  /**
-   * This rate divided among so many workers, each of which paces itself.
-   */
+  /** This rate divided among so many workers, each of which paces itself. */
   public Rate sharedBy(int workers) {
     return new Rate(initial / workers, cap / workers);
   }

@@ -6,7 +6,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads and writes the objects of one class. Each method gives the guarantees of the {@link Store}'s method of that name. Thread-safe.
+ * Reads and writes the objects of one class. Each method gives the guarantees of the {@link
+ * Store}'s method of that name. Thread-safe.
  *
  * <pre><code>
  * record Ticket(&#64;Id Long id, Status status) {}

@@ -22,21 +22,18 @@ public interface RepositoryOperations<T> {
   Mapper<T> mapper();
 
   /**
-   * A view that raises {@link FieldMismatchException} for a stored property that has no field, and for a field that has no stored property.
+   * A view that raises {@link FieldMismatchException} for a stored property that has no field, and
+   * for a field that has no stored property.
    */
   RepositoryOperations<T> strict();
 
   /** A view whose keys and queries are in the given namespace, and which refuses any other. */
   RepositoryOperations<T> inNamespace(String namespace);
 
-  /**
-   * The key, without a parent, of the object whose {@link Id} field has this value.
-   */
+  /** The key, without a parent, of the object whose {@link Id} field has this value. */
   Key key(Object id);
 
-  /**
-   * The key, under a parent, of the object whose {@link Id} field has this value.
-   */
+  /** The key, under a parent, of the object whose {@link Id} field has this value. */
   Key key(Key parent, Object id);
 
   /**
@@ -80,7 +77,9 @@ public interface RepositoryOperations<T> {
   }
 
   /**
-   * As {@link #put}, returning the object as it was stored: with its generated id, its {@link Revision}, {@link Created} and {@link Updated} fields, and what its hooks changed. Go on with the result, which may be a new instance.
+   * As {@link #put}, returning the object as it was stored: with its generated id, its {@link
+   * Revision}, {@link Created} and {@link Updated} fields, and what its hooks changed. Go on with
+   * the result, which may be a new instance.
    */
   T save(T object);
 
@@ -93,11 +92,16 @@ public interface RepositoryOperations<T> {
   Map<Key, T> getAll(Collection<Key> keys);
 
   /**
-   * Stores an object atomically, and keeps the stored properties that its class does not know, such as those of a newer version of the class. Repeating it is as for {@link EntityOperations#put}.
+   * Stores an object atomically, and keeps the stored properties that its class does not know, such
+   * as those of a newer version of the class. Repeating it is as for {@link EntityOperations#put}.
    *
-   * <p>To keep them it must read the entity. That takes no round trip of its own if the key is new, this store has just got the object by its key, or the class and those nested in it have an {@link Extra} field. A transaction reads for all its puts at once, when its body ends.
+   * <p>To keep them it must read the entity. That takes no round trip of its own if the key is new,
+   * this store has just got the object by its key, or the class and those nested in it have an
+   * {@link Extra} field. A transaction reads for all its puts at once, when its body ends.
    *
-   * @throws MappingException if an element of a stored list has such properties, and it is unclear whether the object's list edits or replaces that element. Give the element's class an {@link Id}.
+   * @throws MappingException if an element of a stored list has such properties, and it is unclear
+   *     whether the object's list edits or replaces that element. Give the element's class an
+   *     {@link Id}.
    */
   Key put(T object);
 
@@ -110,7 +114,8 @@ public interface RepositoryOperations<T> {
   List<Key> putAll(Collection<? extends T> objects);
 
   /**
-   * Stores an object atomically without a read, dropping the stored properties that its class does not know. Repeating it is as for {@link EntityOperations#put}.
+   * Stores an object atomically without a read, dropping the stored properties that its class does
+   * not know. Repeating it is as for {@link EntityOperations#put}.
    */
   Key replace(T object);
 
@@ -118,7 +123,8 @@ public interface RepositoryOperations<T> {
   List<Key> replaceAll(Collection<? extends T> objects);
 
   /**
-   * Stores an object atomically if its key is free. Repeating it is as for {@link EntityOperations#insert}.
+   * Stores an object atomically if its key is free. Repeating it is as for {@link
+   * EntityOperations#insert}.
    *
    * @throws AlreadyExistsException if it is taken
    */
@@ -143,10 +149,14 @@ public interface RepositoryOperations<T> {
    * tickets.patch(Patch.of(key).set(Ticket::status, Status.CLOSED).add(Ticket::views, 1));
    * }</pre>
    *
-   * <p>The patch may name fields by their getters, and gives values as the fields hold them. Conditions and additions see what a get would show, defaults included, and {@link Updated} and {@link Revision} fields are renewed. Most patches make no object, so checks in the class's constructor do not see the new values.
+   * <p>The patch may name fields by their getters, and gives values as the fields hold them.
+   * Conditions and additions see what a get would show, defaults included, and {@link Updated} and
+   * {@link Revision} fields are renewed. Most patches make no object, so checks in the class's
+   * constructor do not see the new values.
    *
    * @return whether the object existed and met the conditions
-   * @throws MappingException if it names no field of the class, or a value or a sum does not fit its field
+   * @throws MappingException if it names no field of the class, or a value or a sum does not fit
+   *     its field
    */
   boolean patch(Patch patch);
 

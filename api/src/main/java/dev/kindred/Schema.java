@@ -21,7 +21,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an application declares of its data: indexes, and rules such as expiries and feeds. Open a {@link Store} with it, and call {@link Store#applySchema()}. Immutable.
+ * What an application declares of its data: indexes, and rules such as expiries and feeds. Open a
+ * {@link Store} with it, and call {@link Store#applySchema()}. Immutable.
  *
  * <pre>{@code
  * Schema schema = Schema.of(
@@ -148,16 +149,20 @@ public final class Schema implements Declaration {
   }
 
   /**
-   * Lets transactions run ancestor queries on these kinds, such as "count the members of this club, and add one if there is room". Such a transaction runs again if another writer adds, changes or removes an entity of the kind under the same root key.
+   * Lets transactions run ancestor queries on these kinds, such as "count the members of this club,
+   * and add one if there is room". Such a transaction runs again if another writer adds, changes or
+   * removes an entity of the kind under the same root key.
    *
-   * <p>An entity is guarded if its own kind or its root's kind is named. Each write of it also writes one record, the guard, which the entities of its kind under that root share.
+   * <p>An entity is guarded if its own kind or its root's kind is named. Each write of it also
+   * writes one record, the guard, which the entities of its kind under that root share.
    */
   public static Schema guarded(String... kinds) {
     return new Schema(List.of(), checked(kinds), Set.of(), Set.of());
   }
 
   /**
-   * Declares kinds that other clients write too, without Kindred. What needs every write to pass through Kindred, such as a unique index, a guard or a feed, is refused for them.
+   * Declares kinds that other clients write too, without Kindred. What needs every write to pass
+   * through Kindred, such as a unique index, a guard or a feed, is refused for them.
    */
   public static Schema shared(String... kinds) {
     return new Schema(List.of(), Set.of(), checked(kinds), Set.of());
@@ -178,7 +183,10 @@ public final class Schema implements Declaration {
   }
 
   /**
-   * Spreads a kind over 1 to 64 partition keys on DynamoDB, in place of 8. With more shards the kind takes more writes a second under keys that keep rising, and a query in key order costs more. The count is fixed once it is applied or the kind is first written. Other backends split a kind by themselves.
+   * Spreads a kind over 1 to 64 partition keys on DynamoDB, in place of 8. With more shards the
+   * kind takes more writes a second under keys that keep rising, and a query in key order costs
+   * more. The count is fixed once it is applied or the kind is first written. Other backends split
+   * a kind by themselves.
    */
   public static Schema sharded(String kind, int shards) {
     return of(new KindRule(KindRule.Type.SHARDS, kind, Integer.toString(shards)));

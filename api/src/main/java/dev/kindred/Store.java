@@ -14,7 +14,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A connection to one database, through which entities are read, written and queried. Thread-safe: open one for the life of the application.
+ * A connection to one database, through which entities are read, written and queried. Thread-safe:
+ * open one for the life of the application.
  *
  * <pre>{@code
  * Schema schema = Schema.of(Index.on("Order").equalTo("status"));
@@ -25,7 +26,10 @@ import org.jspecify.annotations.Nullable;
  * }
  * }</pre>
  *
- * <p>To work with your own classes in place of entities, use {@link #repository}. {@link EntityOperations} states what holds for all reads and writes. A method that returns "a view" gives the same open store with one setting changed: it costs nothing to make, and closing it closes the store.
+ * <p>To work with your own classes in place of entities, use {@link #repository}. {@link
+ * EntityOperations} states what holds for all reads and writes. A method that returns "a view"
+ * gives the same open store with one setting changed: it costs nothing to make, and closing it
+ * closes the store.
  */
 public interface Store extends EntityOperations, AutoCloseable {
   /**
@@ -59,9 +63,7 @@ public interface Store extends EntityOperations, AutoCloseable {
    */
   void applySchema();
 
-  /**
-   * The methods that change and inspect the schema, and list what the store holds.
-   */
+  /** The methods that change and inspect the schema, and list what the store holds. */
   Admin admin();
 
   /** The schema that this store was opened with. */
@@ -136,7 +138,8 @@ public interface Store extends EntityOperations, AutoCloseable {
   Number sum(Query query, String property);
 
   /**
-   * The mean of the values that {@link #sum} adds; empty if there are none. As consistent as {@link #list}, and safe to repeat.
+   * The mean of the values that {@link #sum} adds; empty if there are none. As consistent as {@link
+   * #list}, and safe to repeat.
    */
   OptionalDouble average(Query query, String property);
 
@@ -144,7 +147,8 @@ public interface Store extends EntityOperations, AutoCloseable {
   QueryPlan explain(Query query);
 
   /**
-   * Runs the body as a transaction: all its writes are applied or none is, and only if nothing that it read has changed. That includes keys that it found absent, so transactions are serializable.
+   * Runs the body as a transaction: all its writes are applied or none is, and only if nothing that
+   * it read has changed. That includes keys that it found absent, so transactions are serializable.
    *
    * <pre>{@code
    * store.transact(tx -> {
@@ -153,12 +157,16 @@ public interface Store extends EntityOperations, AutoCloseable {
    * });
    * }</pre>
    *
-   * <p>If another writer got in between, the body runs again, whether it returned or threw. So it must have no other effects, and a write through this store is refused inside it. A run that is then discarded may have seen a mix of older and newer entities.
+   * <p>If another writer got in between, the body runs again, whether it returned or threw. So it
+   * must have no other effects, and a write through this store is refused inside it. A run that is
+   * then discarded may have seen a mix of older and newer entities.
    *
-   * <p>After a {@link CommitUnknownException} it is safe to call again only with an idempotency key. After any other error it always is.
+   * <p>After a {@link CommitUnknownException} it is safe to call again only with an idempotency
+   * key. After any other error it always is.
    *
    * @throws ConflictException if no attempt got through
-   * @throws CommitUnknownException if the outcome is unknown; see {@link TransactionOptions#idempotencyKey(String)}
+   * @throws CommitUnknownException if the outcome is unknown; see {@link
+   *     TransactionOptions#idempotencyKey(String)}
    */
   default void transact(Consumer<Transaction> body) {
     transact(TransactionOptions.defaults(), body);
@@ -192,23 +200,23 @@ public interface Store extends EntityOperations, AutoCloseable {
   @Override
   <T> Repository<T> repository(Class<T> type);
 
-  /**
-   * The same calls, returning futures. They keep this view's timeout, tenant and meter.
-   */
+  /** The same calls, returning futures. They keep this view's timeout, tenant and meter. */
   AsyncStore async();
 
   /** A view on which each whole call, batch or stream must end within the given time. */
   Store withTimeout(Duration timeout);
 
   /**
-   * A view that is confined to one tenant's namespace. It puts keys and queries that name no namespace into the tenant's, and refuses those that name another.
+   * A view that is confined to one tenant's namespace. It puts keys and queries that name no
+   * namespace into the tenant's, and refuses those that name another.
    *
    * <pre>{@code
    * Store acme = store.inNamespace("acme");
    * acme.get(Key.of("Order", 7)); // reads acme@Order:7
    * }</pre>
    *
-   * <p>Its repositories, transactions, idempotency keys, counters, queues and jobs are the tenant's too. A key that is stored as a property's value is kept as it is given.
+   * <p>Its repositories, transactions, idempotency keys, counters, queues and jobs are the tenant's
+   * too. A key that is stored as a property's value is kept as it is given.
    */
   Store inNamespace(String namespace);
 
@@ -219,7 +227,9 @@ public interface Store extends EntityOperations, AutoCloseable {
   Store eventual();
 
   /**
-   * A view through which a transaction's body may write directly, as for an audit record. Such a write is not part of the transaction: it happens on every run of the body, and stays if the transaction fails.
+   * A view through which a transaction's body may write directly, as for an audit record. Such a
+   * write is not part of the transaction: it happens on every run of the body, and stays if the
+   * transaction fails.
    */
   Store outsideTransactions();
 
@@ -234,7 +244,8 @@ public interface Store extends EntityOperations, AutoCloseable {
   Store metered(Usage usage);
 
   /**
-   * For extensions: a view that may also use the reserved namespace, which holds Kindred's own records.
+   * For extensions: a view that may also use the reserved namespace, which holds Kindred's own
+   * records.
    */
   Store system();
 

@@ -51,10 +51,14 @@ public final class StoreOptions {
   }
 
   /**
-   * Sets how long a schema change waits for other processes. Each process keeps a copy of the catalog, the stored list of indexes and rules, and a change waits for the sum of these two times so that no old copy is still in use. The process that creates the catalog stores both, and all others follow those.
+   * Sets how long a schema change waits for other processes. Each process keeps a copy of the
+   * catalog, the stored list of indexes and rules, and a change waits for the sum of these two
+   * times so that no old copy is still in use. The process that creates the catalog stores both,
+   * and all others follow those.
    *
    * @param lease how long a process may use its copy without reading it again (default 10 seconds)
-   * @param commitTimeout how long after that a write planned under the copy may still run (default 20 seconds)
+   * @param commitTimeout how long after that a write planned under the copy may still run (default
+   *     20 seconds)
    */
   public StoreOptions catalogLease(Duration lease, Duration commitTimeout) {
     return with(
@@ -83,7 +87,10 @@ public final class StoreOptions {
   }
 
   /**
-   * How many blocking gets to a remote backend may be under way at once, each as a request of its own (default 16). Further gets, and asynchronous ones, are collected into shared requests, of which half as many run at once. A higher number lowers latency under load, and sends more requests.
+   * How many blocking gets to a remote backend may be under way at once, each as a request of its
+   * own (default 16). Further gets, and asynchronous ones, are collected into shared requests, of
+   * which half as many run at once. A higher number lowers latency under load, and sends more
+   * requests.
    */
   public StoreOptions concurrentGets(int requests) {
     if (requests < 1 || requests > 10_000) {
@@ -131,14 +138,16 @@ public final class StoreOptions {
   }
 
   /**
-   * For tests: runs each transaction's body one extra time and discards that run, so that a body with side effects shows them twice.
+   * For tests: runs each transaction's body one extra time and discards that run, so that a body
+   * with side effects shows them twice.
    */
   public StoreOptions runTransactionsTwice() {
     return with(copy -> copy.runTransactionsTwice = true);
   }
 
   /**
-   * For tests: a query that lacks an index reads its whole kind instead of failing, and the recorder notes the index to declare.
+   * For tests: a query that lacks an index reads its whole kind instead of failing, and the
+   * recorder notes the index to declare.
    */
   public StoreOptions recordIndexes(IndexRecorder recorder) {
     return with(copy -> copy.indexRecorder = recorder);

@@ -43,14 +43,17 @@ public final class TransactionOptions {
   }
 
   /**
-   * Makes the transaction commit at most once for this key, over all calls and processes. A receipt with the body's result is stored in the same commit. A later call finds the receipt, skips the body and returns that result.
+   * Makes the transaction commit at most once for this key, over all calls and processes. A receipt
+   * with the body's result is stored in the same commit. A later call finds the receipt, skips the
+   * body and returns that result.
    *
    * <pre>{@code
    * TransactionOptions once = TransactionOptions.defaults().idempotencyKey(requestId);
    * Key order = store.transactAndGet(once, tx -> tx.put(newOrder)); // safe to repeat
    * }</pre>
    *
-   * <p>The result must be null, of a class in {@link ValueType}, a record, an object with an {@link Id}, or a list of those.
+   * <p>The result must be null, of a class in {@link ValueType}, a record, an object with an {@link
+   * Id}, or a list of those.
    */
   public TransactionOptions idempotencyKey(String key) {
     Text.checkName("idempotency key", key);
@@ -58,14 +61,18 @@ public final class TransactionOptions {
   }
 
   /**
-   * Confines the idempotency key to one namespace, so that other namespaces may use the same text. A {@linkplain Store#inNamespace tenant view} does so by itself. A transaction whose key has no scope may write only in the default namespace.
+   * Confines the idempotency key to one namespace, so that other namespaces may use the same text.
+   * A {@linkplain Store#inNamespace tenant view} does so by itself. A transaction whose key has no
+   * scope may write only in the default namespace.
    */
   public TransactionOptions scopedTo(String namespace) {
     return scoped(Text.checkNamespace(namespace));
   }
 
   /**
-   * Makes the idempotency key count for the whole store, whichever namespaces the transaction writes in. No two tenants may then use the same text. Keys of the default namespace have this scope too.
+   * Makes the idempotency key count for the whole store, whichever namespaces the transaction
+   * writes in. No two tenants may then use the same text. Keys of the default namespace have this
+   * scope too.
    */
   public TransactionOptions scopedToStore() {
     return scoped(null);

@@ -3,7 +3,9 @@ package dev.kindred;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Identifies one state of a stored entity. Get it from {@link Store#getVersioned}, and give it to {@link Store#putIfUnchanged} to write only if nobody else has. Versions compare only for equality; one from another backend is a conflict. Immutable.
+ * Identifies one state of a stored entity. Get it from {@link Store#getVersioned}, and give it to
+ * {@link Store#putIfUnchanged} to write only if nobody else has. Versions compare only for
+ * equality; one from another backend is a conflict. Immutable.
  */
 public final class Version {
   /** The version of a key that holds no entity. */

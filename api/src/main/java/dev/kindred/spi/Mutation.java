@@ -153,7 +153,8 @@ public sealed interface Mutation {
     }
 
     /**
-     * Throws. A backend whose traits do not ask for patches passes this to {@link #match} as the case for updates.
+     * Throws. A backend whose traits do not ask for patches passes this to {@link #match} as the
+     * case for updates.
      */
     @SuppressWarnings({"TypeParameterUnusedInFormals", "DoNotCallSuggester"})
     public <R extends @Nullable Object> R notOffered() {

@@ -132,7 +132,8 @@ public final class SystemKeys {
   }
 
   /**
-   * The key of a record that exists if a kind may hold entities that Kindred has neither written nor scanned: an index of it was adopted, or it used to be shared.
+   * The key of a record that exists if a kind may hold entities that Kindred has neither written
+   * nor scanned: an index of it was adopted, or it used to be shared.
    */
   public static Key unscanned(String kind) {
     return of("Local.KindredUnscanned", UUID.nameUUIDFromBytes(kind.getBytes(UTF_8)).toString());

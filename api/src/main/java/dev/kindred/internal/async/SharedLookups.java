@@ -198,7 +198,8 @@ public final class SharedLookups extends ForwardingBackend {
   }
 
   /**
-   * Adds a lane if no request was sent since the count given, so that a few requests that hang do not hold up all lookups.
+   * Adds a lane if no request was sent since the count given, so that a few requests that hang do
+   * not hold up all lookups.
    */
   private synchronized List<Waiter> relieve(long seen) {
     List<Waiter> batch = List.of();

@@ -52,7 +52,8 @@ final class AdminContext {
   private final Usage usage;
 
   /**
-   * The latest revision of the catalog that every writer is known to use. Nobody can hold one older than the first.
+   * The latest revision of the catalog that every writer is known to use. Nobody can hold one older
+   * than the first.
    */
   private volatile long settled = 1;
 
@@ -74,9 +75,7 @@ final class AdminContext {
     return scope.lease().update(change, calls.get()).catalog();
   }
 
-  /**
-   * Makes a change that nobody need wait for afterwards, such as declaring an index ready.
-   */
+  /** Makes a change that nobody need wait for afterwards, such as declaring an index ready. */
   Catalog updateQuietly(UnaryOperator<Catalog> change) {
     Catalog after = update(change);
     settled = after.revision() == settled + 1 ? after.revision() : settled;

@@ -46,7 +46,8 @@ public final class CatalogLease {
   /** A catalog, and the {@link System#nanoTime()} from just before it was read. */
   public record Held(Catalog catalog, long readAt) {
     /**
-     * The call, cut short so that a commit planned under this catalog ends before a schema change stops waiting for it.
+     * The call, cut short so that a commit planned under this catalog ends before a schema change
+     * stops waiting for it.
      */
     public Call bound(Call call) {
       return catalog.fenced()

@@ -30,7 +30,8 @@ public interface Engine extends Store {
   boolean patch(Patch patch, @Nullable Consumer<Entity> check);
 
   /**
-   * For one user's call that makes several calls on the store. Each view from the supplier has what is left of the timeout.
+   * For one user's call that makes several calls on the store. Each view from the supplier has what
+   * is left of the timeout.
    */
   Supplier<Engine> stages();
 

@@ -89,7 +89,8 @@ public final class RequiredFeatures extends ForwardingBackend {
   }
 
   /**
-   * Refused on the source of a finished move, which would else look like a store that never held anything.
+   * Refused on the source of a finished move, which would else look like a store that never held
+   * anything.
    */
   @Override
   public Set<KindName> kinds(Call call) {
@@ -98,7 +99,8 @@ public final class RequiredFeatures extends ForwardingBackend {
   }
 
   /**
-   * Before it refuses, it reads the catalog again, so that the removal of a feature takes effect at once.
+   * Before it refuses, it reads the catalog again, so that the removal of a feature takes effect at
+   * once.
    */
   private void admitRead(List<KindName> kinds, Catalog catalog, Call call) {
     if (check.refusal(kinds, catalog, true, call) != null) {

@@ -109,9 +109,7 @@ public final class Scope {
     return with(copy -> copy.system = true);
   }
 
-  /**
-   * This view, seeing expired entities too until they have been deleted.
-   */
+  /** This view, seeing expired entities too until they have been deleted. */
   public Scope withExpired() {
     return with(copy -> copy.expired = true);
   }
@@ -143,7 +141,8 @@ public final class Scope {
   }
 
   /**
-   * This view for work that goes to another thread. If it starts inside a transaction's body, it still counts as inside, so it may not write.
+   * This view for work that goes to another thread. If it starts inside a transaction's body, it
+   * still counts as inside, so it may not write.
    */
   public Scope handedOver() {
     return isInBody() ? with(copy -> copy.inBody = true) : this;
@@ -282,7 +281,8 @@ public final class Scope {
   }
 
   /**
-   * Returns this view, or refuses if it is used inside a transaction's body, where a write would be repeated with each run.
+   * Returns this view, or refuses if it is used inside a transaction's body, where a write would be
+   * repeated with each run.
    */
   public Scope forWriting() {
     if (isInBody()) {

@@ -56,7 +56,8 @@ public final class StalledReads extends ForwardingBackend {
     }
 
     /**
-     * How long to wait for a read. However the times are spread, at most one read in 16 is eight deviations slower than the mean.
+     * How long to wait for a read. However the times are spread, at most one read in 16 is eight
+     * deviations slower than the mean.
      */
     long patience() {
       return samples.get() < SAMPLES ? most : Math.max(LEAST, 2 * mean + 8 * deviation);

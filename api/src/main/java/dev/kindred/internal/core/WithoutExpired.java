@@ -80,7 +80,8 @@ public final class WithoutExpired extends ForwardingBackend {
   }
 
   /**
-   * The store had no catalog when last read. Its creator does not wait for readers to notice, so read it again if that takes no round trip.
+   * The store had no catalog when last read. Its creator does not wait for readers to notice, so
+   * read it again if that takes no round trip.
    */
   private Catalog created(Catalog none, Call call) {
     return traits().roundTrips() ? none : lease.read(call).catalog();

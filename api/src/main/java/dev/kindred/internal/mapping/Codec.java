@@ -21,7 +21,7 @@ abstract class Codec {
       return new Target(codec, indexed, Stream.concat(Stream.of(outer), slots.stream()).toList());
     }
 
-    /** Whether its field is marked {@link IgnoreCase}. */
+    /** Whether its field is marked {@link dev.kindred.IgnoreCase}. */
     boolean ignoresCase() {
       return !slots.isEmpty() && slots.get(slots.size() - 1).ignoresCase;
     }
@@ -102,7 +102,8 @@ abstract class Codec {
   }
 
   /**
-   * Whether such a value can identify the object that has it. Text and keys can; amounts, times and enums cannot.
+   * Whether such a value can identify the object that has it. Text and keys can; amounts, times and
+   * enums cannot.
    */
   boolean isName() {
     return false;

@@ -6,7 +6,10 @@ import dev.kindred.ValueType;
 import java.math.BigDecimal;
 import java.util.List;
 
-/** A {@link BigDecimal} that is marked {@link Decimal}, stored as a count of its smallest unit. */
+/**
+ * A {@link BigDecimal} that is marked {@link dev.kindred.Decimal}, stored as a count of its
+ * smallest unit.
+ */
 final class DecimalCodec extends Codec {
   private static final int LONG_DIGITS = 19;
 

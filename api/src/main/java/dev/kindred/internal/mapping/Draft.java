@@ -60,13 +60,14 @@ final class Draft<T> {
     return saved.key();
   }
 
-  /** Whether the class has a {@link Revision}. */
+  /** Whether the class has a {@link dev.kindred.Revision}. */
   boolean isRevised() {
     return revised;
   }
 
   /**
-   * Whether the object has a {@link Created} field to be set, whose value only the stored entity holds.
+   * Whether the object has a {@link dev.kindred.Created} field to be set, whose value only the
+   * stored entity holds.
    */
   boolean learnsFromStored() {
     return shape.stamps != null
@@ -104,7 +105,8 @@ final class Draft<T> {
   }
 
   /**
-   * As {@link #over}, for a caller that makes sure by itself that the stored entity does not change. An object without a revision is then not taken for an insert.
+   * As {@link #over}, for a caller that makes sure by itself that the stored entity does not
+   * change. An object without a revision is then not taken for an insert.
    */
   Entity changing(@Nullable Entity stored) {
     if (revision != null && (stored == null || !revision.equals(Stamps.revisionOf(stored)))) {
@@ -129,7 +131,8 @@ final class Draft<T> {
   }
 
   /**
-   * After the write, sets the generated id, the timestamps and the revision in those of the object's fields that are not final.
+   * After the write, sets the generated id, the timestamps and the revision in those of the
+   * object's fields that are not final.
    *
    * @param withRevision false in a transaction, whose next attempt may need the old revision again
    */

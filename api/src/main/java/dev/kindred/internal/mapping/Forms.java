@@ -12,7 +12,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Lists the ways in which an entity that an older class saved can differ from what the class saves today. Each is a gap. If {@code mail} was renamed from {@code email}, an old entity loads with a mail, but an index on {@code mail} does not hold it until it is saved again. Immutable.
+ * Lists the ways in which an entity that an older class saved can differ from what the class saves
+ * today. Each is a gap. If {@code mail} was renamed from {@code email}, an old entity loads with a
+ * mail, but an index on {@code mail} does not hold it until it is saved again. Immutable.
  */
 final class Forms {
   private static final int MAX_PATHS = 1_000;
@@ -80,7 +82,8 @@ final class Forms {
   }
 
   /**
-   * The gaps that show in the class itself: former names and forms, and twins that old entities lack.
+   * The gaps that show in the class itself: former names and forms, and twins that old entities
+   * lack.
    */
   Set<Gap> former(String path) {
     Set<Gap> gaps = new HashSet<>();
@@ -97,9 +100,7 @@ final class Forms {
     return gaps;
   }
 
-  /**
-   * The gaps that do not show in the class: the field may be new, or have had another type.
-   */
+  /** The gaps that do not show in the class: the field may be new, or have had another type. */
   Set<Gap> unannounced(String path) {
     return targets(path).stream()
         .map(target -> new Gap(field(target), "is " + target.codec().storedType()))

@@ -96,7 +96,8 @@ final class MappedKind {
   }
 
   /**
-   * Whether a batch of keys that were not seen is likely to hold only new ones. The first batch always reads.
+   * Whether a batch of keys that were not seen is likely to hold only new ones. The first batch
+   * always reads.
    */
   boolean expectsNewBatch() {
     return batchesToRead.get() == 0;

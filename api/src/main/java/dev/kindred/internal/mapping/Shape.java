@@ -176,9 +176,7 @@ final class Shape {
         && Arrays.stream(binding.unknown).anyMatch(i -> EntityLayout.valueAt(stored, i) != null);
   }
 
-  /**
-   * See {@link Codec#forgets}.
-   */
+  /** See {@link Codec#forgets}. */
   boolean forgets() {
     return extra == null || Arrays.stream(properties.slots).anyMatch(slot -> slot.codec.forgets());
   }

@@ -115,7 +115,9 @@ public final class Batch {
   }
 
   /**
-   * Groups writes of tallied kinds into lanes, each a list of parts to send in turn. Two lanes never change the same record of a tally, so they can run side by side without conflicts. Within a lane the writes are sorted by shard, so that each commit changes few records.
+   * Groups writes of tallied kinds into lanes, each a list of parts to send in turn. Two lanes
+   * never change the same record of a tally, so they can run side by side without conflicts. Within
+   * a lane the writes are sorted by shard, so that each commit changes few records.
    */
   private static List<List<List<Item>>> byShard(List<Item> items, Traits traits) {
     int count = Math.min(traits.parallelism(), 1 + (items.size() - 1) / TOGETHER);

@@ -157,7 +157,9 @@ final class Commit {
   }
 
   /**
-   * Plans and sends the commit once. A conflict over a rider's record comes back as not applied, to be planned again. So the caller hears only of conflicts over its own versions, on which a transaction reruns its body.
+   * Plans and sends the commit once. A conflict over a rider's record comes back as not applied, to
+   * be planned again. So the caller hears only of conflicts over its own versions, on which a
+   * transaction reruns its body.
    */
   private Outcome planAndSend(CatalogLease.Held held) {
     List<Mutation> given = source.mutations(held.catalog());

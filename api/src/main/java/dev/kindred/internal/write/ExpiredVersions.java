@@ -58,7 +58,8 @@ final class ExpiredVersions {
   }
 
   /**
-   * Whether an entity that was just read has expired. It asks the catalog that the read renewed, as the plan's may be old on a fenced backend.
+   * Whether an entity that was just read has expired. It asks the catalog that the read renewed, as
+   * the plan's may be old on a fenced backend.
    */
   static boolean hasExpired(Entity entity, Scope scope) {
     Expiry expiry = Rules.expiry(KindName.of(entity.key()), scope.lease().last());

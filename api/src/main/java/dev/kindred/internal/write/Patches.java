@@ -63,7 +63,7 @@ public final class Patches {
   private final Map<Key, Queue> queues = new ConcurrentHashMap<>();
 
   /**
-   * See {@link Store#patch}.
+   * See {@link dev.kindred.Store#patch}.
    *
    * @param check if not null, sees the patched entity and may refuse it, so the patch is not native
    */

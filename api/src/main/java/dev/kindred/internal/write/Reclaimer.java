@@ -65,7 +65,8 @@ public final class Reclaimer {
   private static final int READS_PER_WRITE = 2;
 
   /**
-   * For each kind, the earliest time at which an entity is known to expire. Entities that a pass under way has yet to reach are left out.
+   * For each kind, the earliest time at which an entity is known to expire. Entities that a pass
+   * under way has yet to reach are left out.
    */
   private final Map<KindName, Instant> due = new ConcurrentHashMap<>();
 
@@ -246,7 +247,8 @@ public final class Reclaimer {
   }
 
   /**
-   * Begins a pass where any process last stopped, or short-lived processes would never reach the end of a large kind. A pass that begins midway skips entities, so the kind then stays due.
+   * Begins a pass where any process last stopped, or short-lived processes would never reach the
+   * end of a large kind. A pass that begins midway skips entities, so the kind then stays due.
    */
   private KeyRange start(KindName kind, Scope scope) {
     Entity saved = new SystemRecords(scope.backend()).get(place(kind), scope.call());

@@ -55,9 +55,7 @@ public interface Access {
   /** The class that an index is declared on, if any. */
   @Nullable Class<?> classOf(Index index);
 
-  /**
-   * The query with a tenant's namespace wherever it names the default one.
-   */
+  /** The query with a tenant's namespace wherever it names the default one. */
   Query withDefaultNamespace(Query query, String namespace);
 
   /**
