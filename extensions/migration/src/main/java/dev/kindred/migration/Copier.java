@@ -21,7 +21,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -193,11 +195,15 @@ final class Copier {
 
   /** Clears every marker that exists when the call begins, and returns how many it met. */
   long drain() {
+    return drain(marker -> true);
+  }
+
+  private long drain(Predicate<Marker> wanted) {
     long count = 0;
     byte[] after = null;
     do {
       ScanResult page = markers(after);
-      clear(page.rows().stream().map(row -> Marker.read(row.entity())).toList());
+      clear(page.rows().stream().map(row -> Marker.read(row.entity())).filter(wanted).toList());
       count += page.rows().size();
       after = page.resumeAfter();
     } while (after != null);
@@ -229,7 +235,7 @@ final class Copier {
 
   /**
    * Those of the keys on which the sides really disagree. A difference that a write explains has a
-   * marker, so draining the markers changes that key's stamp.
+   * marker, so clearing that changes that key's stamp.
    */
   List<Mismatch> mismatches(List<Key> keys) {
     if (keys.isEmpty()) {
@@ -246,7 +252,10 @@ final class Copier {
     if (differing.isEmpty()) {
       return List.of();
     }
-    drain();
+    // Each worker of a verify comes here. If each took all markers, they would get in each other's
+    // way.
+    Set<Key> unexplained = Set.copyOf(differing);
+    drain(marker -> marker.keys().stream().anyMatch(unexplained::contains));
     Map<Key, Versioned<Entity>> after = stamps(differing, call());
     // The mirror's gate alone would miss a finish that is half made, after which writes leave no
     // marker.

@@ -58,6 +58,11 @@ final class GatedCommits {
     List<Mutation> all = new ArrayList<>(mutations);
     markers.forEach(each -> all.add(each.marker.put()));
     Outcome outcome = send(stores.on(side), all, shares, !markers.isEmpty(), catalog, call);
+    // On a busy store, most such commits met another on their copy of the gate. A pause would not
+    // help them, and pauses double, so a few unlucky commits would wait for seconds.
+    if (outcome.status() == Outcome.Status.NOT_APPLIED && !shares.isEmpty() && !call.expired()) {
+      outcome = send(stores.on(side), all, shares, !markers.isEmpty(), catalog, call);
+    }
     if (outcome.status() == Outcome.Status.APPLIED) {
       markers.forEach(each -> mirror.written(each.gate.group(), each.marker));
     }
@@ -77,11 +82,12 @@ final class GatedCommits {
 
   private Outcome send(
       Backend backend,
-      List<Mutation> all,
+      List<Mutation> mutations,
       List<Share> shares,
       boolean writes,
       Catalog catalog,
       Call call) {
+    List<Mutation> all = new ArrayList<>(mutations);
     boolean rewrite =
         writes
             && backend.traits().rewritesToCheck()

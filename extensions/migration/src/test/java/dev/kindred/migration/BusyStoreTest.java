@@ -21,6 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAccumulator;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
@@ -146,6 +147,28 @@ class BusyStoreTest extends TwoStores {
 
     assertThat(value(source, K)).isEqualTo(1_000);
     assertThat(phase(ALL)).isEqualTo(Phase.VERIFIED);
+  }
+
+  @Test
+  void aCommitThatWasTurnedAwayGoesAgainAtOnceButOnlyOnce() {
+    prepareAll();
+    AtomicInteger sends = new AtomicInteger();
+    Backend busy =
+        new ForwardingBackend(sourceBackend) {
+          @Override
+          public Outcome commit(List<Mutation> mutations, Catalog catalog, Call call) {
+            return sends.incrementAndGet() <= 3
+                ? Outcome.notApplied(null)
+                : super.commit(mutations, catalog, call);
+          }
+        };
+    Backend adapter = new MigratingBackend(new Stores(busy, targetBackend, clock), false);
+    List<Mutation> put = List.of(Catalog.EMPTY.put(item(K, 1)));
+    Call call = Call.within(Duration.ofMinutes(1));
+
+    assertThat(adapter.commit(put, Catalog.EMPTY, call)).isEqualTo(Outcome.notApplied(null));
+    assertThat(sends).hasValue(2);
+    assertThat(adapter.commit(put, Catalog.EMPTY, call)).isEqualTo(Outcome.applied());
   }
 
   @Test

@@ -93,6 +93,18 @@ class StepsTest extends TwoStores {
   }
 
   @Test
+  void aVerifyLeavesTheMarkersThatExplainNoDifference() {
+    prepareAll();
+    store.put(item(K, 1));
+    store.delete(Key.of("Item", "never written"));
+
+    assertThat(migration.verify(ALL).examples()).isEmpty();
+
+    assertThat(value(target, K)).isOne();
+    assertThat(migration.status(ALL).pending()).isOne();
+  }
+
+  @Test
   void bulkStepsStartSlowlyIfEitherSideHasHotSpots() {
     Traits cloud = Traits.defaults();
     Traits server = cloud.hotSpots(false);
