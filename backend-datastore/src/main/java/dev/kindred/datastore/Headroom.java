@@ -13,6 +13,7 @@ import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Lookup;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.Leases;
 import dev.kindred.spi.support.Sandbox;
 import dev.kindred.spi.support.SystemRecords;
 import java.util.ArrayList;
@@ -61,7 +62,7 @@ final class Headroom {
 
   /** Reads the record in one request with other keys, and returns what became of those. */
   Lookup readBeside(List<Key> keys, Call call) throws RpcFailure {
-    long now = System.nanoTime();
+    long now = Leases.start();
     Lookup all = rpc.entities(Stream.concat(keys.stream(), Stream.of(RECORD)).toList(), call);
     Map<Key, Versioned<Entity>> found = new HashMap<>(all.found());
     List<Key> unread = new ArrayList<>(all.deferred());
@@ -101,7 +102,7 @@ final class Headroom {
 
   private boolean isFresh(Catalog catalog) {
     Long then = readAt;
-    return then != null && System.nanoTime() - then < catalog.lease().toNanos();
+    return then != null && Leases.holds(then, catalog.lease().toNanos());
   }
 
   /** Collects the note that a put must add, if there is one. */

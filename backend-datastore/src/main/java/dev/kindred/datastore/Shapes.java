@@ -16,6 +16,7 @@ import dev.kindred.spi.Catalog;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.Range;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.Leases;
 import dev.kindred.spi.support.Reads;
 import dev.kindred.spi.support.SystemRecords;
 import dev.kindred.spi.support.Values;
@@ -64,11 +65,8 @@ final class Shapes {
     }
   }
 
-  /**
-   * Whether a kind's records tell of all its values, and the {@link System#nanoTime()} until which
-   * that holds.
-   */
-  private record Trust(boolean complete, long until) {}
+  /** Whether a kind's records tell of all its values, and the lease under which that holds. */
+  private record Trust(boolean complete, long readAt, long lease) {}
 
   private final Rpc rpc;
 
@@ -155,9 +153,9 @@ final class Shapes {
       return Optional.of(read.send());
     }
     String kind = range.kind().kind();
-    long now = System.nanoTime();
+    long now = Leases.start();
     Trust known = trusted.get(kind);
-    Trust trust = known != null && known.until - now > 0 ? known : null;
+    Trust trust = known != null && Leases.holds(known.readAt, known.lease) ? known : null;
     if (trust != null && !trust.complete) {
       return Optional.empty();
     }
@@ -193,6 +191,7 @@ final class Shapes {
             && catalog.era() == Catalog.Era.CURRENT
             && !catalog.shared().contains(kind)
             && !found.containsKey(SystemKeys.unscanned(kind)),
-        readAt + catalog.lease().toNanos());
+        readAt,
+        catalog.lease().toNanos());
   }
 }

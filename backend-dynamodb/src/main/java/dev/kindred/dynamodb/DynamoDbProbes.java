@@ -46,11 +46,7 @@ record DynamoDbProbes(Table table, Background background) {
         Probe.outOfReach(
             "scaling",
             "How fast partitions split, and how far a hot index throttles other writes",
-            "That takes minutes of heavy load."),
-        Probe.outOfReach(
-            "snapstart",
-            "Whether a lease runs out while a Lambda function is a SnapStart snapshot",
-            "Only a restored function can see that."));
+            "That takes minutes of heavy load."));
   }
 
   /** Sends each action about an item that is absent, in a way that leaves it so. */

@@ -20,6 +20,7 @@ import dev.kindred.spi.KindName;
 import dev.kindred.spi.Outcome;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.Expiry;
+import dev.kindred.spi.support.Leases;
 import dev.kindred.spi.support.Reads;
 import dev.kindred.spi.support.SystemRecords;
 import dev.kindred.spi.support.Text;
@@ -114,9 +115,7 @@ public final class CatalogLease {
   /** As {@link #forReading}, or null if that would take a request. */
   @Nullable Catalog ifHeld() {
     Held known = held.get();
-    return known != null && System.nanoTime() - known.readAt < known.catalog.lease().toNanos()
-        ? known.catalog
-        : null;
+    return known != null && age(known) < known.catalog.lease().toNanos() ? known.catalog : null;
   }
 
   /** The catalog that was read last, however long ago. */
@@ -183,9 +182,16 @@ public final class CatalogLease {
     return null;
   }
 
+  /** A store in this process or on its disk stands still whenever the process does. */
+  private long age(Held known) {
+    return backend.traits().roundTrips()
+        ? Leases.ageOf(known.readAt)
+        : System.nanoTime() - known.readAt;
+  }
+
   /** Returns whether the lease still holds. */
   private boolean renewIfLate(Held known) {
-    long age = System.nanoTime() - known.readAt;
+    long age = age(known);
     long lease = known.catalog.lease().toNanos();
     if (age < lease
         && age > lease / 4 * 3
@@ -214,7 +220,7 @@ public final class CatalogLease {
   /** As {@link #read}, by a request of the caller's, which gives null if there is no catalog. */
   Held readBy(Supplier<@Nullable Entity> request) {
     Held before = held.get();
-    long readAt = System.nanoTime();
+    long readAt = Leases.start();
     return hold(before, request.get(), readAt);
   }
 

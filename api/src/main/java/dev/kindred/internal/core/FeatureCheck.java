@@ -10,6 +10,7 @@ import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Catalog.Feature;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.Leases;
 import dev.kindred.spi.support.SystemRecords;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -86,11 +87,11 @@ final class FeatureCheck {
   }
 
   private Seen read(Key key, Catalog catalog, Call call) {
-    long now = System.nanoTime();
+    long now = Leases.start();
     Seen known = seen.get(key);
     if (known == null
         || !backend.traits().roundTrips()
-        || now - known.readAt >= catalog.lease().toNanos()) {
+        || !Leases.holds(known.readAt, catalog.lease().toNanos())) {
       known = new Seen(records.get(key, call), now);
       seen.put(key, known);
     }

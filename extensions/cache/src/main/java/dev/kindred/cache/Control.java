@@ -7,6 +7,7 @@ import dev.kindred.StoreException;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.support.Backoff;
+import dev.kindred.spi.support.Leases;
 import dev.kindred.spi.support.SystemRecords;
 import java.time.Duration;
 import java.util.Objects;
@@ -46,7 +47,7 @@ final class Control {
     }
 
     boolean isYoungerThan(long nanos) {
-      return System.nanoTime() - readAt < nanos;
+      return Leases.holds(readAt, nanos);
     }
 
     boolean leavesTimeToCommit() {
@@ -196,7 +197,7 @@ final class Control {
    */
   private Held update(Function<Held, @Nullable ControlRecord> change, Call call) {
     // A time from before the next request, which is a write or the read that follows its failure.
-    AtomicLong since = new AtomicLong(System.nanoTime());
+    AtomicLong since = new AtomicLong(Leases.start());
     Entity stored =
         records.update(
             ControlRecord.KEY,

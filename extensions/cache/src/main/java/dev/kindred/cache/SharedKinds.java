@@ -9,6 +9,7 @@ import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.support.Leases;
 import dev.kindred.spi.support.Reads;
 import java.time.Duration;
 import java.util.List;
@@ -53,9 +54,9 @@ final class SharedKinds {
   /** One caller reads the catalog again when it is due; the others go on with what is known. */
   private Set<String> current(Call call) {
     Known last = known.get();
-    long now = System.nanoTime();
+    long now = Leases.start();
     if (last != null
-        && (now - last.readAt < RECHECK_NANOS
+        && (Leases.holds(last.readAt, RECHECK_NANOS)
             || !known.compareAndSet(last, new Known(last.kinds, now)))) {
       return last.kinds;
     }

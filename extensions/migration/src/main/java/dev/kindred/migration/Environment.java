@@ -2,6 +2,7 @@ package dev.kindred.migration;
 
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.support.Backoff;
+import dev.kindred.spi.support.Leases;
 import dev.kindred.spi.support.Parallel;
 import dev.kindred.spi.support.Workers;
 import java.security.SecureRandom;
@@ -22,7 +23,12 @@ class Environment {
   private static final Workers HELPERS = new Workers("kindred-migration", 32, 0);
 
   long nanoTime() {
-    return System.nanoTime();
+    return Leases.start();
+  }
+
+  /** Whether time has passed since that {@link #nanoTime} which it did not count. */
+  boolean jumpedSince(long nanoTime) {
+    return Leases.ageOf(nanoTime) == Long.MAX_VALUE;
   }
 
   /** Waits for at least this long. */

@@ -89,8 +89,9 @@ final class Route {
     return now - checkedAt;
   }
 
-  boolean isLeased(long now) {
-    return isFinal() || age(now) < leaseNanos;
+  boolean isLeased(Environment environment) {
+    return isFinal()
+        || (age(environment.nanoTime()) < leaseNanos && !environment.jumpedSince(checkedAt));
   }
 
   void renew(long readAt) {

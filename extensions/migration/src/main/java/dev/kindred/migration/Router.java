@@ -55,7 +55,7 @@ final class Router {
     if (route != null) {
       return route;
     }
-    Route fresh = known != null && known.isLeased(environment.nanoTime()) ? known : loadPlan(call);
+    Route fresh = known != null && known.isLeased(environment) ? known : loadPlan(call);
     route = moving(pick.apply(fresh.plan()), call);
     return route == null ? fresh : route;
   }
@@ -93,7 +93,7 @@ final class Router {
 
   /** Whether a read that has just ended was made on the primary. */
   boolean heldThroughRead(Route route, Call call) {
-    return route.isLeased(environment.nanoTime()) || confirm(route, call);
+    return route.isLeased(environment) || confirm(route, call);
   }
 
   /** Asks the stores whether the route is still right, and forgets it if not. */

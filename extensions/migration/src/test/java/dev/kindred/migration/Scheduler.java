@@ -87,6 +87,11 @@ final class Scheduler extends Environment {
   }
 
   @Override
+  boolean jumpedSince(long nanoTime) {
+    return false;
+  }
+
+  @Override
   long nanoTime() {
     return now;
   }
