@@ -1,5 +1,7 @@
 package dev.kindred.cli;
 
+import java.io.InputStream;
+import java.util.Arrays;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -67,12 +69,22 @@ final class Dump {
       throw new InvalidInputException(name + " is a folder, not a file");
     } else if (Files.exists(file) && !Files.isRegularFile(file)) {
       write(format, name, file);
+    } else if (Files.exists(file) && isDatabase(file)) {
+      throw new InvalidInputException(
+          name + " is a SQLite database, which this would destroy. Name another file; to write to a store, use copy.");
     } else {
       consent.ask(
           terminal, () -> Files.exists(file) ? "This replaces the file " + name + "." : null);
       replace(format, name, Files.exists(file) ? file.toRealPath() : file.toAbsolutePath());
     }
     return count;
+  }
+
+  private static boolean isDatabase(Path file) throws IOException {
+    byte[] magic = "SQLite format 3\0".getBytes(UTF_8);
+    try (InputStream in = Files.newInputStream(file)) {
+      return Arrays.equals(in.readNBytes(magic.length), magic);
+    }
   }
 
   private void replace(Format format, String name, Path file) throws IOException {

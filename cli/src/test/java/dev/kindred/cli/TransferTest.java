@@ -174,4 +174,15 @@ class TransferTest extends CliTestBase {
     assertThat(cli.out("query", "SELECT n FROM U WHERE n > 4", "--format", "csv"))
         .isEqualTo("__key__,n\nU:1,5\n");
   }
+
+
+  @Test
+  void aBackupOrAnExportNeverReplacesADatabase() {
+    String own = folder.resolve("store.db").toString();
+
+    cli.run("backup", own, "-y").failed(Exit.BAD_INPUT, "is a SQLite database");
+    cli.run("export", "-o", own, "-y").failed(Exit.BAD_INPUT, "is a SQLite database");
+
+    assertThat(cli.out("kinds", "--namespace", "shop")).isEqualTo("T\n");
+  }
 }
