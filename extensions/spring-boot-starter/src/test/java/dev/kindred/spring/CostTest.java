@@ -1,13 +1,31 @@
 package dev.kindred.spring;
 
+import dev.kindred.spi.Call;
+import dev.kindred.spi.Consistency;
+import dev.kindred.spi.Catalog;
+import org.springframework.dao.DuplicateKeyException;
+import java.util.stream.Stream;
+import java.util.concurrent.CyclicBarrier;
+import dev.kindred.spi.Traits;
+import java.util.function.Consumer;
+import java.util.concurrent.TimeUnit;
+import dev.kindred.spi.ForwardingBackend;
+import dev.kindred.spi.Outcome;
+import java.util.stream.LongStream;
+import dev.kindred.Key;
+import dev.kindred.spi.Mutation;
+import dev.kindred.spi.Lookup;
 import static dev.kindred.spring.shop.Shop.Status.OPEN;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.kindred.Patch;
 import dev.kindred.Query;
 import dev.kindred.Repository;
 import dev.kindred.Store;
 import dev.kindred.spi.Backend;
+import dev.kindred.spring.shop.Shop;
 import dev.kindred.spring.shop.Shop.Order;
 import dev.kindred.spring.shop.Shop.Orders;
 import java.lang.reflect.InvocationHandler;
@@ -130,5 +148,93 @@ class CostTest {
       best = Math.min(best, (System.nanoTime() - start) / 300);
     }
     return best;
+  }
+
+
+  /** A remote store that shows each request for notes to a listener. */
+  private static ApplicationContextRunner notes(Consumer<String> requests) {
+    Backend remote =
+        new ForwardingBackend(Backend.open("mem:")) {
+          @Override
+          public Traits traits() {
+            return super.traits().roundTrips(true).parallelism(4);
+          }
+
+          @Override
+          public Lookup lookup(List<Key> keys, Consistency consistency, Call call) {
+            note("lookup", keys.stream());
+            return super.lookup(keys, consistency, call);
+          }
+
+          @Override
+          public Outcome commit(List<Mutation> mutations, Catalog catalog, Call call) {
+            note("commit", mutations.stream().map(Mutation::key));
+            return super.commit(mutations, catalog, call);
+          }
+
+          private void note(String request, Stream<Key> keys) {
+            if (keys.anyMatch(key -> key.kind().equals("Note"))) {
+              requests.accept(request);
+            }
+          }
+        };
+    return shop().withBean(Backend.class, () -> remote);
+  }
+
+  private static List<Shop.Note> versioned(long... ids) {
+    return LongStream.of(ids).mapToObj(id -> new Shop.Note(id, "a", null, null, null, null)).toList();
+  }
+
+  @Test
+  void aTransactionReadsTheVersionsOfSeveralObjectsInOneRequest() {
+    List<String> requests = new CopyOnWriteArrayList<>();
+    notes(requests::add)
+        .run(
+            context -> {
+              Shop.Notes notes = context.getBean(Shop.Notes.class);
+              TransactionTemplate transaction = context.getBean(TransactionTemplate.class);
+
+              Iterable<Shop.Note> saved = transaction.execute(status -> notes.saveAll(versioned(1, 2, 3)));
+              transaction.executeWithoutResult(status -> notes.deleteAll(saved));
+
+              assertThat(requests).containsExactly("lookup", "commit", "lookup", "commit");
+              assertThat(notes.count()).isZero();
+            });
+  }
+
+  @Test
+  void outsideATransactionVersionedObjectsAreWrittenSideBySide() {
+    CyclicBarrier together = new CyclicBarrier(3);
+    notes(
+            request -> {
+              if (request.equals("commit")) {
+                assertThatNoException().isThrownBy(() -> together.await(20, TimeUnit.SECONDS));
+              }
+            })
+        .run(
+            context -> {
+              Shop.Notes notes = context.getBean(Shop.Notes.class);
+
+              Iterable<Shop.Note> saved = notes.saveAll(versioned(3, 1, 2));
+              assertThat(saved).extracting(Shop.Note::id).containsExactly(3L, 1L, 2L);
+              notes.deleteAll(saved);
+
+              assertThat(notes.count()).isZero();
+            });
+  }
+
+  @Test
+  void ofTwoVersionedObjectsWithOneIdTheFirstIsSaved() {
+    notes(request -> {})
+        .run(
+            context -> {
+              Shop.Notes notes = context.getBean(Shop.Notes.class);
+              Shop.Note first = versioned(1).get(0);
+
+              assertThatThrownBy(() -> notes.saveAll(List.of(first, first.withText("b"))))
+                  .isInstanceOf(DuplicateKeyException.class);
+
+              assertThat(notes.findById(1L).orElseThrow().text()).isEqualTo("a");
+            });
   }
 }

@@ -167,7 +167,7 @@ public final class BaseRepository<T, I> implements KindredRepository<T, I> {
     } else {
       loader.view.writeSeveral(
           () -> {
-            saved.forEach((key, object) -> versions.delete(loader.view, key, object));
+            versions.deleteAll(loader.view, saved);
             return saved;
           });
     }

@@ -1,5 +1,12 @@
 package dev.kindred.spring.internal.repository;
 
+import java.util.Map;
+import java.util.Set;
+import java.util.ArrayList;
+import dev.kindred.spi.bulk.Toolkit;
+import dev.kindred.Transaction;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import dev.kindred.AlreadyExistsException;
 import dev.kindred.ConflictException;
 import dev.kindred.Key;
@@ -8,6 +15,7 @@ import dev.kindred.Patch;
 import dev.kindred.RepositoryOperations;
 import dev.kindred.Revision;
 import dev.kindred.spring.internal.View;
+import static java.util.Objects.requireNonNull;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -117,9 +125,35 @@ final class Versions<T> {
   /** Saves in one batch if every id is to be generated, as nothing needs checking then. */
   List<T> saveAll(View view, List<T> objects) {
     RepositoryOperations<T> repository = view.writes().repository(type);
-    return objects.stream().anyMatch(object -> repository.mapper().keyOf(object).isComplete())
-        ? objects.stream().map(object -> save(view, object)).toList()
-        : repository.saveAll(objects.stream().map(object -> raised(view, object)).toList());
+    List<Key> keys = objects.stream().map(repository.mapper()::keyOf).toList();
+    if (keys.stream().noneMatch(Key::isComplete)) {
+      return repository.saveAll(objects.stream().map(object -> raised(view, object)).toList());
+    }
+    List<T> saved = new ArrayList<>(objects);
+    forEach(view, keys, i -> saved.set(i, save(view, objects.get(i))));
+    return saved;
+  }
+
+  /** Deletes objects, each as {@link #delete} does. */
+  void deleteAll(View view, Map<Key, T> objects) {
+    List<Key> keys = List.copyOf(objects.keySet());
+    forEach(view, keys, i -> delete(view, keys.get(i), requireNonNull(objects.get(keys.get(i)))));
+  }
+
+  /**
+   * Runs a write for each position among the keys. A transaction first reads them all in one
+   * request. Without one the writes run side by side, unless a key is there twice.
+   */
+  private static void forEach(View view, List<Key> keys, Consumer<Integer> write) {
+    List<Key> stored = keys.stream().filter(Key::isComplete).toList();
+    Toolkit toolkit = view.store().admin().toolkit();
+    boolean inTurn = Set.copyOf(stored).size() < stored.size();
+    if (view.writes() instanceof Transaction transaction) {
+      transaction.getAll(stored);
+      inTurn = true;
+    }
+    toolkit.parallel()
+        .forEach(IntStream.range(0, keys.size()).boxed().toList(), inTurn ? 1 : toolkit.traits().parallelism(), write);
   }
 
   /** Deletes an object, if it has the stored version or is gone already. */
