@@ -75,12 +75,11 @@ class AwsCredentialsTest {
     try {
       ProcessBuilder builder =
           new ProcessBuilder(
-                  Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                  "-XX:TieredStopAtLevel=1",
+                  Cli.java(
                   "-Duser.home=" + home,
                   "-cp",
                   System.getProperty("java.class.path"),
-                  Resolver.class.getName())
+                  Resolver.class.getName()))
               .redirectErrorStream(true);
       String address = "http://127.0.0.1:" + mock.getAddress().getPort();
       builder.environment().clear();

@@ -1,5 +1,6 @@
 package dev.kindred.cli;
 
+import java.util.ArrayList;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -35,6 +36,13 @@ record Cli(Path folder, String url) {
 
   Cli(Path folder) {
     this(folder, "sqlite:" + folder.resolve("store.db"));
+  }
+
+  /** The command that starts another JVM, quickly, with these arguments. */
+  static List<String> java(String... arguments) {
+    List<String> command = new ArrayList<>(List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"));
+    command.addAll(List.of(arguments));
+    return command;
   }
 
   Cli other(String name) {

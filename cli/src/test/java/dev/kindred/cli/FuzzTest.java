@@ -19,9 +19,7 @@ class FuzzTest {
     Path log = Path.of("target", "fuzz.log");
     Process jazzer =
         new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:+UseSerialGC",
-                "-XX:TieredStopAtLevel=1",
+                Cli.java(
                 "-cp",
                 System.getProperty("java.class.path"),
                 "com.code_intelligence.jazzer.Jazzer",
@@ -34,7 +32,7 @@ class FuzzTest {
                 "-runs=" + runs,
                 "-max_len=1000",
                 "-timeout=120",
-                folder.toString())
+                folder.toString()))
             .redirectErrorStream(true)
             .redirectOutput(log.toFile())
             .start();

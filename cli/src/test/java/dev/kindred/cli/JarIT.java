@@ -26,13 +26,7 @@ class JarIT {
   /** What a command prints on both streams. It must succeed. */
   private String jar(String... args) throws Exception {
     List<String> command =
-        new ArrayList<>(
-            List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:+UseSerialGC",
-                "-XX:TieredStopAtLevel=1",
-                "-jar",
-                Path.of("target", "kindred.jar").toAbsolutePath().toString()));
+        Cli.java("-jar", Path.of("target", "kindred.jar").toAbsolutePath().toString());
     command.addAll(List.of(args));
     Process process =
         new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true).start();

@@ -152,17 +152,12 @@ class TableImportIT extends CliTestBase {
   /** Runs the import in a process of its own, until it has sent so many requests. */
   private void killAfter(String operation, int count) throws Exception {
     List<String> words =
-        new ArrayList<>(
-            List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
+        Cli.java(
                 "-Djava.io.tmpdir=" + folder,
                 "-cp",
                 System.getProperty("java.class.path"),
                 Main.class.getName(),
-                "--store",
-                cli.url()));
+                "--store", cli.url());
     words.addAll(List.of(command("--follow", "--workers", "2", "--rate", "30")));
     table.proxy.clearLog();
     Path log = folder.resolve("import.log");
