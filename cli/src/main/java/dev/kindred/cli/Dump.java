@@ -1,7 +1,5 @@
 package dev.kindred.cli;
 
-import java.io.InputStream;
-import java.util.Arrays;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -15,6 +13,7 @@ import dev.kindred.cli.transfer.Source;
 import dev.kindred.spi.KindName;
 import java.io.BufferedWriter;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
@@ -23,6 +22,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
@@ -71,7 +71,8 @@ final class Dump {
       write(format, name, file);
     } else if (Files.exists(file) && isDatabase(file)) {
       throw new InvalidInputException(
-          name + " is a SQLite database, which this would destroy. Name another file; to write to a store, use copy.");
+          name
+              + " is a SQLite database, which this would destroy. Name another file; to write to a store, use copy.");
     } else {
       consent.ask(
           terminal, () -> Files.exists(file) ? "This replaces the file " + name + "." : null);

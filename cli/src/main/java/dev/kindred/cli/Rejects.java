@@ -19,7 +19,9 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The file that takes refused rows, one JSON object on each line. It is made for the first. */
+/**
+ * The file that takes refused rows, one JSON object on each line. It is created with the first row.
+ */
 final class Rejects implements Closeable {
   private final Path file;
   private @Nullable Writer out;

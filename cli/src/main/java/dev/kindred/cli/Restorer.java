@@ -81,7 +81,7 @@ final class Restorer {
     return loader.others(kinds).count();
   }
 
-  /** Asks, and writes. Returns the sentences that say what else than the rows it did. */
+  /** Asks, and writes. Returns the sentences that report what it skipped or deleted. */
   String run(Consent consent, Supplier<@Nullable String> replaced, Pace pace, boolean skipsAlike)
       throws IOException {
     consent.ask(terminal, () -> consequences(replaced.get()));
@@ -106,7 +106,7 @@ final class Restorer {
         + (deleted == 0 ? "" : "\nDeleted " + Terminal.entities(deleted) + ".");
   }
 
-  /** A backend may have fixed the number of shards of a kind that it has held. */
+  /** Once a backend has stored a kind, it may refuse to change the kind's number of shards. */
   private void leaveOutRefusedShards() {
     for (KindRule rule : schema.rules()) {
       if (rule.type() == KindRule.Type.SHARDS && loader.holds(rule.kind())) {

@@ -76,10 +76,10 @@ class AwsCredentialsTest {
       ProcessBuilder builder =
           new ProcessBuilder(
                   Cli.java(
-                  "-Duser.home=" + home,
-                  "-cp",
-                  System.getProperty("java.class.path"),
-                  Resolver.class.getName()))
+                      "-Duser.home=" + home,
+                      "-cp",
+                      System.getProperty("java.class.path"),
+                      Resolver.class.getName()))
               .redirectErrorStream(true);
       String address = "http://127.0.0.1:" + mock.getAddress().getPort();
       builder.environment().clear();

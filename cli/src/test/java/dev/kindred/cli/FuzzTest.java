@@ -20,19 +20,19 @@ class FuzzTest {
     Process jazzer =
         new ProcessBuilder(
                 Cli.java(
-                "-cp",
-                System.getProperty("java.class.path"),
-                "com.code_intelligence.jazzer.Jazzer",
-                "--target_class=" + ParserFuzzer.class.getName(),
-                "--instrumentation_includes=dev.kindred.**",
-                "--custom_hook_includes=dev.kindred.**",
-                "--reproducer_path=target",
-                "-artifact_prefix=target/",
-                "-seed=" + Integer.getInteger("fuzz.seed", 1),
-                "-runs=" + runs,
-                "-max_len=1000",
-                "-timeout=120",
-                folder.toString()))
+                    "-cp",
+                    System.getProperty("java.class.path"),
+                    "com.code_intelligence.jazzer.Jazzer",
+                    "--target_class=" + ParserFuzzer.class.getName(),
+                    "--instrumentation_includes=dev.kindred.**",
+                    "--custom_hook_includes=dev.kindred.**",
+                    "--reproducer_path=target",
+                    "-artifact_prefix=target/",
+                    "-seed=" + Integer.getInteger("fuzz.seed", 1),
+                    "-runs=" + runs,
+                    "-max_len=1000",
+                    "-timeout=120",
+                    folder.toString()))
             .redirectErrorStream(true)
             .redirectOutput(log.toFile())
             .start();

@@ -7,7 +7,6 @@ import dev.kindred.testing.TestServer;
 import dev.kindred.testing.TestServers;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;

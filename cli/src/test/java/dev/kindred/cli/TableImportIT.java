@@ -14,7 +14,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -153,11 +152,12 @@ class TableImportIT extends CliTestBase {
   private void killAfter(String operation, int count) throws Exception {
     List<String> words =
         Cli.java(
-                "-Djava.io.tmpdir=" + folder,
-                "-cp",
-                System.getProperty("java.class.path"),
-                Main.class.getName(),
-                "--store", cli.url());
+            "-Djava.io.tmpdir=" + folder,
+            "-cp",
+            System.getProperty("java.class.path"),
+            Main.class.getName(),
+            "--store",
+            cli.url());
     words.addAll(List.of(command("--follow", "--workers", "2", "--rate", "30")));
     table.proxy.clearLog();
     Path log = folder.resolve("import.log");

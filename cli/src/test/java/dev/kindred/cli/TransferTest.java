@@ -175,7 +175,6 @@ class TransferTest extends CliTestBase {
         .isEqualTo("__key__,n\nU:1,5\n");
   }
 
-
   @Test
   void aBackupOrAnExportNeverReplacesADatabase() {
     String own = folder.resolve("store.db").toString();

@@ -34,7 +34,9 @@ final class Column {
 
   private static final int SAMPLE = 1_000;
 
-  /** Numbers and dates in spellings that say too little to be read: (12), 12-, 1 200, 1/2/24. */
+  /**
+   * Numbers and dates in spellings that are too doubtful to read unasked: (12), 12-, 1 200, 1/2/24.
+   */
   private static final Pattern NEARLY =
       Pattern.compile(
           "\\([\\d.,]+\\)|[\\d.,]+-|-?\\d{1,3}( \\d{3}){1,6}([.,]\\d+)?|\\d\\d?[/-]\\w{1,3}[/-]\\d\\d");

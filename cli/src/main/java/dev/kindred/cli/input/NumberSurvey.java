@@ -19,7 +19,10 @@ import org.jspecify.annotations.Nullable;
  * its operand's type: doubles if any has a fraction, and text if any would lose digits.
  */
 final class NumberSurvey {
-  /** Maps with data as their keys have a path for each value; those past this stay as written. */
+  /**
+   * A map whose keys are data has endless paths. Past this many, numbers keep the type in which
+   * they were written.
+   */
   private static final int MAX_PATHS = 50_000;
 
   private static final Pattern NUMERIC =

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * the types of numbers are decided on the way: see {@link #retypings}. Not thread-safe.
  */
 public final class TableItems {
-  /** Few enough for the surveys to fit a record. */
+  /** Few enough for the surveys to fit in the bookmark. */
   private static final int MAX_PATHS = 5_000;
 
   private final Map<String, NumberSurvey> surveys = new TreeMap<>();

@@ -54,9 +54,9 @@ public final class Contents {
   }
 
   /**
-   * Whether a store gains the records of a kind that it lacks, and keeps its own. Without its
-   * secrets its cursors would not open, and without a feed's records a change would not be
-   * delivered.
+   * Whether a restore or a copy only adds the records of a kind, and never replaces or deletes one.
+   * The target needs its own secrets to open its cursors, and its own feed records to deliver its
+   * changes.
    */
   public static boolean isOnlyAdded(KindName kind) {
     return kind.equals(SECRETS)

@@ -49,7 +49,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Compares staged rows with a store, and writes them to it. */
 public final class Loader {
-  /** Few, as what is stored may be far larger than the rows. */
+  /** It is small, as the stored entities may be far larger than the rows. */
   private static final int READ_AT_ONCE = 100;
 
   private static final long IDS = (1L << 53) - 1;

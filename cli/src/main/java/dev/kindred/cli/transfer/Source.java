@@ -99,7 +99,10 @@ public final class Source implements AutoCloseable {
       }
     }
 
-    /** A server keeps a snapshot only for a time. An error of another cause comes again. */
+    /**
+     * Goes on without the snapshot, which a server keeps only for a time. If the error had another
+     * cause, the live read raises it again.
+     */
     private void leaveSnapshot(Query query, StoreException error) {
       if (wanted == Snapshots.ALWAYS) {
         throw error;

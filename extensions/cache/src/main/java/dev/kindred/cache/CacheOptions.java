@@ -44,8 +44,8 @@ public final class CacheOptions {
 
   /**
    * A cache that all processes share. A get never misses a write that was acknowledged before it.
-   * The store refuses writes of these kinds unless the process has a cache on Redis too, whichever
-   * kinds that names, or none.
+   * From then on, only a process with a Redis cache may write these kinds. That process need not
+   * name them: any Redis cache invalidates the writes of all kinds.
    *
    * @param url {@code redis://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE]}, or {@code rediss://} for
    *     TLS

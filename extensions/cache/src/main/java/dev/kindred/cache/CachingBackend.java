@@ -96,8 +96,9 @@ public final class CachingBackend extends ForwardingBackend {
   }
 
   /**
-   * Lets processes without the cache write these kinds again, once no process names them in its
-   * options. One that still does takes them back. It also does what {@link #invalidateAll} does.
+   * Lets processes without the cache write these kinds again. First take the kinds out of the
+   * options of every process, since one that still caches a kind shuts those writers out again. It
+   * also does what {@link #invalidateAll} does.
    */
   public void stopCaching(String... kinds) {
     tier.release(CacheOptions.named(kinds), Call.within(Duration.ofMinutes(1)));

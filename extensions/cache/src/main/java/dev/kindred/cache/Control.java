@@ -106,7 +106,10 @@ final class Control {
         : null;
   }
 
-  /** The record under which to lock, read again if it is too old or is the doubted one. */
+  /**
+   * The record under which to lock. It is read again if it is too old, or if it is the one that the
+   * caller doubts because another server has answered.
+   */
   Held forWriting(@Nullable Held doubted, Call call) {
     Held known = held;
     if (known == null || known.equals(doubted) || !known.leavesTimeToCommit()) {

@@ -37,7 +37,7 @@ final class KindFeatures {
     NOT_UPGRADED
   }
 
-  /** What is known of a kind, and until when unless it is settled. */
+  /** A kind's state. Unless it is settled, the catalog is read again at {@code until}. */
   private record Standing(String epoch, State state, long until) {
     boolean holds(String inEpoch) {
       return epoch.equals(inEpoch) && (state == State.SETTLED || System.nanoTime() - until < 0);
@@ -50,7 +50,7 @@ final class KindFeatures {
   private final Map<String, Standing> standings = new ConcurrentHashMap<>();
   private final ReentrantLock turn = new ReentrantLock();
 
-  /** Takes the URL that the refused are told to use, without its secrets. */
+  /** The URL, which holds no secret, goes into the error that a refused writer gets. */
   KindFeatures(Backend store, String url) {
     this.records = new SystemRecords(store);
     this.fenced = store.traits().fenced();
@@ -91,7 +91,7 @@ final class KindFeatures {
     return standing != null && standing.holds(epoch) ? standing : null;
   }
 
-  /** Adds the features that are missing, and declares settled those that were waited for. */
+  /** Adds the missing features to the catalog, and marks as settled those whose wait is over. */
   private void advance(Set<String> kinds, String epoch, Call call) {
     Catalog catalog =
         change(
@@ -130,7 +130,7 @@ final class KindFeatures {
     }
   }
 
-  /** Gives a store that has no catalog yet the features of the kinds, with nobody to wait for. */
+  /** Adds the features to a new store, as settled: it has no writer yet to wait for. */
   void prepare(Set<String> kinds, Call call) {
     change(
         known -> {
@@ -157,7 +157,7 @@ final class KindFeatures {
   }
 
   /**
-   * A store of the first release that has no catalog yet is left so, as a feature shuts that
+   * Changes the catalog. It creates none in a store of the first release, as that would shut the
    * release out.
    */
   private Catalog change(UnaryOperator<Catalog> change, Call call) {

@@ -15,8 +15,9 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A tier on the heap. A lease is an entry without a value. Locks are kept apart, where nothing
- * evicts them, in stripes: keys that share one lose only a fill.
+ * A tier on the heap. A lease is an entry without a value. Locks are kept outside the cache, so
+ * that nothing evicts them. Keys share them by hash, which at worst keeps a loaded value from being
+ * cached.
  */
 final class LocalTier implements Tier {
   private static final int STRIPES = 4096;

@@ -103,7 +103,10 @@ final class Redis {
     }
   }
 
-  /** Names the server for as long as it can have lost no change, evictions aside. */
+  /**
+   * The server's identity. It changes with a restart or a failover, which can bring back old
+   * entries.
+   */
   String identify() {
     return new String((byte[]) eval(List.of(), List.of(bytes(""))), UTF_8);
   }

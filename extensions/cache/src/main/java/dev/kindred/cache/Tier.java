@@ -30,9 +30,9 @@ interface Tier {
   }
 
   /**
-   * Leave to write.
+   * The permission for one write.
    *
-   * @param call the call, cut to the time that the lock covers
+   * @param call the call, with a deadline no later than the lock's end
    * @param release ends the write. If it throws, the write must not be acknowledged.
    */
   record Lock(Call call, Consumer<Effect> release) {}

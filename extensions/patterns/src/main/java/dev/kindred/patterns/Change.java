@@ -7,7 +7,7 @@ import java.util.Optional;
 /**
  * Tells that a key has changed, once or several times; see {@link ChangeFeed}.
  *
- * @param entity what the key held after that, or later; empty if it held nothing
+ * @param entity the entity as it was read for this delivery; empty if it had been deleted
  * @param number higher with each delivery of the key. A receiver that stores it, and ignores lower
  *     ones, is safe from a handler that has outlived its lease.
  */

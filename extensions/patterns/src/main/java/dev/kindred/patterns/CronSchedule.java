@@ -24,7 +24,7 @@ public final class CronSchedule {
   /** A run noted further ahead than this comes from a wrong clock, and not from skew. */
   private static final Duration SKEW = Duration.ofHours(1);
 
-  /** When this process last asked the store, and the time before which it need not ask again. */
+  /** When this process last asked the store, and when it must ask next. */
   private record Seen(Instant at, Instant quietUntil, boolean fired) {}
 
   private final String name;
@@ -94,7 +94,7 @@ public final class CronSchedule {
     return new Seen(now, next, due);
   }
 
-  /** The time up to which the stored schedule owes no run. */
+  /** The time after which the next run is looked for. */
   private Instant servedUntil(Entity stored, Instant watchedSince, Instant now) {
     Instant last = stored.getInstant("last");
     if (last.isAfter(now.plus(SKEW))) {

@@ -169,8 +169,8 @@ final class Dispatcher<T> {
   }
 
   /**
-   * How many items to lease before a thread is free: as many as end in the time that two leases
-   * take.
+   * How many items to lease ahead, so that no thread waits for the store: as many as the handlers
+   * finish during two requests for a lease.
    */
   private int ahead() {
     double share = Math.min(1, 2.0 * leaseNanos / handlerNanos);

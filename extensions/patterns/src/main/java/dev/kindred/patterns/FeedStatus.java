@@ -7,6 +7,6 @@ import java.time.Duration;
  *
  * @param backlog the keys with a change that is not delivered yet
  * @param failing those of them whose last delivery failed
- * @param lag how long the key that has waited longest has, since its latest change
+ * @param lag the longest wait among those keys, counted from each key's latest change
  */
 public record FeedStatus(String name, long backlog, long failing, Duration lag) {}

@@ -41,7 +41,7 @@ final class PollTimes {
   private final LongSupplier nanoTime;
   private long nextPoll;
 
-  /** The polls since the last that found work. The first poll counts as the last of the cooling. */
+  /** The polls since one found work. A new worker asks all shards once, and is then idle. */
   private long emptyPolls = COOLING.size() - 1L;
 
   /** With a fixed pause, all shards are asked after each. */

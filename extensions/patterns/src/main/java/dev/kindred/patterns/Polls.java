@@ -24,9 +24,9 @@ import java.util.stream.IntStream;
  * Finds the due records of some {@linkplain DueRecords lines} for one consumer, with few reads and
  * few collisions with others. Thread-safe.
  *
- * <p>It asks all shards side by side, but only one while that is known to hold enough. It starts
- * each where the last poll found the first record, because a server reads past freshly deleted
- * entries slowly.
+ * <p>It asks all shards side by side, or just one if that is known to hold enough. It starts each
+ * where the last poll found the first record, because a server reads past freshly deleted entries
+ * slowly.
  */
 final class Polls {
   /** One shard of a line of records of a kind. */
@@ -40,8 +40,8 @@ final class Polls {
   }
 
   /**
-   * Takes those of the records that nobody else has changed. It moves every one that it can out of
-   * the due ones.
+   * Leases those of the records that nobody else has changed. One that it passes over must not stay
+   * due, or the poll would find it again without end.
    */
   interface Taker<T> {
     List<T> take(List<Versioned<Entity>> due);

@@ -8,7 +8,8 @@ import java.util.concurrent.ThreadLocalRandom;
  * What a queue does with a task that fails.
  *
  * @param maxAttempts after so many leases the task becomes a dead letter
- * @param firstBackoff the wait after the first failure, less up to half as jitter; it then doubles
+ * @param firstBackoff the wait after the first failure, which doubles with each further one. Each
+ *     wait is shortened at random, by up to half.
  */
 public record RetryPolicy(int maxAttempts, Duration firstBackoff, Duration maxBackoff) {
   /** Twenty attempts, from a second to an hour apart. */

@@ -165,7 +165,7 @@ public final class TaskQueue {
         now);
   }
 
-  /** The one tenant that this queue is for. */
+  /** This queue's tenant. A queue of all tenants is refused. */
   String ownTenant() {
     if (allTenants) {
       throw new InvalidInputException(

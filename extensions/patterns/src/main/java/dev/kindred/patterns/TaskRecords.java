@@ -27,7 +27,7 @@ final class TaskRecords {
   static final Index INDEX = DueRecords.index(KIND);
   static final String DEAD = "/dead";
 
-  /** More than an error and the other marks of a lease take. */
+  /** The bytes that a large task keeps free for its lease and an error. */
   private static final int ROOM = 1_100;
 
   private final String queue;

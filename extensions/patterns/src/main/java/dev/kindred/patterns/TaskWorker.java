@@ -118,7 +118,7 @@ public final class TaskWorker implements AutoCloseable {
     }
 
     /**
-     * Has this worker fire a schedule too. On a queue of all tenants, it is that of the default
+     * Has this worker fire a schedule too. On a queue of all tenants, its tasks go to the default
      * namespace.
      */
     public Builder schedule(CronSchedule schedule) {

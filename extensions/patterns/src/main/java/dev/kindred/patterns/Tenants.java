@@ -14,8 +14,8 @@ final class Tenants {
   }
 
   /**
-   * The tenant that something opened on the store has in the transaction. As with a key, what is of
-   * the default namespace means the transaction's tenant, and what is another tenant's is refused.
+   * The tenant whose queue or counter a transaction uses. One that was opened on the whole store
+   * follows the transaction's tenant, as a key does. One of another tenant is refused.
    */
   static String in(Transaction tx, Store store, String what) {
     String own = of(store);
@@ -33,7 +33,7 @@ final class Tenants {
     return tenant;
   }
 
-  /** The view for a tenant. The store must be that, or a view of no tenant. */
+  /** A tenant's view of a store, which must be either that view already or the whole store. */
   static Store view(Store store, String tenant) {
     return tenant.equals(of(store)) ? store : store.inNamespace(tenant);
   }

@@ -111,8 +111,9 @@ public final class UniqueLookup {
   }
 
   /**
-   * The index as the catalog holds it, perhaps with types that newer code gave it. Until its build
-   * ends it lacks claims. Planning tells without a read, unless another index serves.
+   * The index as the catalog holds it, perhaps with types that newer code gave it. It must be
+   * ready, as claims are missing until then. The query's plan shows that without a read, unless it
+   * uses another index.
    */
   private Index built(Query query) {
     return store.explain(query).indexes().stream()

@@ -1,30 +1,24 @@
 package dev.kindred.spring;
 
-import dev.kindred.spi.Call;
-import dev.kindred.spi.Consistency;
-import dev.kindred.spi.Catalog;
-import org.springframework.dao.DuplicateKeyException;
-import java.util.stream.Stream;
-import java.util.concurrent.CyclicBarrier;
-import dev.kindred.spi.Traits;
-import java.util.function.Consumer;
-import java.util.concurrent.TimeUnit;
-import dev.kindred.spi.ForwardingBackend;
-import dev.kindred.spi.Outcome;
-import java.util.stream.LongStream;
-import dev.kindred.Key;
-import dev.kindred.spi.Mutation;
-import dev.kindred.spi.Lookup;
 import static dev.kindred.spring.shop.Shop.Status.OPEN;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.kindred.Key;
 import dev.kindred.Patch;
 import dev.kindred.Query;
 import dev.kindred.Repository;
 import dev.kindred.Store;
 import dev.kindred.spi.Backend;
+import dev.kindred.spi.Call;
+import dev.kindred.spi.Catalog;
+import dev.kindred.spi.Consistency;
+import dev.kindred.spi.ForwardingBackend;
+import dev.kindred.spi.Lookup;
+import dev.kindred.spi.Mutation;
+import dev.kindred.spi.Outcome;
+import dev.kindred.spi.Traits;
 import dev.kindred.spring.shop.Shop;
 import dev.kindred.spring.shop.Shop.Order;
 import dev.kindred.spring.shop.Shop.Orders;
@@ -32,11 +26,17 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
+import org.springframework.dao.DuplicateKeyException;
 import org.springframework.data.domain.ScrollPosition;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -150,7 +150,6 @@ class CostTest {
     return best;
   }
 
-
   /** A remote store that shows each request for notes to a listener. */
   private static ApplicationContextRunner notes(Consumer<String> requests) {
     Backend remote =
@@ -182,7 +181,9 @@ class CostTest {
   }
 
   private static List<Shop.Note> versioned(long... ids) {
-    return LongStream.of(ids).mapToObj(id -> new Shop.Note(id, "a", null, null, null, null)).toList();
+    return LongStream.of(ids)
+        .mapToObj(id -> new Shop.Note(id, "a", null, null, null, null))
+        .toList();
   }
 
   @Test
@@ -194,7 +195,8 @@ class CostTest {
               Shop.Notes notes = context.getBean(Shop.Notes.class);
               TransactionTemplate transaction = context.getBean(TransactionTemplate.class);
 
-              Iterable<Shop.Note> saved = transaction.execute(status -> notes.saveAll(versioned(1, 2, 3)));
+              Iterable<Shop.Note> saved =
+                  transaction.execute(status -> notes.saveAll(versioned(1, 2, 3)));
               transaction.executeWithoutResult(status -> notes.deleteAll(saved));
 
               assertThat(requests).containsExactly("lookup", "commit", "lookup", "commit");

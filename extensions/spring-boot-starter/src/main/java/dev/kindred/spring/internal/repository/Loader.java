@@ -39,7 +39,7 @@ import org.springframework.util.Assert;
 final class Loader<T> {
   private static final String CURSOR = "cursor";
 
-  /** Stands in for the cursor after the last result, where Kindred gives none. */
+  /** The position after the last result, for which Kindred has no cursor. */
   private static final String END = "";
 
   private static final int DELETE_BATCH = 1_000;

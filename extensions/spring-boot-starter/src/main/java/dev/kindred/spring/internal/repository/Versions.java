@@ -1,12 +1,7 @@
 package dev.kindred.spring.internal.repository;
 
-import java.util.Map;
-import java.util.Set;
-import java.util.ArrayList;
-import dev.kindred.spi.bulk.Toolkit;
-import dev.kindred.Transaction;
-import java.util.function.Consumer;
-import java.util.stream.IntStream;
+import static java.util.Objects.requireNonNull;
+
 import dev.kindred.AlreadyExistsException;
 import dev.kindred.ConflictException;
 import dev.kindred.Key;
@@ -14,10 +9,16 @@ import dev.kindred.MappingException;
 import dev.kindred.Patch;
 import dev.kindred.RepositoryOperations;
 import dev.kindred.Revision;
+import dev.kindred.Transaction;
+import dev.kindred.spi.bulk.Toolkit;
 import dev.kindred.spring.internal.View;
-import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.mapping.PersistentEntity;
 import org.springframework.data.mapping.PersistentPropertyAccessor;
@@ -67,7 +68,7 @@ final class Versions<T> {
     }
   }
 
-  /** Whether it is a number, which Kindred knows nothing of. */
+  /** Whether it is a number, which this class must check. Kindred checks a revision itself. */
   boolean isCounter() {
     return boxed == Long.class || boxed == Integer.class;
   }
@@ -152,8 +153,12 @@ final class Versions<T> {
       transaction.getAll(stored);
       inTurn = true;
     }
-    toolkit.parallel()
-        .forEach(IntStream.range(0, keys.size()).boxed().toList(), inTurn ? 1 : toolkit.traits().parallelism(), write);
+    toolkit
+        .parallel()
+        .forEach(
+            IntStream.range(0, keys.size()).boxed().toList(),
+            inTurn ? 1 : toolkit.traits().parallelism(),
+            write);
   }
 
   /** Deletes an object, if it has the stored version or is gone already. */

@@ -121,7 +121,10 @@ public final class Handlers implements SmartLifecycle {
         .start(task -> stores.runInNamespace(task.namespace(), () -> work.accept(task)));
   }
 
-  /** For a transactional method, begins the transaction that it joins, and ends the task in it. */
+  /**
+   * Wraps a transactional method in a transaction, which it joins and which also acknowledges the
+   * task.
+   */
   private Consumer<Task> acknowledging(
       HandlerMethod<?> handler, TaskQueue queue, Consumer<Task> work) {
     TransactionAttribute attribute =
