@@ -71,8 +71,9 @@ public record StoreUrl(String scheme, String location, Map<String, String> param
     for (String pair : parts.length == 1 ? new String[0] : parts[1].split("&", -1)) {
       String[] sides = pair.split("=", 2);
       if (sides.length == 2 && !SECRET.matcher(sides[0]).find()) {
-        String value = URLDecoder.decode(sides[1], UTF_8);
-        String shown = withoutSecrets(value);
+        // A malformed URL is shown too, so a broken escape stands for itself.
+ String value = URLDecoder.decode(sides[1].replaceAll("%(?!\\p{XDigit}{2})", "%25"), UTF_8);
+ String shown = withoutSecrets(value);
         kept.add(shown.equals(value) ? pair : sides[0] + "=" + URLEncoder.encode(shown, UTF_8));
       }
     }
