@@ -72,8 +72,8 @@ public record StoreUrl(String scheme, String location, Map<String, String> param
       String[] sides = pair.split("=", 2);
       if (sides.length == 2 && !SECRET.matcher(sides[0]).find()) {
         // A malformed URL is shown too, so a broken escape stands for itself.
- String value = URLDecoder.decode(sides[1].replaceAll("%(?!\\p{XDigit}{2})", "%25"), UTF_8);
- String shown = withoutSecrets(value);
+        String value = URLDecoder.decode(sides[1].replaceAll("%(?!\\p{XDigit}{2})", "%25"), UTF_8);
+        String shown = withoutSecrets(value);
         kept.add(shown.equals(value) ? pair : sides[0] + "=" + URLEncoder.encode(shown, UTF_8));
       }
     }

@@ -4,6 +4,7 @@ import dev.kindred.BulkOptions;
 import dev.kindred.KindRule;
 import dev.kindred.LimitExceededException;
 import dev.kindred.Rate;
+import dev.kindred.spi.support.Copyable;
 import java.security.SecureRandom;
 import java.util.HashSet;
 import java.util.Set;
@@ -27,8 +28,7 @@ public final class Traits {
           .map(KindRule.Type::toString)
           .collect(Collectors.toUnmodifiableSet());
 
-  // Set only on a fresh copy, before the final field of its Traits publishes it.
-  private static final class State implements Cloneable {
+  private static final class State extends Copyable<State> {
     int lookupKeys = 100;
     int writeKeys = 100;
     int commitKeys = 100;
@@ -46,14 +46,6 @@ public final class Traits {
     @Nullable BiFunction<Mutation, Catalog, @Nullable LimitExceededException> ownLimits;
     LongSupplier ids = Ids::next;
     Set<String> features = Set.of();
-
-    State copy() {
-      try {
-        return (State) clone();
-      } catch (CloneNotSupportedException e) {
-        throw new AssertionError(e);
-      }
-    }
   }
 
   /** Not a seeded generator: clones of one process image would all draw the same ids from it. */
@@ -72,9 +64,7 @@ public final class Traits {
   }
 
   private Traits with(Consumer<State> change) {
-    State copy = state.copy();
-    change.accept(copy);
-    return new Traits(copy);
+    return new Traits(state.with(change));
   }
 
   /** A remote store with no shortcuts: 100 keys and 1 MiB in a request, and 4 requests at once. */

@@ -1,6 +1,5 @@
 package dev.kindred.spi;
 
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;

@@ -235,12 +235,7 @@ abstract class Topic {
   /** Makes a call to a backend that is safe to repeat, again if the server throttles or fails. */
   static void retrying(Consumer<Call> request) {
     Call call = call();
-    Reads.retrying(
-        call,
-        () -> {
-          request.accept(call);
-          return call;
-        });
+    Reads.retry(call, () -> request.accept(call));
   }
 
   /** Runs a task on so many threads at once, giving each its number, and rethrows any failure. */

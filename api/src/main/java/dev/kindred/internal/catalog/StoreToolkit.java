@@ -81,12 +81,7 @@ record StoreToolkit(Scope scope) implements Toolkit {
     List<Key> ids = keys.stream().filter(Key::hasId).map(scope.asSystem()::admit).toList();
     if (!ids.isEmpty()) {
       Call call = scope.call();
-      Reads.retrying(
-          call,
-          () -> {
-            scope.backend().reserveIds(ids, call);
-            return ids;
-          });
+      Reads.retry(call, () -> scope.backend().reserveIds(ids, call));
     }
   }
 

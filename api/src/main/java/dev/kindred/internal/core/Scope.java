@@ -11,6 +11,7 @@ import dev.kindred.Schema;
 import dev.kindred.StoreOptions;
 import dev.kindred.Usage;
 import dev.kindred.Write;
+import dev.kindred.internal.async.SharedLookups;
 import dev.kindred.internal.mapping.ClassMapper;
 import dev.kindred.internal.mapping.MappedClasses;
 import dev.kindred.internal.write.Reclaimer;
@@ -32,18 +33,36 @@ import org.jspecify.annotations.Nullable;
 /** The parts of an open store, as one view of it sees them. Immutable. */
 public final class Scope {
   /** What all views of a store share. */
-  private record Shared(
-      Backend backend,
-      Backend stored,
-      Reclaimer reclaimer,
-      Schema schema,
-      StoreOptions options,
-      CatalogLease lease,
-      StoreThreads threads,
-      MappedClasses classes,
-      CursorSecrets secrets,
-      ThreadLocal<Boolean> inBody,
-      List<Consumer<Entity>> watchers) {}
+  private static final class Shared {
+    final Schema schema;
+    final StoreOptions options;
+    final MappedClasses classes;
+    final StoreThreads threads;
+    final CatalogLease lease;
+    final CursorSecrets secrets;
+    final Reclaimer reclaimer = new Reclaimer();
+    final ThreadLocal<Boolean> inBody = ThreadLocal.withInitial(() -> false);
+    final List<Consumer<Entity>> watchers = new CopyOnWriteArrayList<>();
+
+    /** The backend with all layers, and the one under the layer that hides expired entities. */
+    final Backend backend;
+
+    final RequiredFeatures stored;
+
+    Shared(Backend given, Schema schema, StoreOptions options) {
+      boolean remote = given.traits().roundTrips();
+      Backend base = remote ? new StalledReads(given) : given;
+      this.schema = schema;
+      this.options = options;
+      this.classes = new MappedClasses(schema, options.mapping());
+      this.threads = new StoreThreads(options);
+      this.lease = new CatalogLease(base, schema, options, threads);
+      this.stored = new RequiredFeatures(base, lease);
+      Backend live = new WithoutExpired(stored, lease, options.clock());
+      this.backend = remote ? new SharedLookups(live, options.concurrentGets(), threads) : live;
+      this.secrets = new CursorSecrets(backend, options, lease, threads);
+    }
+  }
 
   private static final class View extends Copyable<View> {
     @Nullable Duration timeout;
@@ -68,29 +87,14 @@ public final class Scope {
     this.view = view;
   }
 
-  /** The first view. The backend leaves out expired entities, which {@code stored} still gives. */
-  public static Scope open(
-      Backend backend,
-      Backend stored,
-      Schema schema,
-      StoreOptions options,
-      CatalogLease lease,
-      StoreThreads threads,
-      MappedClasses classes) {
-    return new Scope(
-        new Shared(
-            backend,
-            stored,
-            new Reclaimer(),
-            schema,
-            options,
-            lease,
-            threads,
-            classes,
-            new CursorSecrets(backend, options, lease, threads),
-            ThreadLocal.withInitial(() -> false),
-            new CopyOnWriteArrayList<>()),
-        new View());
+  /** The first view of a store. If it cannot be opened, the backend is closed. */
+  public static Scope open(Backend backend, Schema schema, StoreOptions options) {
+    try {
+      return new Scope(new Shared(backend, schema, options), new View());
+    } catch (RuntimeException e) {
+      backend.close();
+      throw e;
+    }
   }
 
   private Scope with(Consumer<View> change) {

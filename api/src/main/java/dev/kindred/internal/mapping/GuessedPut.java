@@ -19,16 +19,7 @@ import org.jspecify.annotations.Nullable;
  * version that was last {@link Seen}; or, for a key that was not, under "absent" with the read
  * beside it, so that a wrong guess costs no further round trip.
  */
-final class GuessedPut {
-  private final Supplier<Engine> stages;
-  private final Draft<?> draft;
-  private final MappedKind kind;
-
-  GuessedPut(Supplier<Engine> stages, Draft<?> draft, MappedKind kind) {
-    this.stages = stages;
-    this.draft = draft;
-    this.kind = kind;
-  }
+record GuessedPut(Supplier<Engine> stages, Draft<?> draft, MappedKind kind) {
 
   /** False if nothing was written, and a transaction has to find out why. */
   boolean apply(@Nullable State seen) {

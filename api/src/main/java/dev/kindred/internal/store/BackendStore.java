@@ -26,14 +26,8 @@ import dev.kindred.internal.async.AsyncCalls;
 import dev.kindred.internal.async.PooledStore;
 import dev.kindred.internal.async.SharedLookups;
 import dev.kindred.internal.catalog.StoreAdmin;
-import dev.kindred.internal.core.CatalogLease;
 import dev.kindred.internal.core.Engine;
-import dev.kindred.internal.core.RequiredFeatures;
 import dev.kindred.internal.core.Scope;
-import dev.kindred.internal.core.StalledReads;
-import dev.kindred.internal.core.StoreThreads;
-import dev.kindred.internal.core.WithoutExpired;
-import dev.kindred.internal.mapping.MappedClasses;
 import dev.kindred.internal.mapping.StoreRepository;
 import dev.kindred.internal.query.Aggregates;
 import dev.kindred.internal.query.QueryRun;
@@ -75,30 +69,10 @@ public final class BackendStore implements Engine {
     return new BackendStore(other, calls, patches);
   }
 
-  public static Store open(Backend given, Schema schema, StoreOptions options) {
-    Backend backend = given.traits().roundTrips() ? new StalledReads(given) : given;
-    MappedClasses classes = classes(backend, schema, options);
-    StoreThreads threads = new StoreThreads(options);
-    CatalogLease lease = new CatalogLease(backend, schema, options, threads);
-    RequiredFeatures stored = new RequiredFeatures(backend, lease);
-    Backend checked = new WithoutExpired(stored, lease, options.clock());
-    Backend shared =
-        backend.traits().roundTrips()
-            ? new SharedLookups(checked, options.concurrentGets(), threads)
-            : checked;
+  public static Store open(Backend backend, Schema schema, StoreOptions options) {
+    Scope scope = Scope.open(backend, schema, options);
     return new BackendStore(
-        Scope.open(shared, stored, schema, options, lease, threads, classes),
-        new AsyncCalls(threads, options.timeout()),
-        new Patches());
-  }
-
-  private static MappedClasses classes(Backend backend, Schema schema, StoreOptions options) {
-    try {
-      return new MappedClasses(schema, options.mapping());
-    } catch (RuntimeException e) {
-      backend.close();
-      throw e;
-    }
+        scope, new AsyncCalls(scope.threads(), options.timeout()), new Patches());
   }
 
   @Override

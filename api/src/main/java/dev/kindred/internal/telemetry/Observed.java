@@ -29,57 +29,70 @@ import org.jspecify.annotations.Nullable;
 public final class Observed {
   private Observed() {}
 
+  /** One operation under way, with the meter of its own cost. */
+  private record Running(Telemetry.Operation operation, Scope caller, Usage usage) {
+    /** Null if the store has no telemetry. */
+    static @Nullable Running start(Scope scope, String name, @Nullable Object subject) {
+      Telemetry telemetry = scope.options().telemetry().orElse(null);
+      return telemetry == null
+          ? null
+          : new Running(telemetry.start(name, kindOf(subject), Instant.now()), scope, new Usage());
+    }
+
+    Scope view() {
+      return caller.metered(usage);
+    }
+
+    void end(@Nullable Throwable failure) {
+      Usage callers = caller.usage();
+      if (callers != null) {
+        add(callers, usage, 1);
+      }
+      operation.end(usage, failure);
+    }
+  }
+
   /** Runs a blocking verb. */
   public static <T extends @Nullable Object> T call(
       Scope scope, String name, @Nullable Object subject, Function<Scope, T> verb) {
-    Telemetry telemetry = scope.options().telemetry().orElse(null);
-    return telemetry == null
-        ? verb.apply(scope)
-        : run(telemetry.start(name, kindOf(subject), Instant.now()), scope, verb);
-  }
-
-  private static <T extends @Nullable Object> T run(
-      Telemetry.Operation operation, Scope scope, Function<Scope, T> verb) {
-    Usage usage = new Usage();
+    Running running = Running.start(scope, name, subject);
+    if (running == null) {
+      return verb.apply(scope);
+    }
     Throwable failure = null;
     try {
-      return operation.around(() -> verb.apply(scope.metered(usage)));
+      return running.operation.around(() -> verb.apply(running.view()));
     } catch (RuntimeException | Error e) {
       failure = e;
       throw e;
     } finally {
-      end(operation, scope, usage, failure);
+      running.end(failure);
     }
   }
 
   /** Starts a verb that ends with its future. */
   public static <T> CompletableFuture<T> future(
       Scope scope, String name, Object subject, Function<Scope, CompletableFuture<T>> verb) {
-    Telemetry telemetry = scope.options().telemetry().orElse(null);
-    if (telemetry == null) {
+    Running running = Running.start(scope, name, subject);
+    if (running == null) {
       return verb.apply(scope);
     }
-    Telemetry.Operation operation = telemetry.start(name, kindOf(subject), Instant.now());
-    Usage usage = new Usage();
-    CompletableFuture<T> future;
     try {
-      future = verb.apply(scope.metered(usage));
+      return verb.apply(running.view()).whenComplete((value, failure) -> running.end(failure));
     } catch (RuntimeException e) {
-      future = CompletableFuture.failedFuture(e);
+      running.end(e);
+      return CompletableFuture.failedFuture(e);
     }
-    return future.whenComplete((value, failure) -> end(operation, scope, usage, failure));
   }
 
   /** Starts a verb that ends with {@code end}, and returns the view for its work. */
   public static Scope until(CompletableFuture<?> end, Scope scope, String name) {
-    Telemetry telemetry = scope.options().telemetry().orElse(null);
-    if (telemetry == null) {
+    Running running = Running.start(scope, name, null);
+    if (running == null) {
       return scope;
     }
-    Telemetry.Operation operation = telemetry.start(name, null, Instant.now());
-    Usage usage = new Usage();
-    var unused = end.whenComplete((value, failure) -> end(operation, scope, usage, failure));
-    return scope.metered(usage);
+    var unused = end.whenComplete((value, failure) -> running.end(failure));
+    return running.view();
   }
 
   /**
@@ -131,19 +144,10 @@ public final class Observed {
           Usage usage = new Usage();
           add(usage, unreported, 1);
           add(unreported, usage, -1);
-          end(telemetry.start("stream", kind, start), scope, usage, failure);
+          new Running(telemetry.start("stream", kind, start), scope, usage).end(failure);
         }
       }
     }
-  }
-
-  private static void end(
-      Telemetry.Operation operation, Scope scope, Usage usage, @Nullable Throwable failure) {
-    Usage callers = scope.usage();
-    if (callers != null) {
-      add(callers, usage, 1);
-    }
-    operation.end(usage, failure);
   }
 
   private static void add(Usage total, Usage usage, int sign) {

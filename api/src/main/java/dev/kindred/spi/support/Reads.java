@@ -31,6 +31,16 @@ public final class Reads {
     }
   }
 
+  /** As {@link #retrying}, for a request that is safe to repeat and has no result. */
+  public static void retry(Call call, Runnable request) {
+    retrying(
+        call,
+        () -> {
+          request.run();
+          return request;
+        });
+  }
+
   /** Strongly reads one key; null if it is absent. */
   public static @Nullable Versioned<Entity> get(Backend backend, Key key, Call call) {
     return lookup(backend, List.of(key), Consistency.STRONG, call).get(key);
