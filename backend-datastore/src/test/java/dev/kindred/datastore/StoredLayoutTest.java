@@ -61,11 +61,8 @@ class StoredLayoutTest {
           .setUnindexed("lines", List.of(Entity.embedded().set("count", 2).build()))
           .build();
 
-  private static final StoreOptions SHORT_LEASE =
-      StoreOptions.defaults().catalogLease(Duration.ofMillis(100), Duration.ofSeconds(1));
-
   @AutoClose private final Fixture fixture = new Fixture(Emulators.DATASTORE);
-  private final Store store = fixture.open(Schema.of(), SHORT_LEASE);
+  private final Store store = fixture.open(Schema.of());
 
   @Test
   void writesAndReadsTheGoldenSample() throws IOException {
@@ -165,16 +162,18 @@ class StoredLayoutTest {
 
   @Test
   void anIndexBuildRewritesOnlyWhatWasStoredUnindexed() {
+    try (Fixture own = new Fixture(Emulators.DATASTORE)) {
+    own.open(Schema.of(), Fixture.BRIEF);
     String tags = "properties { key: 'tags' value { %s } }";
-    fixture.putNative(Key.of("Row", 1), tags.formatted("string_value: 'a'"));
-    fixture.putNative(
+    own.putNative(Key.of("Row", 1), tags.formatted("string_value: 'a'"));
+    own.putNative(
         Key.of("Row", 2), tags.formatted("string_value: 'a' exclude_from_indexes: true"));
-    fixture.putNative(
+    own.putNative(
         Key.of("Row", 3),
         tags.formatted(
             "array_value { values { string_value: 'b' } values { string_value: 'a' exclude_from_indexes: true } }"));
     List<Long> written = new CopyOnWriteArrayList<>();
-    fixture
+    own
         .proxy
         .on("Commit")
         .always(
@@ -186,9 +185,10 @@ class StoredLayoutTest {
               }
               return server.send(request.body());
             });
-    Store indexed = fixture.open(Schema.of(Index.on("Row").equalTo("tags")), SHORT_LEASE);
+    Store indexed = own.open(Schema.of(Index.on("Row").equalTo("tags")), Fixture.BRIEF);
     assertThat(indexed.list(Query.of("Row").eq("tags", "a"))).hasSize(3);
     assertThat(written).containsOnly(2L, 3L);
+    }
   }
 
   @ParameterizedTest

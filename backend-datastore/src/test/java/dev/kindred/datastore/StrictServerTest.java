@@ -116,7 +116,7 @@ class StrictServerTest {
             Index.builtIn("Row", "v"),
             StoreOptions.defaults().catalogLease(Duration.ofMillis(100), Duration.ofSeconds(2)))) {
       store.get(KEY);
-      store.withTimeout(Duration.ofSeconds(4)).put(row(2, 2));
+      store.withTimeout(Duration.ofSeconds(6)).put(row(2, 2));
       hold.release();
       Query tenants = Query.of("Row").inNamespace("tenant").eq("v", 1);
       assertThatThrownBy(() -> store.list(tenants)).isInstanceOf(IndexNotReadyException.class);

@@ -1,7 +1,9 @@
 package dev.kindred.spanner;
 
+import dev.kindred.testing.FaultRule;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
 import com.google.cloud.spanner.Spanner;
@@ -384,16 +386,26 @@ class RequestsTest extends OnEmulator {
             .setPrecommitToken(ByteString.copyFromUtf8("t"));
     Fault askAgain =
         Fault.answer(CommitResponse.newBuilder().setPrecommitToken(token).build().toByteArray());
-    Hold hold = Hold.request();
-    proxy.on("Commit").once(askAgain);
-    proxy.on("Commit").once(hold);
-    assertTimeoutPreemptively(
-        Duration.ofSeconds(20),
-        () ->
-            assertThatThrownBy(() -> store.withTimeout(Duration.ofSeconds(1)).put(order(1)))
-                .isInstanceOf(CommitUnknownException.class));
-    assertThat(proxy.count("Commit")).isEqualTo(2);
-    hold.release();
+    FaultRule held;
+    Duration timeout = Duration.ofMillis(100);
+    // On a slow machine the call can end before its second commit.
+    do {
+      timeout = timeout.multipliedBy(3);
+      Store hasty = store.withTimeout(timeout);
+      proxy.clearFaults();
+      proxy.on("Commit").once(askAgain);
+      held = proxy.on("Commit").always(Hold.request());
+
+      Throwable thrown =
+          assertTimeoutPreemptively(
+              timeout.plusSeconds(20), () -> catchThrowable(() -> hasty.put(order(1))));
+      assertThat(thrown).isInstanceOfAny(CommitUnknownException.class, DeadlineExceededException.class);
+      if (held.hits() > 0) {
+        assertThat(thrown).isInstanceOf(CommitUnknownException.class);
+      }
+    } while (held.hits() == 0 && timeout.toSeconds() < 20);
+
+    assertThat(held.hits()).isEqualTo(1);
   }
 
   @Test

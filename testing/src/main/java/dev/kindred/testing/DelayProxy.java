@@ -38,7 +38,7 @@ public final class DelayProxy implements AutoCloseable {
     return proxy;
   }
 
-  /** A proxy on a port, or with 0 on any, that speaks TLS to the gRPC clients which ask for it. */
+  /** A proxy on a port that speaks TLS to the gRPC clients which ask for it. */
   static DelayProxy offeringTls(URI server, int port) {
     DelayProxy proxy = new DelayProxy(server, port);
     proxy.listener.accept(

@@ -1,5 +1,8 @@
 package dev.kindred.testing;
 
+import java.util.concurrent.atomic.AtomicInteger;
+import java.security.SecureRandom;
+import java.net.BindException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -19,6 +22,12 @@ final class ServerProcess {
   static final String LOOPBACK = "127.0.0.1";
   private static final Duration START_LIMIT = Duration.ofMinutes(3);
   private static final String LOG = "server.log";
+  private static final int FIRST_PORT = 10_000;
+  private static final int PORTS = 22_000;
+
+  /** Each JVM counts from a place of its own, so that two rarely want one port at one time. */
+  private static final AtomicInteger NEXT_PORT = new AtomicInteger(new SecureRandom().nextInt(PORTS));
+
   private static final Set<ServerProcess> RUNNING = ConcurrentHashMap.newKeySet();
 
   static {
@@ -63,10 +72,21 @@ final class ServerProcess {
     }
   }
 
+  /**
+   * A port that is free, and likely to stay so while a server starts. One that the system picked
+   * could be given to another socket meanwhile, so it comes from below the range that systems use.
+   */
   static int freePort() throws IOException {
-    try (ServerSocket socket = new ServerSocket()) {
-      socket.bind(new InetSocketAddress(LOOPBACK, 0));
-      return socket.getLocalPort();
+    for (int tries = 1; ; tries++) {
+      int port = FIRST_PORT + Math.floorMod(NEXT_PORT.getAndIncrement(), PORTS);
+      try (ServerSocket socket = new ServerSocket()) {
+        socket.bind(new InetSocketAddress(LOOPBACK, port));
+        return port;
+      } catch (BindException taken) {
+        if (tries == PORTS) {
+          throw taken;
+        }
+      }
     }
   }
 

@@ -98,8 +98,7 @@ public final class TestServer implements AutoCloseable, BeforeAllCallback, Befor
         process = ServerProcess.start(launcher, inner);
         front = FaultProxy.grpc(URI.create("http://" + ServerProcess.LOOPBACK + ":" + inner));
         front.onAny().always(rules);
-        network = DelayProxy.offeringTls(front.endpoint(), port);
-        chosen = network.port();
+        network = DelayProxy.offeringTls(front.endpoint(), chosen);
       }
       port = chosen;
       return this;

@@ -1,5 +1,6 @@
 package dev.kindred.testing;
 
+import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -119,5 +120,13 @@ class TestServersTest {
       socket.getOutputStream().write((command + "\r\n").getBytes(UTF_8));
       return new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8)).readLine();
     }
+  }
+
+  /** Linux hands out ports from 32,768 on, and other systems from 49,152. */
+  @Test
+  void noSocketThatAsksForAnyPortCanTakeThatOfAStartingServer() throws IOException {
+    assertThat(List.of(ServerProcess.freePort(), ServerProcess.freePort()))
+        .doesNotHaveDuplicates()
+        .allMatch(port -> port < 32_768);
   }
 }
