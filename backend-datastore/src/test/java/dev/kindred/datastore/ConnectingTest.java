@@ -13,6 +13,8 @@ import com.google.datastore.v1.RunQueryRequest;
 import com.google.inject.Guice;
 import com.google.inject.Injector;
 import dev.kindred.CommitUnknownException;
+import dev.kindred.CompositeName;
+import dev.kindred.Entity;
 import dev.kindred.Index;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
@@ -28,6 +30,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Set;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -64,6 +67,32 @@ class ConnectingTest {
     Files.writeString(directory.resolve("index.yaml"), SchemaFiles.toIndexYaml(schema));
     // doc:end
     assertThat(directory.resolve("index.yaml")).content().contains("total", "desc");
+  }
+
+  @Test
+  void aScatteredPrefixKeepsARisingTimeOutOfEveryIndex() {
+    Store store = fixture.open(Index.builtIn("Reading", "deviceAndTime"));
+    for (int second = 0; second < 4; second++) {
+      String device = second % 2 == 0 ? "9f3a" : "9f3ab";
+      Instant at = Instant.ofEpochSecond(second);
+      // doc:start datastore-rising-put
+      store.put(
+          Entity.builder(Key.incomplete("Reading"))
+              .setUnindexed("at", at)
+              .set("deviceAndTime", CompositeName.of(device, at).toString())
+              .build());
+      // doc:end
+    }
+    String device = "9f3a";
+    // doc:start datastore-rising-query
+    Query latest =
+        Query.of("Reading")
+            .startsWith("deviceAndTime", CompositeName.of(device).toString())
+            .orderByDesc("deviceAndTime");
+    // doc:end
+    assertThat(store.list(latest))
+        .map(reading -> reading.getInstant("at").getEpochSecond())
+        .containsExactly(2L, 0L);
   }
 
   @Test

@@ -17,7 +17,6 @@ import dev.kindred.Key;
 import dev.kindred.Query;
 import dev.kindred.Schema;
 import dev.kindred.Store;
-import dev.kindred.StoreOptions;
 import dev.kindred.TransactionOptions;
 import dev.kindred.Version;
 import dev.kindred.Versioned;
@@ -163,31 +162,30 @@ class StoredLayoutTest {
   @Test
   void anIndexBuildRewritesOnlyWhatWasStoredUnindexed() {
     try (Fixture own = new Fixture(Emulators.DATASTORE)) {
-    own.open(Schema.of(), Fixture.BRIEF);
-    String tags = "properties { key: 'tags' value { %s } }";
-    own.putNative(Key.of("Row", 1), tags.formatted("string_value: 'a'"));
-    own.putNative(
-        Key.of("Row", 2), tags.formatted("string_value: 'a' exclude_from_indexes: true"));
-    own.putNative(
-        Key.of("Row", 3),
-        tags.formatted(
-            "array_value { values { string_value: 'b' } values { string_value: 'a' exclude_from_indexes: true } }"));
-    List<Long> written = new CopyOnWriteArrayList<>();
-    own
-        .proxy
-        .on("Commit")
-        .always(
-            (request, server) -> {
-              for (var mutation : CommitRequest.parseFrom(request.body()).getMutationsList()) {
-                mutation.getUpdate().getKey().getPathList().stream()
-                    .filter(element -> element.getKind().equals("Row"))
-                    .forEach(element -> written.add(element.getId()));
-              }
-              return server.send(request.body());
-            });
-    Store indexed = own.open(Schema.of(Index.on("Row").equalTo("tags")), Fixture.BRIEF);
-    assertThat(indexed.list(Query.of("Row").eq("tags", "a"))).hasSize(3);
-    assertThat(written).containsOnly(2L, 3L);
+      own.open(Schema.of(), Fixture.BRIEF);
+      String tags = "properties { key: 'tags' value { %s } }";
+      own.putNative(Key.of("Row", 1), tags.formatted("string_value: 'a'"));
+      own.putNative(
+          Key.of("Row", 2), tags.formatted("string_value: 'a' exclude_from_indexes: true"));
+      own.putNative(
+          Key.of("Row", 3),
+          tags.formatted(
+              "array_value { values { string_value: 'b' } values { string_value: 'a' exclude_from_indexes: true } }"));
+      List<Long> written = new CopyOnWriteArrayList<>();
+      own.proxy
+          .on("Commit")
+          .always(
+              (request, server) -> {
+                for (var mutation : CommitRequest.parseFrom(request.body()).getMutationsList()) {
+                  mutation.getUpdate().getKey().getPathList().stream()
+                      .filter(element -> element.getKind().equals("Row"))
+                      .forEach(element -> written.add(element.getId()));
+                }
+                return server.send(request.body());
+              });
+      Store indexed = own.open(Schema.of(Index.on("Row").equalTo("tags")), Fixture.BRIEF);
+      assertThat(indexed.list(Query.of("Row").eq("tags", "a"))).hasSize(3);
+      assertThat(written).containsOnly(2L, 3L);
     }
   }
 

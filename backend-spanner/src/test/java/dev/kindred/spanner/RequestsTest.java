@@ -1,6 +1,5 @@
 package dev.kindred.spanner;
 
-import dev.kindred.testing.FaultRule;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -40,6 +39,7 @@ import dev.kindred.spi.Mutation;
 import dev.kindred.spi.Outcome;
 import dev.kindred.spi.support.Reads;
 import dev.kindred.testing.Fault;
+import dev.kindred.testing.FaultRule;
 import dev.kindred.testing.Hold;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -399,7 +399,8 @@ class RequestsTest extends OnEmulator {
       Throwable thrown =
           assertTimeoutPreemptively(
               timeout.plusSeconds(20), () -> catchThrowable(() -> hasty.put(order(1))));
-      assertThat(thrown).isInstanceOfAny(CommitUnknownException.class, DeadlineExceededException.class);
+      assertThat(thrown)
+          .isInstanceOfAny(CommitUnknownException.class, DeadlineExceededException.class);
       if (held.hits() > 0) {
         assertThat(thrown).isInstanceOf(CommitUnknownException.class);
       }

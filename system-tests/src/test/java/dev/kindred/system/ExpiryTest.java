@@ -15,6 +15,7 @@ import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.StoreOptions;
 import dev.kindred.TransactionOptions;
+import dev.kindred.Unindexed;
 import dev.kindred.cache.CacheOptions;
 import dev.kindred.cache.CachingBackend;
 import dev.kindred.conformance.Storage;
@@ -62,7 +63,7 @@ class ExpiryTest {
           .catalogLease(Duration.ofMillis(100), Duration.ofSeconds(2));
 
   // doc:start expiry-class
-  record Session(@Id String token, String user, Instant until) {}
+  record Session(@Id String token, String user, @Unindexed Instant until) {}
 
   // doc:end
 

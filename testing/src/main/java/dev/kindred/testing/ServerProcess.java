@@ -1,21 +1,21 @@
 package dev.kindred.testing;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.security.SecureRandom;
-import java.net.BindException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.BindException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** A child process that listens on a loopback port and does not outlive this JVM. */
 final class ServerProcess {
@@ -26,7 +26,8 @@ final class ServerProcess {
   private static final int PORTS = 22_000;
 
   /** Each JVM counts from a place of its own, so that two rarely want one port at one time. */
-  private static final AtomicInteger NEXT_PORT = new AtomicInteger(new SecureRandom().nextInt(PORTS));
+  private static final AtomicInteger NEXT_PORT =
+      new AtomicInteger(new SecureRandom().nextInt(PORTS));
 
   private static final Set<ServerProcess> RUNNING = ConcurrentHashMap.newKeySet();
 
