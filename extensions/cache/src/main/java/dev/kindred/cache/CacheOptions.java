@@ -4,6 +4,7 @@ import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.StoreUrl;
+import dev.kindred.spi.support.Leases;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URLEncoder;
@@ -162,7 +163,8 @@ public final class CacheOptions {
           this::caches,
           lifetime.compareTo(staleness) < 0 ? lifetime : staleness,
           localBytes,
-          ticker);
+          ticker,
+          start -> Leases.holds(start, Long.MAX_VALUE));
     }
     Redis server = connect();
     String url =

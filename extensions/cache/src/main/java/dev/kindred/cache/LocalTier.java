@@ -3,6 +3,7 @@ package dev.kindred.cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.kindred.Key;
 import dev.kindred.spi.Call;
+import dev.kindred.spi.support.Leases;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -10,6 +11,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.function.LongPredicate;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +47,19 @@ final class LocalTier implements Tier {
   private final AtomicIntegerArray writers = new AtomicIntegerArray(STRIPES);
   private final AtomicLongArray unsettledUntil = new AtomicLongArray(STRIPES);
 
-  LocalTier(Predicate<String> kinds, Duration lifetime, long bytes, LongSupplier ticker) {
+  private final LongPredicate ranSince;
+  private volatile long clearedAt = Leases.start();
+
+  /**
+   * The predicate says whether the process has run without a break since a {@link Leases#start}.
+   */
+  LocalTier(
+      Predicate<String> kinds,
+      Duration lifetime,
+      long bytes,
+      LongSupplier ticker,
+      LongPredicate ranSince) {
+    this.ranSince = ranSince;
     this.kinds = kinds;
     this.lifetimeNanos = lifetime.toNanos();
     this.ticker = ticker;
@@ -67,6 +81,12 @@ final class LocalTier implements Tier {
 
   @Override
   public Probe read(List<Key> keys, Call call) {
+    // The ticker stands still in a snapshot of the process, whose entries may be of any age.
+    if (!ranSince.test(clearedAt)) {
+      long start = Leases.start();
+      entries.clear();
+      clearedAt = start;
+    }
     long now = now();
     Map<Key, byte[]> hits = new HashMap<>();
     Map<Key, Entry> leases = new HashMap<>();

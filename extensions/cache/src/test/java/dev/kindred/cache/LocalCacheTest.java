@@ -4,9 +4,12 @@ import static dev.kindred.cache.Node.KIND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kindred.Key;
+import dev.kindred.spi.Call;
 import dev.kindred.spi.Lookup;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -65,6 +68,25 @@ class LocalCacheTest extends TierContract {
     small.store.getAll(keys);
     small.store.getAll(keys);
     assertThat(small.cache.stats().hits()).isLessThan(50);
+  }
+
+  @Test
+  void aProcessThatIsRestoredFromASnapshotForgetsItsEntries() {
+    AtomicBoolean restored = new AtomicBoolean();
+    Tier tier =
+        new LocalTier(
+            kind -> true,
+            Duration.ofSeconds(5),
+            10_000,
+            nanos::get,
+            start -> !restored.getAndSet(false));
+    Call call = Call.within(Duration.ofMinutes(1));
+    tier.read(List.of(Node.KEY), call).fill().accept(Map.of(Node.KEY, new byte[1]));
+    assertThat(tier.read(List.of(Node.KEY), call).hits()).hasSize(1);
+
+    restored.set(true);
+
+    assertThat(tier.read(List.of(Node.KEY), call).hits()).isEmpty();
   }
 
   private void advance(int seconds) {
