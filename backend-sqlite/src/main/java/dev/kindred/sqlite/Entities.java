@@ -1,5 +1,6 @@
 package dev.kindred.sqlite;
 
+import java.util.UUID;
 import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.Version;
@@ -40,59 +41,53 @@ final class Entities {
     }
   }
 
-  /** Whether the key has the version that the mutation expects. */
-  static boolean allows(Session session, Mutation mutation) throws SQLException {
-    if (mutation.expected() == null) {
-      return true;
-    }
+  /** The row of a stored entity. */
+  record Found(long id, Version version, boolean hasEntries) {}
+
+  static @Nullable Found find(Session session, Key key) throws SQLException {
     try (ResultSet row =
-        session.query("SELECT version FROM entities" + KEY, columns(mutation.key()))) {
-      return mutation.allows(row.next() ? Version.of(Session.text(row, 1)) : null);
+        session.query(
+            "SELECT id, version, EXISTS (SELECT 1 FROM entries WHERE entity = id) FROM entities" + KEY,
+            columns(key))) {
+      return row.next()
+          ? new Found(row.getLong(1), Version.of(Session.text(row, 2)), row.getBoolean(3))
+          : null;
     }
   }
 
   /** Returns the number of entities written, as {@link #delete} does. */
-  static int put(Session session, Mutation.Put put) throws SQLException {
+  static int put(Session session, Mutation.Put put, @Nullable Found old) throws SQLException {
     Key key = put.key();
-    long id =
-        session.number(
-            """
-            INSERT INTO entities (namespace, kind, path, version, body) VALUES (?, ?, ?, ?, ?)
-            ON CONFLICT DO UPDATE SET version = excluded.version, body = excluded.body RETURNING id""",
-            key.namespace(),
-            key.kind(),
-            OrderedBytes.path(key),
-            // Random, so that no version returns after a delete or matches in another file.
-            Long.toHexString(ThreadLocalRandom.current().nextLong()),
-            EntityCodec.encode(put.entity()));
-    Entries.replace(session, id, put);
+    // Random, so that no version returns after a delete or matches in another file.
+    String version = Long.toHexString(UUID.randomUUID().getLeastSignificantBits());
+    byte[] body = EntityCodec.encode(put.entity());
+    if (old != null) {
+      session.update("UPDATE entities SET version = ?, body = ? WHERE id = ?", version, body, old.id);
+      Entries.replace(session, old.id, put, old.hasEntries);
+    } else {
+      session.update(
+          "INSERT INTO entities VALUES (NULL, ?, ?, ?, ?, ?)", Scans.with(columns(key), version, body));
+      if (!put.entries().isEmpty()) {
+        Entries.replace(session, session.number("SELECT last_insert_rowid()"), put, false);
+      }
+    }
     return 1;
   }
 
   /** Applies a put, but leaves an entity that is stored already as it is, version included. */
-  static Outcome reindex(Session session, Mutation.Put put) throws SQLException {
-    byte[] body = EntityCodec.encode(put.entity());
-    Long id = null;
-    try (ResultSet row =
-        session.query("SELECT version, body, id FROM entities" + KEY, columns(put.key()))) {
-      boolean found = row.next();
-      if (!put.allows(found ? Version.of(Session.text(row, 1)) : null)) {
-        return Outcome.conflict();
-      } else if (found && Arrays.equals(body, row.getBytes(2))) {
-        id = row.getLong(3);
-      }
+  static int reindex(Session session, Mutation.Put put, @Nullable Found old) throws SQLException {
+    String same = "SELECT body = ? FROM entities WHERE id = ?";
+    if (old == null || session.number(same, EntityCodec.encode(put.entity()), old.id) == 0) {
+      return put(session, put, old);
     }
-    if (id == null) {
-      put(session, put);
-      return Outcome.applied();
-    }
-    return Entries.replace(session, id, put) ? Outcome.applied() : Outcome.unchanged();
+    return Entries.replace(session, old.id, put, old.hasEntries) ? 1 : 0;
   }
 
-  static int delete(Session session, Key key) throws SQLException {
-    session.update(
-        "DELETE FROM entries WHERE entity = (SELECT id FROM entities" + KEY + ")", columns(key));
-    session.update("DELETE FROM entities" + KEY, columns(key));
+  static int delete(Session session, @Nullable Found old) throws SQLException {
+    if (old != null) {
+      session.update("DELETE FROM entries WHERE entity = ?", old.id);
+      session.update("DELETE FROM entities WHERE id = ?", old.id);
+    }
     return 1;
   }
 

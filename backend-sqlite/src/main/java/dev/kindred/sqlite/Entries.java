@@ -35,9 +35,9 @@ final class Entries {
    * Gives the entity in a row the entries of a put, writing only those that differ, and says
    * whether any did.
    */
-  static boolean replace(Session session, long id, Mutation put) throws SQLException {
+  static boolean replace(Session session, long id, Mutation put, boolean had) throws SQLException {
     NavigableSet<Stored> missing = of(put);
-    List<Stored> stale = read(session, id);
+    List<Stored> stale = had ? read(session, id) : new ArrayList<>();
     stale.removeIf(missing::remove);
     String namespace = put.key().namespace();
     for (Stored entry : stale) {

@@ -33,8 +33,9 @@ final class Session implements AutoCloseable {
     }
     // As a URI, no character of the file's name can be taken for an option.
     connection = (SQLiteConnection) config.createConnection("jdbc:sqlite:" + file.toUri());
-    try {
-      checkDriver(connection.libversion());
+    // Transactions are begun in SQL. Otherwise the driver would try one after every statement.
+    connection.getConnectionConfig().setAutoCommit(false);
+    try { checkDriver(connection.libversion());
     } catch (StoreException e) {
       connection.close();
       throw e;

@@ -1,5 +1,6 @@
 package dev.kindred.sqlite;
 
+import org.jspecify.annotations.Nullable;
 import dev.kindred.Entity;
 import dev.kindred.Index;
 import dev.kindred.Key;
@@ -114,8 +115,7 @@ public final class SqliteBackend implements Backend {
           }
           List<Outcome> outcomes = new ArrayList<>();
           for (List<Mutation> group : groups) {
-            outcomes.add(
-                reindex ? reindex(session, group.get(0), call) : applyGroup(session, group, call));
+            outcomes.add(applyGroup(session, group, call, reindex));
           }
           return outcomes;
         };
@@ -129,30 +129,28 @@ public final class SqliteBackend implements Backend {
     // doc:end
   }
 
-  private static Outcome reindex(Session session, Mutation put, Call call) throws SQLException {
-    Outcome outcome = Entities.reindex(session, (Mutation.Put) put);
-    call.count(0, 0, outcome.status() == Outcome.Status.APPLIED ? 1 : 0);
-    return outcome;
-  }
-
-  private static Outcome applyGroup(Session session, List<Mutation> group, Call call)
+  private static Outcome applyGroup(Session session, List<Mutation> group, Call call, boolean reindex)
       throws SQLException {
+    List<Entities.@Nullable Found> rows = new ArrayList<>();
     for (Mutation mutation : group) {
-      if (!Entities.allows(session, mutation)) {
+      Entities.Found row = Entities.find(session, mutation.key());
+      if (!mutation.allows(row == null ? null : row.version())) {
         return Outcome.conflict();
       }
+      rows.add(row);
     }
-
-    for (Mutation mutation : group) {
-      int written =
-          mutation.match(
-              put -> Entities.put(session, put),
-              delete -> Entities.delete(session, delete.key()),
+    int written = 0;
+    for (int i = 0; i < group.size(); i++) {
+      Entities.Found row = rows.get(i);
+      written +=
+          group.get(i).match(
+              put -> reindex ? Entities.reindex(session, put, row) : Entities.put(session, put, row),
+              delete -> Entities.delete(session, row),
               check -> 0,
               Mutation.Update::notOffered);
-      call.count(0, 0, written);
     }
-    return Outcome.applied();
+    call.count(0, 0, written);
+    return reindex && written == 0 ? Outcome.unchanged() : Outcome.applied();
   }
 
   @Override

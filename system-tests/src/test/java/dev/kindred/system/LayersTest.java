@@ -80,7 +80,7 @@ class LayersTest {
   void noStoredNonceComesFromThreadLocalRandom() {
     noClasses()
         .that()
-        .resideOutsideOfPackages("dev.kindred.inmemory..", "dev.kindred.sqlite..")
+        .resideOutsideOfPackage("dev.kindred.inmemory..")
         .should()
         .callMethod(ThreadLocalRandom.class, "nextLong")
         .check(MAIN);
