@@ -100,6 +100,16 @@ public interface Backend extends AutoCloseable {
   }
 
   /**
+   * As {@link #reindex}, where each entity is exactly as it was read, and only its entries in the
+   * given indexes can be missing. So a backend may add those and look at nothing else. It may
+   * answer {@link Outcome#unchanged()} in place of a conflict.
+   */
+  default List<Outcome> fill(
+      List<Mutation> mutations, List<Index> indexes, Catalog catalog, Call call) {
+    return reindex(mutations, catalog, call);
+  }
+
+  /**
    * A view on which lookups, scans, counts and kinds all see the store as it is now; empty if the
    * backend cannot give one. Nothing is written through it, and closing it leaves this backend
    * open. Once the server no longer keeps that state, its reads throw a {@link StoreException} that

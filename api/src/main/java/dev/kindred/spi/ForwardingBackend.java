@@ -8,7 +8,10 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 
-/** The base of a decorator: passes every call on to another backend. */
+/**
+ * The base of a decorator: passes every call on to another backend. Only {@link #fill} is not
+ * passed on, so that a decorator sees it as a {@link #reindex}.
+ */
 public abstract class ForwardingBackend implements Backend {
   private final Backend delegate;
 

@@ -1,6 +1,5 @@
 package dev.kindred.sqlite;
 
-import java.util.UUID;
 import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.Version;
@@ -8,12 +7,10 @@ import dev.kindred.Versioned;
 import dev.kindred.spi.EntityCodec;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.OrderedBytes;
-import dev.kindred.spi.Outcome;
 import dev.kindred.spi.SystemKeys;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.Arrays;
-import java.util.concurrent.ThreadLocalRandom;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** The SQL that reads and writes single entities. Thread-safe. */
@@ -47,7 +44,8 @@ final class Entities {
   static @Nullable Found find(Session session, Key key) throws SQLException {
     try (ResultSet row =
         session.query(
-            "SELECT id, version, EXISTS (SELECT 1 FROM entries WHERE entity = id) FROM entities" + KEY,
+            "SELECT id, version, EXISTS (SELECT 1 FROM entries WHERE entity = id) FROM entities"
+                + KEY,
             columns(key))) {
       return row.next()
           ? new Found(row.getLong(1), Version.of(Session.text(row, 2)), row.getBoolean(3))
@@ -62,11 +60,13 @@ final class Entities {
     String version = Long.toHexString(UUID.randomUUID().getLeastSignificantBits());
     byte[] body = EntityCodec.encode(put.entity());
     if (old != null) {
-      session.update("UPDATE entities SET version = ?, body = ? WHERE id = ?", version, body, old.id);
+      session.update(
+          "UPDATE entities SET version = ?, body = ? WHERE id = ?", version, body, old.id);
       Entries.replace(session, old.id, put, old.hasEntries);
     } else {
       session.update(
-          "INSERT INTO entities VALUES (NULL, ?, ?, ?, ?, ?)", Scans.with(columns(key), version, body));
+          "INSERT INTO entities VALUES (NULL, ?, ?, ?, ?, ?)",
+          Scans.with(columns(key), version, body));
       if (!put.entries().isEmpty()) {
         Entries.replace(session, session.number("SELECT last_insert_rowid()"), put, false);
       }

@@ -1,8 +1,12 @@
 package dev.kindred.sqlite;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.kindred.Index;
+import dev.kindred.Key;
 import dev.kindred.spi.IndexEntry;
 import dev.kindred.spi.Mutation;
+import dev.kindred.spi.OrderedBytes;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -59,6 +63,28 @@ final class Entries {
           entry.sole);
     }
     return !stale.isEmpty() || !missing.isEmpty();
+  }
+
+  /** Adds a put's entries if the entity has the expected version, and says whether any was new. */
+  static boolean add(Session session, Mutation.Put put) throws SQLException {
+    Key key = put.key();
+    int added = 0;
+    for (IndexEntry entry : put.entries()) {
+      added +=
+          session.update(
+              """
+              INSERT OR IGNORE INTO entries SELECT ?, namespace, ?, ?, id, ? FROM entities
+              WHERE namespace = ? AND kind = ? AND path = ? AND version = ?""",
+              entry.index().id(),
+              entry.partition(),
+              entry.position(),
+              entry.sole(),
+              key.namespace(),
+              key.kind(),
+              OrderedBytes.path(key),
+              requireNonNull(put.expected()).token());
+    }
+    return added > 0;
   }
 
   /** Whether an entry is sole shows in its neighbours; its column would cost a seek for each. */

@@ -35,7 +35,8 @@ final class Session implements AutoCloseable {
     connection = (SQLiteConnection) config.createConnection("jdbc:sqlite:" + file.toUri());
     // Transactions are begun in SQL. Otherwise the driver would try one after every statement.
     connection.getConnectionConfig().setAutoCommit(false);
-    try { checkDriver(connection.libversion());
+    try {
+      checkDriver(connection.libversion());
     } catch (StoreException e) {
       connection.close();
       throw e;

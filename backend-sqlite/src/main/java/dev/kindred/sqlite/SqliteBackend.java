@@ -1,6 +1,5 @@
 package dev.kindred.sqlite;
 
-import org.jspecify.annotations.Nullable;
 import dev.kindred.Entity;
 import dev.kindred.Index;
 import dev.kindred.Key;
@@ -31,6 +30,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A backend in one SQLite file, which {@link #prepare} creates. Thread-safe, and processes on one
@@ -89,22 +89,49 @@ public final class SqliteBackend implements Backend {
 
   @Override
   public Outcome commit(List<Mutation> mutations, Catalog catalog, Call call) {
-    return apply(List.of(mutations), catalog, call, false).get(0);
+    Step step = (session, group) -> applyGroup(session, group, false, call);
+    return apply(List.of(mutations), step, catalog, call).get(0);
   }
 
   @Override
   public List<Outcome> write(List<Mutation> mutations, Catalog catalog, Call call) {
-    return apply(mutations.stream().map(List::of).toList(), catalog, call, false);
+    return applyEach(
+        mutations, (session, one) -> applyGroup(session, one, false, call), catalog, call);
   }
 
   @Override
   public List<Outcome> reindex(List<Mutation> mutations, Catalog catalog, Call call) {
-    return apply(mutations.stream().map(List::of).toList(), catalog, call, true);
+    return applyEach(
+        mutations, (session, one) -> applyGroup(session, one, true, call), catalog, call);
+  }
+
+  @Override
+  public List<Outcome> fill(
+      List<Mutation> mutations, List<Index> indexes, Catalog catalog, Call call) {
+    Catalog added =
+        catalog.withEntries(
+            indexes.stream().flatMap(index -> catalog.entry(index).stream()).toList());
+    Step step =
+        (session, one) -> {
+          Mutation.Put put = (Mutation.Put) one.get(0);
+          boolean written = Entries.add(session, added.put(put.entity()).expecting(put.expected()));
+          call.count(0, 0, written ? 1 : 0);
+          return written ? Outcome.applied() : Outcome.unchanged();
+        };
+    return applyEach(mutations, step, catalog, call);
+  }
+
+  /** What is done with a group of mutations. */
+  private interface Step {
+    Outcome apply(Session session, List<Mutation> group) throws SQLException;
+  }
+
+  private List<Outcome> applyEach(List<Mutation> mutations, Step step, Catalog catalog, Call call) {
+    return apply(mutations.stream().map(List::of).toList(), step, catalog, call);
   }
 
   /** Applies groups, each whole or not at all, in one SQL transaction and so with one disk sync. */
-  private List<Outcome> apply(
-      List<List<Mutation>> groups, Catalog catalog, Call call, boolean reindex) {
+  private List<Outcome> apply(List<List<Mutation>> groups, Step step, Catalog catalog, Call call) {
     boolean onlyChecks = groups.stream().flatMap(List::stream).noneMatch(Mutation::writes);
     // doc:start sqlite-outcomes
     Database.Work<List<Outcome>> work =
@@ -115,7 +142,7 @@ public final class SqliteBackend implements Backend {
           }
           List<Outcome> outcomes = new ArrayList<>();
           for (List<Mutation> group : groups) {
-            outcomes.add(applyGroup(session, group, call, reindex));
+            outcomes.add(step.apply(session, group));
           }
           return outcomes;
         };
@@ -129,8 +156,8 @@ public final class SqliteBackend implements Backend {
     // doc:end
   }
 
-  private static Outcome applyGroup(Session session, List<Mutation> group, Call call, boolean reindex)
-      throws SQLException {
+  private static Outcome applyGroup(
+      Session session, List<Mutation> group, boolean reindex, Call call) throws SQLException {
     List<Entities.@Nullable Found> rows = new ArrayList<>();
     for (Mutation mutation : group) {
       Entities.Found row = Entities.find(session, mutation.key());
@@ -143,11 +170,16 @@ public final class SqliteBackend implements Backend {
     for (int i = 0; i < group.size(); i++) {
       Entities.Found row = rows.get(i);
       written +=
-          group.get(i).match(
-              put -> reindex ? Entities.reindex(session, put, row) : Entities.put(session, put, row),
-              delete -> Entities.delete(session, row),
-              check -> 0,
-              Mutation.Update::notOffered);
+          group
+              .get(i)
+              .match(
+                  put ->
+                      reindex
+                          ? Entities.reindex(session, put, row)
+                          : Entities.put(session, put, row),
+                  delete -> Entities.delete(session, row),
+                  check -> 0,
+                  Mutation.Update::notOffered);
     }
     call.count(0, 0, written);
     return reindex && written == 0 ? Outcome.unchanged() : Outcome.applied();

@@ -209,6 +209,33 @@ final class BackendTopic extends Topic {
   }
 
   @Rule
+  void fillAddsMissingEntriesButNoneOfAnEntityThatHasChanged() {
+    List<Entity> old = List.of(row(1, 1), row(2, 2), row(3, 3));
+    for (Entity entity : old) {
+      List<Mutation> bare = List.of(Catalog.EMPTY.put(entity));
+      assertThat(answered(() -> backend().commit(bare, Catalog.EMPTY, call())))
+          .isEqualTo(Status.APPLIED);
+    }
+    Catalog catalog = catalog();
+    List<Mutation> asRead =
+        old.stream()
+            .<Mutation>map(entity -> catalog.put(entity).expecting(version(entity.key())))
+            .toList();
+    given(row(2, 9));
+    store().delete(key(KIND, 3));
+
+    for (int again = 0; again < 2; again++) {
+      for (Mutation put : asRead) {
+        assertThat(
+                answered(() -> backend().fill(List.of(put), List.of(BY_N), catalog, call()).get(0)))
+            .isIn(Status.APPLIED, Status.UNCHANGED, Status.CONFLICT);
+      }
+    }
+    assertThat(read(scan(Range.Bounds.NONE), 9)).containsExactly(2L, 1L);
+    assertThat(store().list(query(KIND))).containsExactly(row(1, 1), row(2, 9));
+  }
+
+  @Rule
   void droppingAnIndexLeavesEntitiesAndOtherIndexesAlone() {
     Entity entity = entity(key(DROPPED.kind(), 1), "old", 1, "kept", 1);
     given(entity);

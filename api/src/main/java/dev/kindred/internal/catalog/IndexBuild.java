@@ -47,9 +47,9 @@ record IndexBuild(AdminContext admin) {
                     admin.kinds(each -> each.kind().equals(kind) && !seen.indexes(each).isEmpty()),
                     false,
                     admin.calls);
-            pass(runner, "fill " + kind, source, indexes);
+            pass(runner, "fill " + kind, new Reindexer(admin, source, indexes), indexes);
             if (!seen.fenced()) {
-              pass(runner, "verify " + kind, source, indexes);
+              pass(runner, "verify " + kind, new Reindexer(admin, source), indexes);
             }
             admin.updateQuietly(
                 now -> {
@@ -67,9 +67,9 @@ record IndexBuild(AdminContext admin) {
         .toList();
   }
 
-  private void pass(RangeRunner runner, String label, RangeSource source, List<Index> indexes) {
+  private void pass(RangeRunner runner, String label, Reindexer work, List<Index> indexes) {
     AdminContext.log(label + " for " + indexes);
-    BulkResult result = runner.step(label, source, new Reindexer(admin, source));
+    BulkResult result = runner.step(label, work.source(), work);
     admin.requireBuilt(indexes, result);
   }
 }

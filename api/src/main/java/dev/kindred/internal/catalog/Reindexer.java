@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.kindred.CommitUnknownException;
 import dev.kindred.ConflictException;
 import dev.kindred.Entity;
+import dev.kindred.Index;
 import dev.kindred.InvalidInputException;
 import dev.kindred.Key;
 import dev.kindred.Limits;
@@ -29,17 +30,29 @@ import dev.kindred.spi.support.Backoff;
 import dev.kindred.spi.support.EntityCheck;
 import dev.kindred.spi.support.Parts;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
-/** Gives each entity the entries that the catalog asks for, under the version that was read. */
-record Reindexer(AdminContext admin, RangeSource source) implements RangeWork {
+/**
+ * Gives each entity the entries that the catalog asks for, under the version that was read.
+ *
+ * @param added the only indexes whose entries can be missing; none if any entry may be wrong
+ */
+record Reindexer(AdminContext admin, RangeSource source, List<Index> added) implements RangeWork {
   /**
    * An entity that changes under this many attempts is being written by the application, and each
    * of those writes makes its entries.
    */
   private static final int CONFLICTS = 3;
+
+  /** One that checks every entry. */
+  Reindexer(AdminContext admin, RangeSource source) {
+    this(admin, source, List.of());
+  }
 
   @Override
   public void process(List<Versioned<Entity>> rows, Tally tally) {
@@ -64,8 +77,13 @@ record Reindexer(AdminContext admin, RangeSource source) implements RangeWork {
       List<Key> again = new ArrayList<>();
       Outcome undecided = null;
       int rewritten = 0;
+      Set<Entity> read = Collections.newSetFromMap(new IdentityHashMap<>());
+      left.forEach(row -> read.add(row.value()));
       for (List<Mutation> part : plan(left, held, tally)) {
-        List<Outcome> outcomes = reindex(part, held, call);
+        // An entity whose unindexed mark is cleared must be stored again.
+        boolean onlyAdd =
+            !added.isEmpty() && part.stream().allMatch(put -> read.contains(put.stores()));
+        List<Outcome> outcomes = reindex(part, onlyAdd, held, call);
         for (int i = 0; i < part.size(); i++) {
           Key key = part.get(i).key();
           Outcome outcome = outcomes.get(i);
@@ -120,7 +138,8 @@ record Reindexer(AdminContext admin, RangeSource source) implements RangeWork {
   }
 
   /** Gives the entities their claims, and those that have them their entries. */
-  private List<Outcome> reindex(List<Mutation> puts, CatalogLease.Held held, Call call) {
+  private List<Outcome> reindex(
+      List<Mutation> puts, boolean onlyAdd, CatalogLease.Held held, Call call) {
     Map<Key, Outcome> outcomes = new HashMap<>();
     List<Mutation> unique =
         puts.stream()
@@ -138,7 +157,13 @@ record Reindexer(AdminContext admin, RangeSource source) implements RangeWork {
     List<Outcome> indexed =
         ready.isEmpty()
             ? List.of()
-            : admin.backend.reindex(ready, held.catalog(), held.bound(call));
+            : onlyAdd
+                ? admin
+                    .scope
+                    .withExpired()
+                    .backend()
+                    .fill(ready, added, held.catalog(), held.bound(call))
+                : admin.backend.reindex(ready, held.catalog(), held.bound(call));
     for (int i = 0; i < ready.size(); i++) {
       outcomes.merge(
           ready.get(i).key(),

@@ -1,6 +1,7 @@
 package dev.kindred.internal.core;
 
 import dev.kindred.Entity;
+import dev.kindred.Index;
 import dev.kindred.Key;
 import dev.kindred.StoreException;
 import dev.kindred.Versioned;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -120,18 +122,27 @@ public final class RequiredFeatures extends ForwardingBackend {
 
   @Override
   public List<Outcome> write(List<Mutation> mutations, Catalog catalog, Call call) {
-    Outcome refused = refuse(mutations, catalog, call);
-    return refused != null
-        ? Collections.nCopies(mutations.size(), refused)
-        : delegate().write(mutations, catalog, call);
+    return unlessRefused(
+        mutations, catalog, call, () -> delegate().write(mutations, catalog, call));
   }
 
   @Override
   public List<Outcome> reindex(List<Mutation> mutations, Catalog catalog, Call call) {
+    return unlessRefused(
+        mutations, catalog, call, () -> delegate().reindex(mutations, catalog, call));
+  }
+
+  @Override
+  public List<Outcome> fill(
+      List<Mutation> mutations, List<Index> indexes, Catalog catalog, Call call) {
+    return unlessRefused(
+        mutations, catalog, call, () -> delegate().fill(mutations, indexes, catalog, call));
+  }
+
+  private List<Outcome> unlessRefused(
+      List<Mutation> mutations, Catalog catalog, Call call, Supplier<List<Outcome>> send) {
     Outcome refused = refuse(mutations, catalog, call);
-    return refused != null
-        ? Collections.nCopies(mutations.size(), refused)
-        : delegate().reindex(mutations, catalog, call);
+    return refused != null ? Collections.nCopies(mutations.size(), refused) : send.get();
   }
 
   /** The answer to mutations that may not be sent; null if they may. */
