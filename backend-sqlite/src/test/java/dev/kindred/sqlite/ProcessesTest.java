@@ -11,6 +11,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.FutureTask;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -22,7 +24,7 @@ class ProcessesTest {
   private static final int KILLED = 128 + 9;
 
   @TempDir Path folder;
-  private final List<Process> started = new ArrayList<>();
+  private final List<Process> started = new CopyOnWriteArrayList<>();
 
   @AfterEach
   void stopWriters() {
@@ -35,15 +37,11 @@ class ProcessesTest {
     List<Long> acknowledged = new ArrayList<>();
     // The first pair races to create the file; the second, to recover it.
     for (int round = 0; round < 2; round++) {
-      for (Process writer : List.of(startWriter(file), startWriter(file))) {
-        BufferedReader tickets = writer.inputReader(UTF_8);
-        for (int i = 0; i < 30; i++) {
-          acknowledged.add(Long.valueOf(tickets.readLine()));
-        }
-        writer.toHandle().destroyForcibly(); // SIGKILL, leaving its output to be read
-        assertThat(writer.waitFor()).isEqualTo(KILLED);
-        tickets.lines().map(Long::valueOf).forEach(acknowledged::add);
-      }
+      // Both are read at once, since one that ran on could keep the other from the counter.
+      FutureTask<List<Long>> other = new FutureTask<>(() -> writeUntilKilled(file));
+      new Thread(other).start();
+      acknowledged.addAll(writeUntilKilled(file));
+      acknowledged.addAll(other.get());
     }
 
     try (Store store = Store.open("sqlite:" + file, Writer.SCHEMA)) {
@@ -59,6 +57,20 @@ class ProcessesTest {
       assertThat(store.count(Query.of("Ticket"))).isEqualTo(last);
       assertThat(Writer.issue(store)).isEqualTo(last + 1);
     }
+  }
+
+  /** Kills a writer after 30 commits, and returns the numbers that it acknowledged. */
+  private List<Long> writeUntilKilled(Path file) throws Exception {
+    Process writer = startWriter(file);
+    BufferedReader tickets = writer.inputReader(UTF_8);
+    List<Long> acknowledged = new ArrayList<>();
+    for (int i = 0; i < 30; i++) {
+      acknowledged.add(Long.valueOf(tickets.readLine()));
+    }
+    writer.toHandle().destroyForcibly(); // SIGKILL, leaving its output to be read
+    assertThat(writer.waitFor()).isEqualTo(KILLED);
+    tickets.lines().map(Long::valueOf).forEach(acknowledged::add);
+    return acknowledged;
   }
 
   private Process startWriter(Path file) throws IOException {
