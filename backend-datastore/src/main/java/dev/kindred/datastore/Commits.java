@@ -147,9 +147,7 @@ final class Commits {
     } catch (RpcFailure failure) {
       return failure.beforeCommit();
     }
-    if (transaction == null) {
-      request.setSingleUseTransaction(Rpc.READ_WRITE);
-    } else {
+    if (transaction != null) {
       request.setTransaction(transaction);
     }
     headroom.addTo(request, notes);

@@ -121,16 +121,13 @@ public final class DatastoreBackend implements Backend {
   /** Datastore needs no tables. Its composite indexes are deployed from {@code index.yaml}. */
   @Override
   public void prepare(Schema schema, Call call) {
-    Reads.retrying(call, () -> reading(() -> rpc.server(call)));
+    RpcFailure.retrying(call, () -> rpc.server(call));
   }
 
   @Override
   public Lookup lookup(List<Key> keys, Consistency consistency, Call call) {
-    return reading(
-        () ->
-            keys.size() < LOOKUP_KEYS && keys.contains(SystemKeys.CATALOG)
-                ? headroom.readBeside(keys, call)
-                : rpc.entities(keys, call));
+    boolean beside = keys.size() < LOOKUP_KEYS && Headroom.isReadWith(keys);
+    return reading(() -> beside ? headroom.readBeside(keys, call) : rpc.entities(keys, call));
   }
 
   @Override
@@ -213,24 +210,21 @@ public final class DatastoreBackend implements Backend {
 
   @Override
   public Optional<Backend> snapshot(Call call) {
-    return Reads.retrying(
+    return RpcFailure.retrying(
         call,
-        () ->
-            reading(
-                () -> {
-                  if (!rpc.server(call).readsThePast()) {
-                    return Optional.empty();
-                  }
-                  LookupResponse now =
-                      rpc.lookup(List.of(SystemKeys.of("Local.KindredClock", "absent")), call);
-                  if (!now.hasReadTime()) {
-                    throw RpcFailure.incompleteReply();
-                  }
-                  return Optional.of(
-                      new Snapshot(
-                          new DatastoreBackend(connection, rpc.at(now.getReadTime()), longRuns),
-                          this));
-                }));
+        () -> {
+          if (!rpc.server(call).readsThePast()) {
+            return Optional.empty();
+          }
+          LookupResponse now =
+              rpc.lookup(List.of(SystemKeys.of("Local.KindredClock", "absent")), call);
+          if (!now.hasReadTime()) {
+            throw RpcFailure.incompleteReply();
+          }
+          return Optional.of(
+              new Snapshot(
+                  new DatastoreBackend(connection, rpc.at(now.getReadTime()), longRuns), this));
+        });
   }
 
   private static final class Snapshot extends ReadOnlyBackend {

@@ -16,7 +16,6 @@ import dev.kindred.StoreException;
 import dev.kindred.UnavailableException;
 import dev.kindred.spi.support.Probe;
 import dev.kindred.spi.support.Probe.Finding;
-import dev.kindred.spi.support.Reads;
 import dev.kindred.spi.support.Sandbox;
 import dev.kindred.spi.support.Text;
 import java.time.Instant;
@@ -125,12 +124,11 @@ record DatastoreProbes(Rpc rpc) {
         Collections.nCopies(EMBEDDED_ENTITIES, Entity.embedded().set("x", 1).build());
     Entity large = Entity.builder(box.key("embedded")).setUnindexed("list", list).build();
     // The backend would refuse it unsent.
-    CommitRequest.Builder request =
-        CommitRequest.newBuilder().setSingleUseTransaction(Rpc.READ_WRITE);
+    CommitRequest.Builder request = CommitRequest.newBuilder();
     request.addMutationsBuilder().setUpsert(new EntityEncoder(rpc.database()).entity(large));
     String entity = Text.format("An entity with %,d of them was ", EMBEDDED_ENTITIES);
     try {
-      Reads.retrying(box.call(), () -> RpcFailure.reading(() -> rpc.commit(request, box.call())));
+      RpcFailure.retrying(box.call(), () -> rpc.commit(request, box.call()));
       return Finding.learned(entity + "stored. Kindred keeps to the formula, and refuses it.");
     } catch (InvalidInputException e) {
       return Finding.learned(entity + "refused, as Kindred expects.");
@@ -172,9 +170,7 @@ record DatastoreProbes(Rpc rpc) {
             .build();
     try {
       ExplainMetrics cost =
-          Reads.retrying(
-              box.call(),
-              () -> RpcFailure.reading(() -> rpc.explain(box.namespace(), query, box.call())));
+          RpcFailure.retrying(box.call(), () -> rpc.explain(box.namespace(), query, box.call()));
       if (cost.hasExecutionStats()) {
         return Finding.learned(
             "Reads billed: " + cost.getExecutionStats().getReadOperations() + ". Usage counts 1.");
@@ -188,13 +184,11 @@ record DatastoreProbes(Rpc rpc) {
   }
 
   void forget(Sandbox box) {
-    Reads.retrying(
+    RpcFailure.retrying(
         box.call(),
-        () ->
-            RpcFailure.reading(
-                () -> {
-                  rpc.server(box.call()).afterEmptying(rpc, box.namespace(), box.call());
-                  return box;
-                }));
+        () -> {
+          rpc.server(box.call()).afterEmptying(rpc, box.namespace(), box.call());
+          return box;
+        });
   }
 }

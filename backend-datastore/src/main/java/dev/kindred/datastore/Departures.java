@@ -117,8 +117,7 @@ final class Departures {
     @Override
     public void beforeWriting(Rpc rpc, String namespace, Call call) throws RpcFailure {
       if (!ALWAYS_READ.contains(namespace) && !noted.contains(namespace)) {
-        CommitRequest.Builder request =
-            CommitRequest.newBuilder().setSingleUseTransaction(Rpc.READ_WRITE);
+        CommitRequest.Builder request = CommitRequest.newBuilder();
         request.addMutationsBuilder().getUpsertBuilder().setKey(note(rpc, namespace));
         rpc.commit(request, call);
         noted.add(namespace);
@@ -127,8 +126,7 @@ final class Departures {
 
     @Override
     public void afterEmptying(Rpc rpc, String namespace, Call call) throws RpcFailure {
-      CommitRequest.Builder request =
-          CommitRequest.newBuilder().setSingleUseTransaction(Rpc.READ_WRITE);
+      CommitRequest.Builder request = CommitRequest.newBuilder();
       request.addMutationsBuilder().setDelete(note(rpc, namespace));
       rpc.commit(request, call);
     }

@@ -60,6 +60,11 @@ final class Headroom {
     this.rpc = rpc;
   }
 
+  /** Whether a lookup of these keys should bring the record too. */
+  static boolean isReadWith(List<Key> keys) {
+    return keys.contains(SystemKeys.CATALOG) && !keys.contains(RECORD);
+  }
+
   /** Reads the record in one request with other keys, and returns what became of those. */
   Lookup readBeside(List<Key> keys, Call call) throws RpcFailure {
     long now = Leases.start();

@@ -36,8 +36,7 @@ final class MaskedWrite {
     if (notes == null) {
       return Outcome.declined();
     }
-    CommitRequest.Builder request =
-        CommitRequest.newBuilder().setSingleUseTransaction(Rpc.READ_WRITE);
+    CommitRequest.Builder request = CommitRequest.newBuilder();
     request
         .addMutationsBuilder()
         .setUpdate(new EntityEncoder(rpc.database()).entity(values))

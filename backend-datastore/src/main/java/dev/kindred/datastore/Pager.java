@@ -5,7 +5,6 @@ import com.google.datastore.v1.Query;
 import com.google.datastore.v1.QueryResultBatch;
 import com.google.protobuf.Int32Value;
 import dev.kindred.spi.Call;
-import dev.kindred.spi.support.Reads;
 import dev.kindred.spi.support.ReplySizes;
 import java.util.List;
 import java.util.function.Consumer;
@@ -74,8 +73,7 @@ final class Pager {
   void forEach(long most, Call call, Consumer<com.google.datastore.v1.Entity> action) {
     for (long left = most; left > 0 && !finished; ) {
       int limit = (int) Math.min(left, LARGEST_BATCH);
-      List<EntityResult> results =
-          Reads.retrying(call, () -> RpcFailure.reading(() -> next(limit, call)));
+      List<EntityResult> results = RpcFailure.retrying(call, () -> next(limit, call));
       results.forEach(result -> action.accept(result.getEntity()));
       left -= results.size();
     }

@@ -212,7 +212,11 @@ final class Rpc {
     return transaction;
   }
 
+  /** Commits in the transaction that the request names, or else in one of its own. */
   CommitResponse commit(CommitRequest.Builder request, Call call) throws RpcFailure {
+    if (!request.hasTransaction()) {
+      request.setSingleUseTransaction(READ_WRITE);
+    }
     request
         .setProjectId(database.project())
         .setDatabaseId(database.id())

@@ -1,5 +1,7 @@
 package dev.kindred.datastore;
 
+import dev.kindred.spi.Call;
+import dev.kindred.spi.support.Reads;
 import com.google.api.gax.rpc.AbortedException;
 import com.google.api.gax.rpc.ApiException;
 import com.google.api.gax.rpc.StatusCode.Code;
@@ -54,6 +56,11 @@ final class RpcFailure extends Exception {
     } catch (RpcFailure failure) {
       throw failure.ofRead();
     }
+  }
+
+  /** As {@link #reading}, and again after each failure that may pass. */
+  static <T> T retrying(Call call, Read<T> read) {
+    return Reads.retrying(call, () -> reading(read));
   }
 
   static RpcFailure of(Throwable cause) {

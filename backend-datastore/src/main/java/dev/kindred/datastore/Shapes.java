@@ -17,7 +17,6 @@ import dev.kindred.spi.KindName;
 import dev.kindred.spi.Range;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.Leases;
-import dev.kindred.spi.support.Reads;
 import dev.kindred.spi.support.SystemRecords;
 import dev.kindred.spi.support.Values;
 import java.time.Instant;
@@ -128,16 +127,7 @@ final class Shapes {
     Set<Shape> shapes = new HashSet<>();
     entities.forEach(entity -> addUnrecorded(entity, catalog, shapes));
     if (!shapes.isEmpty()) {
-      Reads.retrying(
-          call,
-          () ->
-              RpcFailure.reading(
-                  () ->
-                      commit(
-                          CommitRequest.newBuilder().setSingleUseTransaction(Rpc.READ_WRITE),
-                          shapes,
-                          catalog,
-                          call)));
+      RpcFailure.retrying(call, () -> commit(CommitRequest.newBuilder(), shapes, catalog, call));
     }
   }
 

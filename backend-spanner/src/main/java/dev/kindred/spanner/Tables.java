@@ -191,12 +191,9 @@ final class Tables {
       List<Mutation> deletes =
           batch.stream().map(key -> Mutation.delete(Layout.ENTRIES, key)).toList();
       Outcome outcome = transactions.run(call, tx -> deletes);
-      if (outcome.status() == Outcome.Status.APPLIED) {
+      if (outcome.appliedOrThrow()) {
         call.count(0, batch.size(), batch.size());
         start = Key.of(Iterables.getLast(batch.get(batch.size() - 1).getParts()));
-      } else if (outcome.status() == Outcome.Status.REFUSED
-          && outcome.cause() instanceof StoreException refusal) {
-        throw refusal;
       } else {
         backoff.pauseAfter(outcome.cause());
       }
