@@ -1,7 +1,5 @@
 package dev.kindred.datastore;
 
-import dev.kindred.spi.Call;
-import dev.kindred.spi.support.Reads;
 import com.google.api.gax.rpc.AbortedException;
 import com.google.api.gax.rpc.ApiException;
 import com.google.api.gax.rpc.StatusCode.Code;
@@ -11,7 +9,9 @@ import dev.kindred.InvalidInputException;
 import dev.kindred.LimitExceededException;
 import dev.kindred.StoreException;
 import dev.kindred.UnavailableException;
+import dev.kindred.spi.Call;
 import dev.kindred.spi.Outcome;
+import dev.kindred.spi.support.Reads;
 import java.net.ConnectException;
 import java.net.UnknownHostException;
 import java.util.Locale;
