@@ -20,6 +20,12 @@ public final class RateLimiter {
   /** Throttling never slows the work below this many entities a second. */
   private static final double FLOOR = 10;
 
+  /**
+   * The most seconds that throttling makes one turn take. A batch that was sized just before the
+   * pace fell would otherwise hold all others up for minutes.
+   */
+  private static final double LONGEST_TURN = 5;
+
   /** Up to so many recent retries, or this share of the requests, are chance and not throttling. */
   private static final double STRAY_RETRIES = 2;
 
@@ -105,17 +111,23 @@ public final class RateLimiter {
 
   /** Gives back the part of an acquisition that was not used. */
   public synchronized void refund(int entities) {
-    nextTurn -= (long) (entities * SECOND / perSecond());
+    nextTurn -= nanosFor(entities);
     recentEntities = Math.max(0, recentEntities - entities);
   }
 
   /** Books a turn, and returns the nanoseconds until it comes. */
   synchronized long reserve(int entities) {
-    double allowed = perSecond();
+    long turn = nanosFor(entities);
     long now = nanoTime.getAsLong();
     long wait = Math.max(0, nextTurn - now);
-    nextTurn = now + wait + (long) (entities * SECOND / allowed);
+    nextTurn = now + wait + turn;
     recentEntities += entities;
     return wait;
+  }
+
+  private long nanosFor(int entities) {
+    double throttled = Math.min(entities * SECOND / perSecond(), LONGEST_TURN * SECOND);
+    double steady = entities * SECOND / rate.after(Duration.ofNanos(nanoTime.getAsLong() - start));
+    return (long) Math.max(throttled, steady);
   }
 }

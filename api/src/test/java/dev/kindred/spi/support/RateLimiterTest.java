@@ -52,6 +52,19 @@ class RateLimiterTest {
   }
 
   @Test
+  void aBatchThatWasSizedBeforeThrottlingHoldsOthersUpOnlyForSeconds() {
+    RateLimiter limiter = limiter(Rate.unlimited());
+    int batch = limiter.batchSize(7_200);
+    Access.MODEL.count(usage, 10, 0, 0, 10);
+    assertThat(limiter.reserve(batch)).isZero();
+    assertThat(Duration.ofNanos(limiter.reserve(1))).isEqualTo(Duration.ofSeconds(5));
+
+    RateLimiter steady = limiter(Rate.perSecond(10));
+    assertThat(steady.reserve(600)).isZero();
+    assertThat(Duration.ofNanos(steady.reserve(1))).isEqualTo(Duration.ofMinutes(1));
+  }
+
+  @Test
   void strayRetriesAreNotThrottling() {
     RateLimiter limiter = limiter(Rate.unlimited());
     for (int i = 0; i < 3; i++) {
