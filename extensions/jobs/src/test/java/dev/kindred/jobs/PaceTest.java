@@ -159,25 +159,31 @@ class PaceTest {
 
   @ParameterizedTest
   @MethodSource("shapes")
-  void aRangeWhoseReadsAreSlowIsSplit(LongFunction<Key> shape) {
-    AtomicInteger reading = new AtomicInteger();
-    AtomicInteger most = new AtomicInteger();
+  void aLongRangeIsSplitAndItsPartsAreReadSideBySide(LongFunction<Key> shape) {
+    AtomicBoolean probed = new AtomicBoolean();
+    CountDownLatch readers = new CountDownLatch(4);
     Backend slow =
         new ForwardingBackend(new Remote()) {
           @Override
           public ScanResult scan(Scan scan, Call call) {
-            most.accumulateAndGet(reading.incrementAndGet(), Math::max);
-            LockSupport.parkNanos(3_000_000);
-            reading.decrementAndGet();
+            if (scan.limit() == 1) {
+              probed.set(true);
+            } else if (probed.get()) {
+              readers.countDown();
+              assertThatNoException()
+                  .isThrownBy(() -> assertThat(readers.await(1, TimeUnit.MINUTES)).isTrue());
+            }
             return super.scan(scan, call);
           }
         };
     try (Store store = Store.open(slow, Schema.of())) {
       store.putAll(
           LongStream.rangeClosed(1, 4_000).mapToObj(n -> item(n).withKey(shape.apply(n))).toList());
-      assertThat(Jobs.on(store).with(UNPACED.batchSize(10)).run(Job.delete("purge", ITEMS)))
+      // So many workers that some are idle at the split, however slow the earlier batches are.
+      BulkOptions options = UNPACED.batchSize(10).workers(32);
+      assertThat(Jobs.on(store).with(options).run(Job.delete("purge", ITEMS)))
           .hasToString("complete: 4,000 read, 4,000 deleted");
-      assertThat(most).hasValueGreaterThanOrEqualTo(4);
+      assertThat(readers.getCount()).isZero();
     }
   }
 

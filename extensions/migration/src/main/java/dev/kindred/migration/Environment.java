@@ -20,7 +20,7 @@ class Environment {
   /** Not a seeded generator: clones of one process image would all check the same gate copies. */
   private static final Random RANDOM = new SecureRandom();
 
-  private static final Workers HELPERS = new Workers("kindred-migration", 32, 0);
+  private final Workers helpers = new Workers("kindred-migration", 32, 0);
 
   long nanoTime() {
     return Leases.start();
@@ -62,13 +62,18 @@ class Environment {
 
   /** Sends requests side by side. */
   Parallel parallel() {
-    return HELPERS.parallel();
+    return helpers.parallel();
   }
 
   /** Runs a task on another thread after a delay. */
   Future<?> schedule(Duration delay, Runnable task) {
     return CompletableFuture.runAsync(
-        task, CompletableFuture.delayedExecutor(delay.toNanos(), TimeUnit.NANOSECONDS, HELPERS));
+        task, CompletableFuture.delayedExecutor(delay.toNanos(), TimeUnit.NANOSECONDS, helpers));
+  }
+
+  /** Ends the threads. */
+  void close() {
+    helpers.close();
   }
 
   /** Where bulk work keeps its checkpoints. */

@@ -115,10 +115,19 @@ record Stores(Backend source, Backend target, Environment environment, Urls urls
     records(side).writeAll(keys.stream().map(Mutation::delete).toList(), catalog, () -> call);
   }
 
+  void prepare(Side side, Schema schema, Call call) {
+    Reads.retrying(
+        call,
+        () -> {
+          on(side).prepare(schema, call);
+          return true;
+        });
+  }
+
   /** Gives the target its shard counts, which the first copy of a kind would otherwise fix. */
   void declareShards(List<KindRule> rules, Call call) {
     if (!rules.isEmpty()) {
-      target.prepare(Schema.of(rules), call);
+      prepare(Side.TARGET, Schema.of(rules), call);
     }
   }
 
@@ -135,6 +144,7 @@ record Stores(Backend source, Backend target, Environment environment, Urls urls
   }
 
   void close() {
+    environment.close();
     try {
       source.close();
     } finally {

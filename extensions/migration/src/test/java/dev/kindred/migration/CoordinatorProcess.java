@@ -18,8 +18,12 @@ import java.util.function.Predicate;
 /** Runs a move up to a given point, says so, and hangs there until it is killed. */
 final class CoordinatorProcess {
   static final String ARRIVED = "arrived";
+
+  /** However slow the machine, no step times out, and no writer aborts a cutover. */
   static final MigrationOptions OPTIONS =
       MigrationOptions.defaults()
+          .timeout(Duration.ofMinutes(2))
+          .freezeLimit(Duration.ofMinutes(10))
           .bulk(
               BulkOptions.defaults()
                   .workers(2)

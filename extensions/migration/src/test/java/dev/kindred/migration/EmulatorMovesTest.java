@@ -194,8 +194,8 @@ class EmulatorMovesTest {
         migration.backfill(ALL);
 
         Call call = Call.within(OPTIONS.timeout());
-        stores.target().prepare(sharded, call);
-        assertThatThrownBy(() -> stores.target().prepare(Schema.sharded("Item", 8), call))
+        stores.prepare(Side.TARGET, sharded, call);
+        assertThatThrownBy(() -> stores.prepare(Side.TARGET, Schema.sharded("Item", 8), call))
             .isInstanceOf(InvalidInputException.class);
       }
     }
@@ -217,7 +217,7 @@ class EmulatorMovesTest {
       assertThatThrownBy(() -> adapter.prepare(Schema.sharded("Item", 32), call))
           .hasMessageContaining("has 8 shards for good");
       adapter.prepare(Schema.sharded("Event", 32), call);
-      assertThatThrownBy(() -> stores.target().prepare(Schema.sharded("Event", 8), call))
+      assertThatThrownBy(() -> stores.prepare(Side.TARGET, Schema.sharded("Event", 8), call))
           .hasMessageContaining("has 32 shards for good");
     }
   }

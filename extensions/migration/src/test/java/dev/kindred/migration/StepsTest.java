@@ -1,5 +1,8 @@
 package dev.kindred.migration;
 
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import dev.kindred.UnavailableException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
@@ -102,6 +105,63 @@ class StepsTest extends TwoStores {
 
     assertThat(value(target, K)).isOne();
     assertThat(migration.status(ALL).pending()).isOne();
+  }
+
+  @Test
+  void closingEndsTheThreadsOfAMove() {
+    Stores stores = new Stores(new InMemoryBackend(), new InMemoryBackend(), new Environment());
+    CompletableFuture<Thread> helper = new CompletableFuture<>();
+    stores.environment().parallel().helpers().execute(() -> helper.complete(Thread.currentThread()));
+    Thread thread = helper.join();
+
+    new Migration(stores, MigrationOptions.defaults()).close();
+
+    assertThat(thread.isAlive()).isFalse();
+  }
+
+  @Test
+  void aPassingFailureToPrepareTheTargetIsRetried() {
+    AtomicBoolean failed = new AtomicBoolean();
+    Backend shaky =
+        new ForwardingBackend(targetBackend) {
+          @Override
+          public void prepare(Schema schema, Call call) {
+            if (failed.compareAndSet(false, true)) {
+              throw new UnavailableException("Internal server error", null);
+            }
+          }
+        };
+    new Migration(new Stores(sourceBackend, shaky, clock), MigrationOptions.defaults())
+        .start(KindGroup.all());
+    assertThat(failed).isTrue();
+    assertThat(phase(ALL)).isEqualTo(Phase.DUAL_WRITE);
+  }
+
+  @Test
+  void aRouteIsNotTrustedAfterTheProcessWasSuspended() {
+    prepareAll();
+    AtomicBoolean suspended = new AtomicBoolean();
+    Environment standingStill =
+        new Environment() {
+          @Override
+          long nanoTime() {
+            return 0;
+          }
+
+          @Override
+          boolean jumpedSince(long nanoTime) {
+            return suspended.get();
+          }
+        };
+    Stores stores = new Stores(sourceBackend, targetBackend, standingStill);
+    Store restored = closeLater(Store.open(new MigratingBackend(stores, false), SCHEMA));
+    assertThat(value(restored, K)).isZero();
+    migration.cutover(ALL);
+    store.put(item(K, 1));
+
+    suspended.set(true);
+
+    assertThat(value(restored, K)).isOne();
   }
 
   @Test

@@ -67,6 +67,10 @@ abstract class TwoStores {
     void sleep(Duration time) {
       skipped.addAndGet(Math.max(0, time.toNanos()));
     }
+
+    /** Other processes go on using it. */
+    @Override
+    void close() {}
   }
 
   /** A side as a client sees it that no move can refuse, such as a cloud console. */
