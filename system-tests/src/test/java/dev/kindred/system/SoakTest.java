@@ -8,6 +8,7 @@ import dev.kindred.testing.DelayProxy;
 import dev.kindred.testing.Fault;
 import dev.kindred.testing.FaultProxy;
 import dev.kindred.testing.FaultRule;
+import dev.kindred.testing.TestServers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,6 +19,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
@@ -28,8 +30,12 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Runs a {@link Soak} of each backend, side by side, with faults at the wire if it has one. */
 @EnabledOnOs(value = OS.LINUX, disabledReason = "Descriptors are read from /proc")
+@EnabledIfSystemProperty(
+    named = "soak.seconds",
+    matches = ".+",
+    disabledReason = "It is random, and long")
 class SoakTest {
-  private static final long SECONDS = Long.getLong("soak.seconds", 2);
+  private static final long SECONDS = Long.getLong("soak.seconds", 0);
   private static final Duration LIMIT = Duration.ofSeconds(SECONDS).plusMinutes(10);
   private static final Duration BETWEEN_RESETS = Duration.ofSeconds(5);
 
@@ -46,10 +52,26 @@ class SoakTest {
   @EnumSource
   @Execution(ExecutionMode.CONCURRENT)
   void nothingLeaksAndNothingIsLost(Backends backend, @TempDir Path folder) throws Exception {
+    soak(backend, folder, List.of());
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  @Execution(ExecutionMode.CONCURRENT)
+  void norWithACacheAMoveAFeedAndATally(Backends backend, @TempDir Path folder) throws Exception {
+    soak(
+        backend,
+        folder,
+        List.of(
+            "-Dsoak.target=" + Backends.SQLITE.emptyUrl(folder),
+            "-Dsoak.redis=redis://" + TestServers.redis().hostAndPort()));
+  }
+
+  private static void soak(Backends backend, Path folder, List<String> layers) throws Exception {
     String url = backend.emptyUrl(folder);
     String endpoint = Backends.serverOf(url).orElse(null);
     if (endpoint == null) {
-      soak(backend, () -> {}, "400", url);
+      run(backend, layers, () -> {}, layers.isEmpty() ? "400" : "100", url);
       return;
     }
     try (FaultProxy proxy = backend.proxyTo(endpoint);
@@ -59,7 +81,8 @@ class SoakTest {
               .on(request -> ThreadLocalRandom.current().nextInt(Soak.FAULT_ODDS) == 0)
               .always((request, upstream) -> anyFault(backend).apply(request, upstream));
       String faulty = url.replace(endpoint, "127.0.0.1:" + link.port());
-      int resets = soak(backend, link::resetConnections, "40", url, faulty);
+      int resets =
+          run(backend, layers, link::resetConnections, layers.isEmpty() ? "40" : "10", url, faulty);
       System.out.printf(
           "%s: %d faults in %d requests, %d resets%n",
           backend, faults.hits(), proxy.count(), resets);
@@ -86,7 +109,8 @@ class SoakTest {
   }
 
   /** Runs the soak's JVM to its end, and returns how often it ran {@code reset} meanwhile. */
-  private static int soak(Backends backend, Runnable reset, String rate, String... urls)
+  private static int run(
+      Backends backend, List<String> layers, Runnable reset, String rate, String... urls)
       throws IOException, InterruptedException {
     List<String> command =
         new ArrayList<>(
@@ -102,8 +126,11 @@ class SoakTest {
                 Soak.class.getName(),
                 Long.toString(SECONDS),
                 System.getProperty("soak.rate", rate)));
+    command.addAll(1, layers);
     command.addAll(List.of(urls));
-    Path log = Files.createDirectories(Path.of("target", "soak")).resolve(backend + ".txt");
+    Path log =
+        Files.createDirectories(Path.of("target", "soak"))
+            .resolve(backend + (layers.isEmpty() ? "" : "-layers") + ".txt");
     Process soak =
         new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile()).start();
     try {

@@ -69,7 +69,8 @@ record Coordinator(Stores stores, MigrationOptions options, Usage usage) {
 
   /** Creates the storage that a side lacks for the catalog. */
   void prepare(Side side, Catalog catalog) {
-    stores.prepare(side, Schema.of(catalog.entries().stream().map(Catalog.Entry::index).toList()), call());
+    stores.prepare(
+        side, Schema.of(catalog.entries().stream().map(Catalog.Entry::index).toList()), call());
   }
 
   /** What keeps the mirror from taking over the group's queries and writers. */

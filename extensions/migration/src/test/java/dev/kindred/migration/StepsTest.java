@@ -1,8 +1,5 @@
 package dev.kindred.migration;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
-import dev.kindred.UnavailableException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
@@ -20,6 +17,7 @@ import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.StoreException;
 import dev.kindred.StoreOptions;
+import dev.kindred.UnavailableException;
 import dev.kindred.Versioned;
 import dev.kindred.inmemory.InMemoryBackend;
 import dev.kindred.migration.Gate.Role;
@@ -37,6 +35,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAccumulator;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.UnaryOperator;
@@ -111,7 +111,11 @@ class StepsTest extends TwoStores {
   void closingEndsTheThreadsOfAMove() {
     Stores stores = new Stores(new InMemoryBackend(), new InMemoryBackend(), new Environment());
     CompletableFuture<Thread> helper = new CompletableFuture<>();
-    stores.environment().parallel().helpers().execute(() -> helper.complete(Thread.currentThread()));
+    stores
+        .environment()
+        .parallel()
+        .helpers()
+        .execute(() -> helper.complete(Thread.currentThread()));
     Thread thread = helper.join();
 
     new Migration(stores, MigrationOptions.defaults()).close();

@@ -47,7 +47,8 @@ public final class Soak {
 
   /**
    * Takes the seconds to run, the operations a second, a store's URL, and for a remote store its
-   * URL through a fault proxy.
+   * URL through a fault proxy. The properties {@code soak.target} and {@code soak.redis} give the
+   * URLs for {@link AllLayers}.
    */
   public static void main(String[] args) {
     GOOGLE.setLevel(Level.WARNING);
@@ -73,7 +74,7 @@ public final class Soak {
     return url.equals("mem:") ? Storage.of(Backend.open(url)) : () -> Backend.open(url);
   }
 
-  private static Faults.Fault nextFault(boolean write) {
+  static Faults.Fault nextFault(boolean write) {
     ThreadLocalRandom random = ThreadLocalRandom.current();
     if (random.nextInt(FAULT_ODDS) > 0) {
       return Faults.Fault.NONE;
@@ -87,19 +88,26 @@ public final class Soak {
   private static void run(
       Duration time, Duration interval, Storage storage, Supplier<Backend> faulty)
       throws IOException, InterruptedException, ExecutionException {
-    Supplier<Store> opener = () -> Store.open(faulty.get(), Items.SCHEMA);
-    try (Store sound = Store.open(storage.open(), Items.SCHEMA)) {
+    String target = System.getProperty("soak.target");
+    Layers layers =
+        target == null
+            ? Layers.NONE
+            : new AllLayers(faulty, target, System.getProperty("soak.redis"));
+    Supplier<Store> opener = () -> Store.open(layers.around(faulty.get(), true), layers.schema());
+    try (Store sound = Store.open(layers.around(storage.open(), false), layers.schema())) {
       sound.applySchema();
       Bank bank = new Bank(sound);
-      try (Store store = opener.get()) {
+      try (Store store = opener.get();
+          layers) {
+        layers.start(store);
         List<Worker> workers =
             IntStream.rangeClosed(1, WORKERS)
-                .mapToObj(owner -> new Worker(owner, store, opener, bank))
+                .mapToObj(owner -> new Worker(owner, store, opener, bank, layers))
                 .toList();
         together(workers, Worker::warmUp);
         List<Footprint> footprints = new ArrayList<>();
         for (int round = 1; round <= ROUNDS; round++) {
-          together(workers, worker -> worker.run(time.dividedBy(ROUNDS), interval));
+          runRound(round, workers, layers, time.dividedBy(ROUNDS), interval);
           sound.admin().deleteReceipts(Duration.ZERO, BULK).requireComplete();
           footprints.add(Footprint.now());
           System.out.printf("round %d: %s%n", round, footprints.get(round - 1));
@@ -109,12 +117,32 @@ public final class Soak {
         bank.checkBalance(sound);
         bank.checkPayments(sound);
         checkIndexes(sound);
+        layers.check(sound);
         checkGrowth("bytes of heap", footprints, Footprint::heap, HEAP_GROWTH);
-        checkGrowth("threads", footprints, footprint -> footprint.threads().size(), POOL_GROWTH);
         checkGrowth(
-            "descriptors", footprints, footprint -> footprint.descriptors().size(), POOL_GROWTH);
+            "threads",
+            footprints,
+            footprint -> footprint.threads().size(),
+            POOL_GROWTH + layers.pools());
+        checkGrowth(
+            "descriptors",
+            footprints,
+            footprint -> footprint.descriptors().size(),
+            POOL_GROWTH + layers.pools());
       }
     }
+  }
+
+  /** The load goes on for the round's time, and for as long as the layers' work takes. */
+  private static void runRound(
+      int round, List<Worker> workers, Layers layers, Duration time, Duration interval)
+      throws InterruptedException, ExecutionException {
+    FutureTask<?> step = new FutureTask<>(() -> layers.during(round), null);
+    new Thread(step, "soak-step").start();
+    do {
+      together(workers, worker -> worker.run(time, interval));
+    } while (!step.isDone());
+    step.get();
   }
 
   private static void together(List<Worker> workers, Consumer<Worker> work)

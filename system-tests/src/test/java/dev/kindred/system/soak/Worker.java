@@ -71,6 +71,7 @@ final class Worker {
   private final Store patient;
   private final Supplier<Store> opener;
   private final Bank bank;
+  private final Layers layers;
   private final Random random = new Random();
   private final Ledger ledger = new Ledger();
   private final List<Operation> mix = new ArrayList<>();
@@ -78,7 +79,8 @@ final class Worker {
   long operations;
   long failures;
 
-  Worker(int owner, Store store, Supplier<Store> opener, Bank bank) {
+  Worker(int owner, Store store, Supplier<Store> opener, Bank bank, Layers layers) {
+    this.layers = layers;
     this.owner = owner;
     this.patient = store;
     this.opener = opener;
@@ -152,12 +154,14 @@ final class Worker {
 
   private void putIfUnchanged(Store store) {
     Key key = anyKey();
+    long handOvers = layers.handOvers();
     Version version = store.getVersioned(key).map(Versioned::version).orElse(Version.ABSENT);
     long stamp = ++serial;
     try {
       write(key, stamp, () -> store.putIfUnchanged(Items.item(key, stamp), version));
     } catch (ConflictException e) {
-      if (!ledger.inDoubt(key)) {
+      boolean samePrimary = handOvers % 2 == 0 && handOvers == layers.handOvers();
+      if (samePrimary && !ledger.inDoubt(key)) {
         throw new AssertionError("A conflict on " + key + ", which nobody else wrote", e);
       }
     }
