@@ -7,6 +7,7 @@ import dev.kindred.DuplicateValueException;
 import dev.kindred.Entity;
 import dev.kindred.Id;
 import dev.kindred.Index;
+import dev.kindred.IndexNotReadyException;
 import dev.kindred.Key;
 import dev.kindred.LimitExceededException;
 import dev.kindred.Limits;
@@ -16,7 +17,9 @@ import dev.kindred.Repository;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.StoreOptions;
+import dev.kindred.Transaction;
 import dev.kindred.Unindexed;
+import dev.kindred.conformance.Storage;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.ForwardingBackend;
@@ -28,8 +31,10 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -134,6 +139,36 @@ class FeaturesTogetherTest {
     thread.start();
     while (thread.isAlive() && thread.getState() != Thread.State.TIMED_WAITING) {
       LockSupport.parkNanos(1_000_000);
+    }
+  }
+
+  record Handle(@Id long id, String name) {}
+
+  @Test
+  void aTransactionTrustsAUniqueIndexOnlyWhileItIsReady() {
+    Index unique = Index.on("Handle").equalTo("name").unique();
+    Storage storage = Storage.of(new InMemoryBackend());
+    try (Store old = Store.open(storage.open(), Schema.of());
+        Store store = Store.open(storage.open(), Schema.of(unique))) {
+      old.repository(Handle.class).put(new Handle(1, "ann"));
+      Function<Transaction, Optional<Handle>> find =
+          tx -> tx.repository(Handle.class).findUnique(Handle::name, "ann");
+      assertThatThrownBy(() -> store.transactAndGet(find))
+          .isInstanceOf(IndexNotReadyException.class);
+
+      store.applySchema();
+      assertThat(store.transactAndGet(find)).contains(new Handle(1, "ann"));
+
+      assertThatThrownBy(
+              () ->
+                  store.transact(
+                      tx -> {
+                        tx.repository(Handle.class).findUnique(Handle::name, "bob");
+                        old.admin().drop(unique);
+                        tx.put(Entity.builder(Key.of("Other", 1)).build());
+                      }))
+          .isInstanceOf(IndexNotReadyException.class);
+      assertThat(store.get(Key.of("Other", 1))).isEmpty();
     }
   }
 }
