@@ -30,7 +30,6 @@ final class Scans {
 
   private Scans() {}
 
-  // doc:start sqlite-scan
   static ScanResult scan(Session session, Scan scan) throws SQLException {
     return read(session.query(select(scan), bounds(scan)), scan);
   }
@@ -67,8 +66,6 @@ final class Scans {
     }
     return ScanResult.end(rows);
   }
-
-  // doc:end
 
   /** Each form reads one of SQLite's indexes in order, and a body only if the scan needs it. */
   private static String select(Scan scan) {
