@@ -178,6 +178,7 @@ final class StepRun {
         if (++failed == ATTEMPTS) {
           throw e;
         }
+        // What is left of the slot may be a single batch by now.
         trail = new Ranges.Trail(trail.size());
         trail.size().shrink();
       }

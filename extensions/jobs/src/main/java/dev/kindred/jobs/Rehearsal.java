@@ -7,6 +7,7 @@ import dev.kindred.Versioned;
 import dev.kindred.Write;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Mutation;
+import dev.kindred.spi.Traits;
 import dev.kindred.spi.bulk.RangeWork;
 import dev.kindred.spi.bulk.Tally;
 import java.util.List;
@@ -21,13 +22,14 @@ final class Rehearsal implements RangeWork {
   private final JobPlan plan;
   private final Action action;
   private final Catalog catalog;
+  private final Traits traits;
 
   Rehearsal(JobPlan plan) {
-
     this.plan = plan;
     this.action =
         plan.action() instanceof Action.Visit ? new Action.Visit(entity -> {}) : plan.action();
     this.catalog = plan.target().admin().toolkit().catalog();
+    this.traits = plan.target().admin().toolkit().traits();
   }
 
   @Override
@@ -40,6 +42,7 @@ final class Rehearsal implements RangeWork {
       Entity written = write.entity();
       try {
         Mutation put = catalog.put(written == null ? row.value() : written);
+        traits.checkOwnLimits(put, catalog);
         tally.add(UNITS, put.bytes() / UNIT_BYTES + 1L + put.entries().size());
       } catch (InvalidInputException e) {
         if (written != null) {

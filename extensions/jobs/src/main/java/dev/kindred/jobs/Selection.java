@@ -113,7 +113,7 @@ sealed interface Selection {
       Query plain = Queries.withoutPredicates(query);
       try {
         other.list(plain.keysOnly().limit(1));
-      } catch (MissingIndexException | IndexNotReadyException e) {
+      } catch (MissingIndexException | IndexNotReadyException | InvalidQueryException noIndex) {
         plain = Query.of(query.kind()).inNamespace(query.namespace());
       }
       return new QuerySource(other, plain, false);

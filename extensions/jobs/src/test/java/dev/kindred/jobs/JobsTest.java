@@ -14,14 +14,18 @@ import dev.kindred.Index;
 import dev.kindred.InvalidInputException;
 import dev.kindred.InvalidQueryException;
 import dev.kindred.Key;
+import dev.kindred.LimitExceededException;
 import dev.kindred.MissingIndexException;
 import dev.kindred.Query;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.TransactionOptions;
+import dev.kindred.inmemory.InMemoryBackend;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Catalog;
+import dev.kindred.spi.ForwardingBackend;
 import dev.kindred.spi.SystemKeys;
+import dev.kindred.spi.Traits;
 import dev.kindred.spi.support.Claims;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -60,6 +64,27 @@ class JobsTest {
   @AfterEach
   void close() {
     store.close();
+  }
+
+  @Test
+  void aDryRunNamesWhatOnlyItsTargetWouldRefuse() {
+    Key large = Key.of("Item", 2);
+    Backend narrow =
+        new ForwardingBackend(new InMemoryBackend()) {
+          @Override
+          public Traits traits() {
+            return super.traits()
+                .ownLimits(
+                    (put, catalog) ->
+                        put.key().equals(large) ? new LimitExceededException("too large") : null);
+          }
+        };
+    try (Store source = Fixtures.filled(new InMemoryBackend(), Schema.of(), 3);
+        Store target = Store.open(narrow, Schema.of())) {
+      DryRun preview = Jobs.on(source).dryRun(Job.copy("copy", Fixtures.ITEMS, target));
+      assertThat(preview.result().failures())
+          .containsExactly(new BulkResult.Failure(large, "too large"));
+    }
   }
 
   @Test
