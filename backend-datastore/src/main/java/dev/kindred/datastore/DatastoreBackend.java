@@ -256,7 +256,7 @@ public final class DatastoreBackend implements Backend {
    */
   @Override
   public long sweep(Catalog catalog, Call call) {
-    new UpgradeScan(this, shapes, catalog, call).runIfDue();
+    new UpgradeScan(this, shapes, headroom, catalog, call).runIfDue();
     return 0;
   }
 

@@ -10,6 +10,7 @@ import dev.kindred.Limits;
 import dev.kindred.Versioned;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
+import dev.kindred.spi.KindName;
 import dev.kindred.spi.Lookup;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.SystemKeys;
@@ -39,7 +40,7 @@ final class Headroom {
   /** The most that a patch may set: the longest indexable value, with its key and name. */
   static final int PATCH_BYTES = Limits.INDEXABLE_BYTES + 500;
 
-  private static final int LARGE_BYTES = Limits.ENTITY_BYTES / 2;
+  static final int LARGE_BYTES = Limits.ENTITY_BYTES / 2;
 
   /** The names of one kind. Processes that add some at the same time have room for 250. */
   private static final int NAMES = 100;
@@ -85,6 +86,8 @@ final class Headroom {
   Optional<Set<String>> notesForPatch(Entity values, Catalog catalog, Call call) throws RpcFailure {
     if (values.size() == 0 || isOwn(values.key())) {
       return Optional.of(Set.of());
+    } else if (catalog.era() != Catalog.Era.CURRENT) {
+      return Optional.empty(); // The first release keeps no notes.
     } else if (!isFresh(catalog)) {
       readBeside(List.of(), call);
     }
@@ -114,6 +117,18 @@ final class Headroom {
   void addNoteFor(Mutation.Put put, Set<String> into) {
     if (put.bytes() > LARGE_BYTES && !isOwn(put.key()) && !notes.contains(note(put.key().kind()))) {
       into.add(note(put.key().kind()));
+    }
+  }
+
+  /** Notes, in a commit of its own, that a kind may hold large entities. Safe to repeat. */
+  void noteLarge(KindName kind, Call call) {
+    Set<String> added = Set.of(note(kind.kind()));
+    if (!notes.containsAll(added)
+        && RpcFailure.retrying(call, () -> rpc.server(call)).honoursMasks()) {
+      CommitRequest.Builder request = CommitRequest.newBuilder();
+      addTo(request, added);
+      RpcFailure.retrying(call, () -> rpc.commit(request, call));
+      stored(added);
     }
   }
 

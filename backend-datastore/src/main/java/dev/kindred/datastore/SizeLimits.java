@@ -94,7 +94,8 @@ final class SizeLimits {
         Collections.max(entity.names(), Comparator.comparingLong(name -> size(entity.get(name)))));
   }
 
-  private static long size(@Nullable Object value) {
+  /** What Datastore counts for a value or an entity. */
+  static long size(@Nullable Object value) {
     if (value instanceof String text) {
       return Text.utf8Length(text) + 1L;
     } else if (value instanceof Blob blob) {

@@ -20,10 +20,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Records the {@link Shapes} of what the first release stored, one indexed kind after another. It
- * stores its place after each batch, and goes on from there unless the catalog has changed.
+ * Records the {@link Shapes} and the {@link Headroom} of what the first release stored, one indexed
+ * kind after another. It stores its place after each batch, and goes on from there unless the
+ * catalog has changed.
  */
-record UpgradeScan(Backend backend, Shapes shapes, Catalog catalog, Call call) {
+record UpgradeScan(Backend backend, Shapes shapes, Headroom headroom, Catalog catalog, Call call) {
   private static final Key PROGRESS = SystemKeys.of("Local.KindredUpgrade", "shapes");
   private static final long FORMAT = 1;
 
@@ -50,7 +51,9 @@ record UpgradeScan(Backend backend, Shapes shapes, Catalog catalog, Call call) {
       after = saved.get("after") instanceof Blob position ? position.toByteArray() : null;
     }
     for (KindName kind : backend.kinds(call).stream().filter(this::isKept).sorted(ORDER).toList()) {
-      if (ORDER.compare(kind, reached) > 0) {
+      if (catalog.indexes(kind).isEmpty()) {
+        noteUnread(kind);
+      } else if (ORDER.compare(kind, reached) > 0) {
         scan(kind, null);
       } else if (kind.equals(reached) && after != null) {
         scan(kind, after);
@@ -59,8 +62,16 @@ record UpgradeScan(Backend backend, Shapes shapes, Catalog catalog, Call call) {
     write(Mutation.delete(PROGRESS));
   }
 
+  /** Other clients keep no records, so none of a shared kind would stay true. */
   private boolean isKept(KindName kind) {
-    return !catalog.indexes(kind).isEmpty() && !catalog.shared().contains(kind.kind());
+    return !catalog.shared().contains(kind.kind());
+  }
+
+  /** A kind without an index is not worth reading, so it is taken to hold large entities. */
+  private void noteUnread(KindName kind) {
+    if (!kind.namespace().equals(SystemKeys.NAMESPACE)) {
+      headroom.noteLarge(kind, call);
+    }
   }
 
   private void scan(KindName kind, byte @Nullable [] start) {
@@ -68,7 +79,11 @@ record UpgradeScan(Backend backend, Shapes shapes, Catalog catalog, Call call) {
     do {
       Scan scan = Range.ofKeys(kind).scan().batch(after, Pager.LARGEST_BATCH);
       ScanResult batch = Reads.retrying(call, () -> backend.scan(scan, call));
-      shapes.record(batch.rows().stream().map(Row::entity).toList(), catalog, call);
+      List<Entity> entities = batch.rows().stream().map(Row::entity).toList();
+      shapes.record(entities, catalog, call);
+      if (entities.stream().anyMatch(entity -> SizeLimits.size(entity) > Headroom.LARGE_BYTES)) {
+        headroom.noteLarge(kind, call);
+      }
       after = batch.resumeAfter();
       save(kind, after);
       call.pace(batch.rows().size());

@@ -24,6 +24,8 @@ import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.KindName;
+import dev.kindred.spi.Mutation;
+import dev.kindred.spi.Outcome;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.Reads;
 import dev.kindred.spi.support.SystemRecords;
@@ -207,6 +209,34 @@ class NativeShortcutsTest {
               SystemKeys.CATALOG,
               stored -> Catalog.fromEntity(stored).withEra(Catalog.Era.RELEASED).next().toEntity(),
               Call.within(Duration.ofMinutes(1)));
+    }
+  }
+
+  @Test
+  void noPatchTakesAnEntityOfTheFirstReleasePastTheLimit() {
+    Schema schema = Schema.of(SCHEMA, Index.builtIn("Small", "v"));
+    fixture.open(schema, Fixture.BRIEF);
+    makeReleased();
+    List<Key> large = List.of(KEY, Key.of("Unindexed", 1));
+    Key small = Key.of("Small", 1);
+    fixture.putNative(Entity.builder(small).build());
+    for (Key key : large) {
+      fixture.putNative(Entity.builder(key).setUnindexed("bytes", new byte[999_900]).build());
+    }
+
+    Catalog current = Catalog.EMPTY.withTimes(Duration.ofHours(1), Duration.ofHours(1));
+
+    assertThat(patchUnread(small, current.withEra(Catalog.Era.RELEASED)))
+        .isEqualTo(Outcome.declined());
+    fixture.open(schema, Fixture.BRIEF).admin().upgrade();
+    assertThat(large).map(key -> patchUnread(key, current)).containsOnly(Outcome.declined());
+    assertThat(patchUnread(small, current)).isEqualTo(Outcome.applied());
+  }
+
+  private Outcome patchUnread(Key key, Catalog catalog) {
+    try (Backend backend = Backend.open(fixture.url())) {
+      Mutation patch = new Mutation.Update(Patch.of(key).set("note", "x"));
+      return backend.commit(List.of(patch), catalog, Call.within(Duration.ofMinutes(1)));
     }
   }
 

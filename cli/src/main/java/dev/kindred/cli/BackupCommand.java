@@ -62,7 +62,7 @@ final class BackupCommand extends Action {
               + Terminal.entities(oversized)
               + " past Kindred's limits:\n"
               + example
-              + "\nAnother client can take an entity there, and on Datastore so can a patch of one that it wrote. Patch or put each back within the limits, and back up again.");
+              + "\nAnother client can take an entity there, and on Datastore in rare cases a patch. Patch or put each back within the limits, and back up again.");
     }
     return Exit.OK;
   }
