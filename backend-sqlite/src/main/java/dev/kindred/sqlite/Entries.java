@@ -1,5 +1,6 @@
 package dev.kindred.sqlite;
 
+import static java.nio.ByteBuffer.wrap;
 import static java.util.Objects.requireNonNull;
 
 import dev.kindred.Index;
@@ -7,29 +8,19 @@ import dev.kindred.Key;
 import dev.kindred.spi.IndexEntry;
 import dev.kindred.spi.Mutation;
 import dev.kindred.spi.OrderedBytes;
+import java.nio.ByteBuffer;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.NavigableSet;
-import java.util.TreeSet;
+import java.util.Set;
 
 /** The SQL that keeps index entries. */
 final class Entries {
-  @SuppressWarnings("ArrayRecordComponent")
-  private record Stored(String index, byte[] partition, byte[] position, boolean sole)
-      implements Comparable<Stored> {
+  private record Stored(String index, ByteBuffer partition, ByteBuffer position, boolean sole) {
     Stored(IndexEntry entry) {
-      this(entry.index().id(), entry.partition(), entry.position(), entry.sole());
-    }
-
-    @Override
-    public int compareTo(Stored other) {
-      int order = index.compareTo(other.index);
-      order = order != 0 ? order : Arrays.compare(partition, other.partition);
-      order = order != 0 ? order : Arrays.compare(position, other.position);
-      return order != 0 ? order : Boolean.compare(sole, other.sole);
+      this(entry.index().id(), wrap(entry.partition()), wrap(entry.position()), entry.sole());
     }
   }
 
@@ -37,10 +28,11 @@ final class Entries {
 
   /**
    * Gives the entity in a row the entries of a put, writing only those that differ, and says
-   * whether any did.
+   * whether any did. A row that {@code had} none is not searched for them.
    */
   static boolean replace(Session session, long id, Mutation put, boolean had) throws SQLException {
-    NavigableSet<Stored> missing = of(put);
+    Set<Stored> missing = new LinkedHashSet<>();
+    put.entries().forEach(entry -> missing.add(new Stored(entry)));
     List<Stored> stale = had ? read(session, id) : new ArrayList<>();
     stale.removeIf(missing::remove);
     String namespace = put.key().namespace();
@@ -49,16 +41,16 @@ final class Entries {
           "DELETE FROM entries WHERE index_id = ? AND namespace = ? AND part = ? AND position = ?",
           entry.index,
           namespace,
-          entry.partition,
-          entry.position);
+          entry.partition.array(),
+          entry.position.array());
     }
     for (Stored entry : missing) {
       session.update(
           "INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?)",
           entry.index,
           namespace,
-          entry.partition,
-          entry.position,
+          entry.partition.array(),
+          entry.position.array(),
           id,
           entry.sole);
     }
@@ -96,22 +88,16 @@ final class Entries {
             id)) {
       while (row.next()) {
         String index = Session.text(row, 1);
-        byte[] partition = row.getBytes(2);
+        ByteBuffer partition = wrap(row.getBytes(2));
         Stored last = entries.isEmpty() ? null : entries.get(entries.size() - 1);
         boolean sole = true;
-        if (last != null && last.index.equals(index) && Arrays.equals(last.partition, partition)) {
+        if (last != null && last.index.equals(index) && last.partition.equals(partition)) {
           entries.set(entries.size() - 1, new Stored(index, partition, last.position, false));
           sole = false;
         }
-        entries.add(new Stored(index, partition, row.getBytes(3), sole));
+        entries.add(new Stored(index, partition, wrap(row.getBytes(3)), sole));
       }
     }
-    return entries;
-  }
-
-  private static NavigableSet<Stored> of(Mutation put) {
-    NavigableSet<Stored> entries = new TreeSet<>();
-    put.entries().forEach(entry -> entries.add(new Stored(entry)));
     return entries;
   }
 
