@@ -69,6 +69,13 @@ class QueryCostTest {
   }
 
   @Test
+  void aUnionDoesNotReadAWholePageFromEachBranch() {
+    assertThat(metered.page(ALL.unionOver("even", List.of(true, false)), 100).items())
+        .isEqualTo(store.list(ALL.limit(100)));
+    assertThat(usage.reads()).isLessThan(160);
+  }
+
+  @Test
   void aLongOffsetGivesWholeEntities() {
     Query late = ALL.orderBy("tenth").offset(299);
     assertThat(store.list(late.limit(2))).containsExactly(item(3_000), item(1));

@@ -9,6 +9,7 @@ final class BatchSizes {
   /** The first batch of a query that has no limit. */
   private static final int OPEN_ENDED = 250;
 
+  private final boolean roundTrips;
   private final boolean distinct;
   private final int branches;
   private final long wanted;
@@ -18,7 +19,8 @@ final class BatchSizes {
   private long given;
 
   /** {@code wanted} is {@link Long#MAX_VALUE} if the caller may take all results. */
-  BatchSizes(Plan plan, long wanted) {
+  BatchSizes(Plan plan, long wanted, boolean roundTrips) {
+    this.roundTrips = roundTrips;
     this.distinct = plan.isDistinct();
     this.branches = plan.branches().size();
     this.wanted = wanted;
@@ -64,9 +66,9 @@ final class BatchSizes {
 
   /**
    * A union reads at most three times the page, and one more row for each branch. Up to three
-   * branches can each have a whole page.
+   * branches can each have a whole page, where that saves round trips.
    */
   private boolean isRationed() {
-    return branches > 3 && wanted <= Integer.MAX_VALUE;
+    return branches > (roundTrips ? 3 : 1) && wanted <= Integer.MAX_VALUE;
   }
 }

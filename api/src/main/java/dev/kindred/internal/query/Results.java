@@ -53,7 +53,7 @@ final class Results {
   Results(Reading reading, byte @Nullable [] after, long wanted) {
     this.plan = reading.plan();
     this.reading = reading;
-    this.sizes = new BatchSizes(plan, wanted);
+    this.sizes = new BatchSizes(plan, wanted, reading.helpers() != null);
     this.projection = plan.query().projection().map(Projection::new).orElse(null);
     this.heads =
         new PriorityQueue<>(
