@@ -30,6 +30,7 @@ final class Entries {
    * Gives the entity in a row the entries of a put, writing only those that differ, and says
    * whether any did. A row that {@code had} none is not searched for them.
    */
+  @SuppressWarnings("ByteBufferBackingArray") // each wraps a whole array
   static boolean replace(Session session, long id, Mutation put, boolean had) throws SQLException {
     Set<Stored> missing = new LinkedHashSet<>();
     put.entries().forEach(entry -> missing.add(new Stored(entry)));

@@ -17,6 +17,7 @@ import dev.kindred.internal.core.CatalogLease;
 import dev.kindred.internal.write.Batch;
 import dev.kindred.internal.write.Reclaimer;
 import dev.kindred.internal.write.UniqueValues;
+import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.Catalog;
 import dev.kindred.spi.KindName;
@@ -154,16 +155,14 @@ record Reindexer(AdminContext admin, RangeSource source, List<Index> added) impl
                     !outcomes.containsKey(put.key())
                         || isDone(requireNonNull(outcomes.get(put.key()))))
             .toList();
-    List<Outcome> indexed =
-        ready.isEmpty()
-            ? List.of()
-            : onlyAdd
-                ? admin
-                    .scope
-                    .withExpired()
-                    .backend()
-                    .fill(ready, added, held.catalog(), held.bound(call))
-                : admin.backend.reindex(ready, held.catalog(), held.bound(call));
+    List<Outcome> indexed = List.of();
+    if (!ready.isEmpty()) {
+      Backend backend = admin.scope.withExpired().backend();
+      indexed =
+          onlyAdd
+              ? backend.fill(ready, added, held.catalog(), held.bound(call))
+              : backend.reindex(ready, held.catalog(), held.bound(call));
+    }
     for (int i = 0; i < ready.size(); i++) {
       outcomes.merge(
           ready.get(i).key(),
