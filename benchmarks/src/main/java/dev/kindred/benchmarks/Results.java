@@ -19,8 +19,6 @@ import java.util.List;
  * ratio wanted: "at most 3x their time" is a target of 1/3.
  */
 public final class Results {
-  /** The target of a row that is only reported. */
-  public static final double NO_TARGET = 0;
 
   private static final MathContext DIGITS = new MathContext(4);
   private static final String LINE = "%-44s %-26s %11s %11s %-9s %8s %7s %s";
@@ -68,8 +66,8 @@ public final class Results {
     if (!Double.isFinite(ratio) || ratio <= 0) {
       throw new IllegalArgumentException(name + " has no ratio: " + ours + " against " + theirs);
     }
-    String wanted = target == NO_TARGET ? "" : text(target);
-    rows.add(new Row(suite, name, peer, text(ours), text(theirs), unit, text(ratio), wanted));
+
+    rows.add(new Row(suite, name, peer, text(ours), text(theirs), unit, text(ratio), text(target)));
   }
 
   String table() {

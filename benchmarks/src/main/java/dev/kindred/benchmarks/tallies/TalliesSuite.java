@@ -7,11 +7,11 @@ import dev.kindred.Query;
 import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.Usage;
+import dev.kindred.benchmarks.Calls;
 import dev.kindred.benchmarks.Results;
 import dev.kindred.benchmarks.Selection;
 import dev.kindred.benchmarks.Suite;
 import dev.kindred.benchmarks.TempFolder;
-import dev.kindred.benchmarks.WallClock;
 import dev.kindred.benchmarks.dynamodb.EnhancedOrders;
 import dev.kindred.benchmarks.orders.Order;
 import dev.kindred.benchmarks.orders.OrderBean;
@@ -69,17 +69,20 @@ public final class TalliesSuite implements Suite {
       try (PreparedStatement sum =
           sql.prepareStatement("SELECT SUM(total) FROM orders WHERE status = ?")) {
         sum.setString(1, STATUS);
-        results.add(
+        Calls.Call ours = random -> expect(total, tallied.sum(ALL, "total").longValue());
+        Calls.Call theirs =
+            random -> {
+              try (ResultSet row = sum.executeQuery()) {
+                return expect(total, row.next() ? row.getLong(1) : 0);
+              }
+            };
+        List<Double> micros = Calls.micros(List.of(ours, theirs));
+        results.lowerIsBetter(
             "SQLite: sum of 100,000",
             "SELECT SUM, covering index",
-            new WallClock(300, 100)
-                .compare(
-                    () -> expect(total, tallied.sum(ALL, "total").longValue()),
-                    () -> {
-                      try (ResultSet row = sum.executeQuery()) {
-                        expect(total, row.next() ? row.getLong(1) : 0);
-                      }
-                    }),
+            micros.get(0),
+            micros.get(1),
+            "us",
             20);
       }
     }
@@ -158,9 +161,10 @@ public final class TalliesSuite implements Suite {
     return (double) (usage.reads() + usage.writes());
   }
 
-  private static void expect(long expected, long found) {
+  private static long expect(long expected, long found) {
     if (found != expected) {
       throw new IllegalStateException("Expected " + expected + ", not " + found);
     }
+    return found;
   }
 }
