@@ -25,9 +25,9 @@ import software.amazon.awssdk.enhanced.dynamodb.TableSchema;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 
 /**
- * Programs that open a store, get one order as an object, and halt. Each takes the store's address,
- * and with a second argument first creates the store and the order. Each is a class of its own, so
- * that it loads no other library.
+ * Programs that open a store, get one order as an object, print whether it was there, and halt.
+ * Each takes the store's address, and with a second argument first creates the store and the order.
+ * Each is a class of its own, so that it loads no other library.
  */
 final class FirstGet {
   private static final long ID = 7;
@@ -36,6 +36,7 @@ final class FirstGet {
 
   /** Leaves closing out, which some libraries take long over. */
   private static void end(boolean found) {
+    System.out.println(found);
     Runtime.getRuntime().halt(found ? 0 : 1);
   }
 

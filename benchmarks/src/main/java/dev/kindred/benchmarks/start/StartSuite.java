@@ -7,7 +7,10 @@ import dev.kindred.benchmarks.Suite;
 import dev.kindred.benchmarks.TempFolder;
 import dev.kindred.benchmarks.WallClock;
 import dev.kindred.testing.TestServers;
+import java.io.BufferedReader;
 import java.io.File;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -27,18 +30,25 @@ public final class StartSuite implements Suite {
 
   private record Program(String name, Class<?> main, String address, double target) {}
 
+  private Path folder;
+
   @Override
   public void run(Results results) throws Exception {
+    try (TempFolder temporary = new TempFolder()) {
+      folder = temporary.path();
+      compareAll(results);
+    }
+  }
+
+  private void compareAll(Results results) throws Exception {
     if (Selection.wants("sqlite")) {
-      try (TempFolder folder = new TempFolder()) {
-        compare(
-            results,
-            "SQLite",
-            "sqlite:" + folder.file("kindred"),
-            new Program("JDBC", FirstGet.Jdbc.class, folder.file("plain").toString(), 0.5),
-            new Program("Xodus", FirstGet.Xodus.class, folder.file("xodus").toString(), LEVEL),
-            new Program("ScalarDB", FirstGet.Scalar.class, folder.path().toString(), LEVEL));
-      }
+      compare(
+          results,
+          "SQLite",
+          "sqlite:" + folder.resolve("kindred"),
+          new Program("JDBC", FirstGet.Jdbc.class, folder.resolve("plain").toString(), 0.5),
+          new Program("Xodus", FirstGet.Xodus.class, folder.resolve("xodus").toString(), LEVEL),
+          new Program("ScalarDB", FirstGet.Scalar.class, folder.toString(), LEVEL));
     }
     if (Selection.wants("datastore")) {
       String port = String.valueOf(TestServers.datastore().endpoint().getPort());
@@ -58,7 +68,7 @@ public final class StartSuite implements Suite {
     }
   }
 
-  private static void compare(Results results, String backend, String url, Program... peers)
+  private void compare(Results results, String backend, String url, Program... peers)
       throws Exception {
     String scheme = url.substring(0, url.indexOf(':'));
     String strangers = STRANGERS + "|backend-(?!" + scheme + ")";
@@ -80,20 +90,34 @@ public final class StartSuite implements Suite {
   }
 
   /** Creates a program's store, and cuts its class path down to the jars that it loads from. */
-  private static WallClock.Work prepare(Class<?> main, String address, String strangers)
-      throws Exception {
+  private WallClock.Work prepare(Class<?> main, String address, String strangers) throws Exception {
     Pattern unwanted = Pattern.compile(strangers);
     List<String> all = CLASS_PATH.stream().filter(unwanted.asPredicate().negate()).toList();
-    java(all, main.getName(), address, "create");
-    String loaded = java(all, "-verbose:class", main.getName(), address);
+    Processes.output(java(all, main.getName(), address, "create"));
+    String loaded = Processes.output(java(all, "-verbose:class", main.getName(), address));
     List<String> used = all.stream().filter(loaded::contains).toList();
-    return () -> java(used, main.getName(), address);
+    return () -> awaitAnswer(java(used, main.getName(), address));
   }
 
-  private static String java(List<String> classPath, String... arguments) throws Exception {
+  /** The exit is not timed: a JVM waits up to 300 ms there for threads that are in native code. */
+  private static void awaitAnswer(ProcessBuilder program) throws Exception {
+    Process process = program.redirectError(ProcessBuilder.Redirect.DISCARD).start();
+    try (BufferedReader out = process.inputReader(StandardCharsets.UTF_8)) {
+      if (!"true".equals(out.readLine())) {
+        throw new IllegalStateException(program.command() + " did not find its order");
+      }
+    } finally {
+      process.destroyForcibly().waitFor();
+    }
+  }
+
+  /** A program that halts leaves its unpacked native libraries, so they go into the folder. */
+  private ProcessBuilder java(List<String> classPath, String... arguments) {
     ProcessBuilder java =
-        Processes.java(List.of("-cp", String.join(File.pathSeparator, classPath)));
+        Processes.java(
+            List.of(
+                "-Djava.io.tmpdir=" + folder, "-cp", String.join(File.pathSeparator, classPath)));
     java.command().addAll(List.of(arguments));
-    return Processes.output(java);
+    return java;
   }
 }
