@@ -6,6 +6,7 @@ import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.ValueType;
 import dev.kindred.spi.EntityJson;
+import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.Text;
 import dev.kindred.spi.support.ViewColumns;
 import java.util.HashSet;
@@ -110,8 +111,8 @@ public final class PostgresqlView {
     // table.
     String start = HexFormat.of().formatHex(Layout.kind(kind).getBytes(UTF_8));
     String quoted = Tables.quoted(schema);
-    return "CREATE OR REPLACE VIEW %s.\"%s\" AS SELECT\n  %s\nFROM %s.entities e\nWHERE e.id > E'\\\\x%s00' AND e.id < E'\\\\x%s01'"
-        .formatted(quoted, name, list, quoted, start, start);
+    return "CREATE OR REPLACE VIEW %s.\"%s\" AS SELECT\n  %s\nFROM %s.entities e\nWHERE e.id > E'\\\\x%s00' AND e.id < E'\\\\x%s01' AND e.namespace <> %s"
+        .formatted(quoted, name, list, quoted, start, start, literal(SystemKeys.NAMESPACE));
   }
 
   /** The JSON under a name, or else at the path that its dots spell. */

@@ -125,6 +125,13 @@ class LayoutTest extends OnServer {
   }
 
   @Test
+  void aViewLeavesOutKindredsOwnRecordsOfTheSameKind() {
+    open(storage.url()).put(Entity.builder(Key.of("Catalog", "spring")).build());
+    storage.sql(PostgresqlView.of("Catalog").ddl(storage.schema));
+    assertThat(storage.sql("SELECT EntityName FROM CatalogView")).containsExactly("spring");
+  }
+
+  @Test
   void namesInAViewStayText() {
     String name = "a'\"; --\\ ?\0\uD83D\uDE00" + "x".repeat(70);
     Entity sample =

@@ -4,6 +4,7 @@ import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.ValueType;
 import dev.kindred.spi.EntityJson;
+import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.support.ViewColumns;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -99,8 +100,8 @@ public final class SpannerView {
         .forEach(
             (property, column) ->
                 add.accept(property.replace('.', '_'), typed(at(property), column)));
-    return "CREATE OR REPLACE VIEW `%s` SQL SECURITY INVOKER AS SELECT\n  %s\nFROM Entities AS e WHERE e.Kind = %s"
-        .formatted(name, list, literal(Layout.kind(kind)));
+    return "CREATE OR REPLACE VIEW `%s` SQL SECURITY INVOKER AS SELECT\n  %s\nFROM Entities AS e WHERE e.Kind = %s AND e.Namespace != %s"
+        .formatted(name, list, literal(Layout.kind(kind)), literal(SystemKeys.NAMESPACE));
   }
 
   /** The JSON under a name, or else at the path that its dots spell. */
@@ -134,7 +135,7 @@ public final class SpannerView {
       case TIMESTAMP -> "SAFE_CAST(" + text + " AS TIMESTAMP)";
       case BYTES -> "FROM_BASE64(" + text + ")";
       case STRING, KEY, GEO_POINT -> text;
-      case NULL, LIST, ENTITY -> json;
+      case NULL, LIST, ENTITY -> "IF(JSON_TYPE(%s) = 'null', NULL, %s)".formatted(json, json);
     };
   }
 

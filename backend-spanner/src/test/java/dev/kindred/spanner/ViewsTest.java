@@ -83,6 +83,22 @@ class ViewsTest extends OnEmulator {
   }
 
   @Test
+  void aViewLeavesOutKindredsOwnRecordsOfTheSameKind() {
+    store.put(Entity.builder(Key.of("Catalog", "spring")).build());
+    backend.createViews(SpannerView.of("Catalog"));
+    assertThat(sql("SELECT EntityName FROM CatalogView"))
+        .extracting(row -> row.getString(0))
+        .containsExactly("spring");
+  }
+
+  @Test
+  void aNullIsSqlsNullInAJsonColumnToo() {
+    store.put(Entity.builder(Key.of("Order", 1)).set("address", null).build());
+    backend.createViews(SpannerView.of("Order").column("address", ValueType.ENTITY));
+    assertThat(sql("SELECT 1 FROM OrderView WHERE address IS NULL")).hasSize(1);
+  }
+
+  @Test
   void noNameCanAlterTheStatement() {
     List<String> names =
         List.of(
