@@ -1,5 +1,9 @@
 package dev.kindred.system;
 
+import dev.kindred.spi.ScanResult;
+import dev.kindred.spi.support.SystemRecords;
+import dev.kindred.spi.Catalog;
+import dev.kindred.spi.Scan;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.fail;
@@ -27,6 +31,7 @@ import dev.kindred.migration.MigratingBackend;
 import dev.kindred.migration.Migration;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
+import dev.kindred.spi.Catalog.Feature;
 import dev.kindred.spi.ForwardingBackend;
 import dev.kindred.spi.KindName;
 import dev.kindred.spi.SystemKeys;
@@ -238,6 +243,39 @@ class ExpiryTest {
       await(() -> stored(first, "acme", "Session").isEmpty());
       await(() -> stored(first, "", "Session").equals(List.of(Key.of("Session", 2))));
       assertThat(listings).hasValue(1);
+    }
+  }
+
+  @Test
+  void aListedKindThatTheProcessMayNotWriteIsNotReadInEveryRound() {
+    AtomicInteger scans = new AtomicInteger();
+    Backend backend =
+        new ForwardingBackend(new InMemoryBackend()) {
+          @Override
+          public ScanResult scan(Scan scan, Call call) {
+            scans.addAndGet(scan.range().kind().kind().equals("Session") ? 1 : 0);
+            return super.scan(scan, call);
+          }
+        };
+    Feature lacking =
+        new Feature("later", "1", Set.of("Session"), false, false, "", Entity.embedded().build());
+    Schema schema = Schema.of(SCHEMA, Schema.expiring("Ticket", "until"));
+    try (Store store = Store.open(backend, schema, options.reclaimInterval(Duration.ofMillis(5)))) {
+      store.put(session(1, END));
+      new SystemRecords(backend)
+          .update(
+              SystemKeys.CATALOG,
+              stored -> Catalog.changeFeatures(stored, known -> known.withFeature(lacking)),
+              Call.within(Duration.ofMinutes(1)));
+      now = END.plus(Duration.ofHours(2));
+      await(() -> scans.get() > 0);
+
+      for (int round = 0; round < 3; round++) {
+        store.put(session(1, now.plusSeconds(1)).withKey(Key.of("Ticket", 1)));
+        now = now.plusSeconds(1);
+        await(() -> stored(store, "", "Ticket").isEmpty());
+      }
+      assertThat(scans).hasValue(1);
     }
   }
 

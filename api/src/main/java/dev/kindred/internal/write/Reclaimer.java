@@ -1,5 +1,6 @@
 package dev.kindred.internal.write;
 
+import dev.kindred.FeatureRequiredException;
 import dev.kindred.ConflictException;
 import dev.kindred.Entity;
 import dev.kindred.Key;
@@ -219,6 +220,12 @@ public final class Reclaimer {
       } while (rest != null && spent < budget);
       save(kind, rest, scope);
       return spent;
+    } catch (FeatureRequiredException e) {
+      // The kind is cached or has moved, say. Trying again would only hold up the other passes.
+      LOG.log(System.Logger.Level.DEBUG, "Expired entities are left to another process", e);
+      due.remove(kind);
+      rest = null;
+      return spent + BATCH;
     } finally {
       if (rest != null) {
         passes.add(rest);
