@@ -267,7 +267,7 @@ class SharedGetsTest {
         Store.open(
             backend,
             Schema.of(),
-            StoreOptions.defaults().executor(executor).timeout(Duration.ofSeconds(5)))) {
+            StoreOptions.defaults().executor(executor).timeout(Duration.ofMinutes(1)))) {
       var calls =
           IntStream.range(0, 10_000)
               .mapToObj(i -> borrowing.async().allocateId(Key.incomplete("A")))

@@ -1,9 +1,5 @@
 package dev.kindred.system;
 
-import dev.kindred.spi.ScanResult;
-import dev.kindred.spi.support.SystemRecords;
-import dev.kindred.spi.Catalog;
-import dev.kindred.spi.Scan;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.fail;
@@ -31,13 +27,17 @@ import dev.kindred.migration.MigratingBackend;
 import dev.kindred.migration.Migration;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
+import dev.kindred.spi.Catalog;
 import dev.kindred.spi.Catalog.Feature;
 import dev.kindred.spi.ForwardingBackend;
 import dev.kindred.spi.KindName;
+import dev.kindred.spi.Scan;
+import dev.kindred.spi.ScanResult;
 import dev.kindred.spi.SystemKeys;
 import dev.kindred.spi.bulk.KeyRange;
 import dev.kindred.spi.support.FeedRecords;
 import dev.kindred.spi.support.Pauses;
+import dev.kindred.spi.support.SystemRecords;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;

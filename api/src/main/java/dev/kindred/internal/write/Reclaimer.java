@@ -1,8 +1,8 @@
 package dev.kindred.internal.write;
 
-import dev.kindred.FeatureRequiredException;
 import dev.kindred.ConflictException;
 import dev.kindred.Entity;
+import dev.kindred.FeatureRequiredException;
 import dev.kindred.Key;
 import dev.kindred.StoreException;
 import dev.kindred.Versioned;
