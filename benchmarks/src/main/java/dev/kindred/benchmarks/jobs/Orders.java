@@ -15,8 +15,8 @@ import java.util.stream.Stream;
 public final class Orders {
   public static final Query ALL = Query.of("Order");
 
-  /** As many as one write request to PostgreSQL takes. */
-  private static final int PAGE = 500;
+  /** By default, as many as one write request to PostgreSQL takes. */
+  private static final int PAGE = Integer.parseInt(System.getenv().getOrDefault("PAGE", "500"));
 
   private static final int FILL_BATCH = 10_000;
 
