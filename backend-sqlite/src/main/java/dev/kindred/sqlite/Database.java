@@ -1,5 +1,6 @@
 package dev.kindred.sqlite;
 
+import java.time.Duration;
 import dev.kindred.DeadlineExceededException;
 import dev.kindred.StoreException;
 import dev.kindred.UnavailableException;
@@ -10,6 +11,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.BlockingDeque;
@@ -36,7 +38,7 @@ class Database {
       new LinkedBlockingDeque<>(Math.max(8, 2 * Runtime.getRuntime().availableProcessors()));
   private final WriteAheadLog log = new WriteAheadLog();
 
-  private final GroupCommit writers = new GroupCommit(this::commit);
+  private final GroupCommit writers = new GroupCommit(this::commit, Duration.ofMillis(50), Duration.ofMillis(1));
 
   /** What tells the file that was first opened from another under its name. */
   private volatile @Nullable Object identity;

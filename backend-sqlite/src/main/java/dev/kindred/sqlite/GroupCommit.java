@@ -1,5 +1,6 @@
 package dev.kindred.sqlite;
 
+import java.time.Duration;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.kindred.DeadlineExceededException;
@@ -8,6 +9,7 @@ import dev.kindred.UnavailableException;
 import dev.kindred.spi.Call;
 import dev.kindred.sqlite.Database.Work;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -29,12 +31,6 @@ final class GroupCommit {
     void run(Call call, Work<?> work);
   }
 
-  /** A transaction takes no more writers once it has lasted this long. */
-  private static final long MAX_NANOS = 50_000_000;
-
-  /** The longest wait for the next of the writers that the last transaction had. */
-  private static final long LINGER_NANOS = 1_000_000;
-
   private static final class Write<T> {
     final Work<T> work;
     final CompletableFuture<T> outcome = new CompletableFuture<>();
@@ -51,14 +47,24 @@ final class GroupCommit {
   }
 
   private final Transactions transactions;
+  private final long longestNanos;
+  private final long lingerNanos;
   private final BlockingQueue<Write<?>> waiting = new LinkedBlockingQueue<>();
   private final Lock turn = new ReentrantLock(true);
 
   /** How many writers the last transaction had or kept waiting. A lone one waits for nobody. */
   private int expected;
 
-  GroupCommit(Transactions transactions) {
+  /**
+   * A queue with no writers yet.
+   *
+   * @param longest a transaction takes no more writers once it has lasted this long
+   * @param linger the longest wait for the next of the writers that the last transaction had
+   */
+  GroupCommit(Transactions transactions, Duration longest, Duration linger) {
     this.transactions = transactions;
+    this.longestNanos = longest.toNanos();
+    this.lingerNanos = linger.toNanos();
   }
 
   <T> T write(Call call, Work<T> work) {
@@ -107,7 +113,7 @@ final class GroupCommit {
       transactions.run(
           call,
           session -> {
-            long end = System.nanoTime() + MAX_NANOS;
+            long end = System.nanoTime() + longestNanos;
             for (Write<?> next = waiting.poll(); next != null; next = next(group.size(), end)) {
               group.add(next);
               results.add(next.run(session));
@@ -136,7 +142,7 @@ final class GroupCommit {
     try {
       return System.nanoTime() - end > 0
           ? null
-          : waiting.poll(taken < expected ? LINGER_NANOS : 0, NANOSECONDS);
+          : waiting.poll(taken < expected ? lingerNanos : 0, NANOSECONDS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       return null;

@@ -1,6 +1,13 @@
 package dev.kindred.sqlite;
 
+import dev.kindred.spi.Call;
+import java.util.Set;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.TimeUnit;
+import java.time.Duration;
+import java.util.concurrent.ConcurrentHashMap;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.kindred.Entity;
@@ -37,9 +44,41 @@ class GroupCommitTest {
     }
   }
 
-  /** A request is one SQL transaction, and so one sync. */
+  /** The first transaction finds them all waiting, and each later one waits for as many. */
   @Test
-  void putsFromManyThreadsShareSyncsAndAreEachCommittedOnReturn() throws Exception {
+  void writersWhoComeTogetherShareOneSync() throws Exception {
+    Duration never = Duration.ofMinutes(1);
+    Set<Thread> threads = ConcurrentHashMap.newKeySet();
+    AtomicInteger syncs = new AtomicInteger();
+    GroupCommit writers =
+        new GroupCommit(
+            (call, work) -> {
+              while (syncs.get() == 0 && waitingForTheTurn(threads) < THREADS - 1) {
+                Thread.yield();
+              }
+              assertThatNoException().isThrownBy(() -> work.run(null));
+              syncs.incrementAndGet();
+            },
+            never,
+            never);
+    CyclicBarrier returned = new CyclicBarrier(THREADS);
+    inParallel(
+        thread -> {
+          threads.add(Thread.currentThread());
+          for (int round = 1; round <= 50; round++) {
+            assertThat((int) writers.write(Call.within(never), session -> thread)).isEqualTo(thread);
+            assertThat(syncs).hasValue(round);
+            assertThatNoException().isThrownBy(() -> returned.await(1, TimeUnit.MINUTES));
+          }
+        });
+  }
+
+  private static long waitingForTheTurn(Set<Thread> threads) {
+    return threads.stream().filter(each -> each.getState() == Thread.State.TIMED_WAITING).count();
+  }
+
+  @Test
+  void putsFromManyThreadsAreEachCommittedOnReturn() throws Exception {
     Usage usage = new Usage();
     try (Store store = open();
         Store other = open()) {
@@ -54,7 +93,6 @@ class GroupCommitTest {
           });
     }
     assertThat(usage.writes()).isEqualTo(800);
-    assertThat(usage.requests()).isLessThan(100);
   }
 
   @Test
