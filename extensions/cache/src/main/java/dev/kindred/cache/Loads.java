@@ -1,5 +1,6 @@
 package dev.kindred.cache;
 
+import java.util.function.Supplier;
 import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.Versioned;
@@ -38,11 +39,18 @@ final class Loads {
   }
 
   private final Backend store;
+  private final Supplier<Duration> longestWait;
   private final AtomicLong tickets = new AtomicLong();
   private final Map<Key, Flight> flights = new ConcurrentHashMap<>();
 
   Loads(Backend store) {
+    this(store, () -> STALLED);
+  }
+
+  /** As above, with the time that each wait for others' loads may take. */
+  Loads(Backend store, Supplier<Duration> longestWait) {
     this.store = store;
+    this.longestWait = longestWait;
   }
 
   Lookup load(List<Key> keys, Call call) {
@@ -67,7 +75,7 @@ final class Loads {
         deferred.addAll(answer.deferred());
       }
       left = new ArrayList<>();
-      Call patience = call.endingBy(System.nanoTime() + STALLED.toNanos());
+      Call patience = call.endingBy(System.nanoTime() + longestWait.get().toNanos());
       for (Map.Entry<Key, Flight> other : others.entrySet()) {
         Key key = other.getKey();
         Lookup answer = await(key, other.getValue(), patience, call);

@@ -1,5 +1,10 @@
 package dev.kindred.cache;
 
+import java.time.Duration;
+import dev.kindred.spi.Call;
+import java.util.function.Supplier;
+import dev.kindred.Key;
+import java.util.concurrent.atomic.AtomicInteger;
 import static dev.kindred.cache.Node.KIND;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,6 +17,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class LoadsTest extends Fleet {
+  private static final int READERS = 16;
+
   private final Node node = node(CacheOptions.singleProcess(KIND));
 
   @Test
@@ -19,7 +26,7 @@ class LoadsTest extends Fleet {
     node.put(0);
     List<Long> seen = new CopyOnWriteArrayList<>();
     List<Thread> readers =
-        Stream.generate(() -> new Thread(() -> seen.add(node.get()))).limit(16).toList();
+        Stream.generate(() -> new Thread(() -> seen.add(node.get()))).limit(READERS).toList();
     node.aroundNextLoad(
         load -> {
           Lookup old = load.get();
@@ -38,29 +45,59 @@ class LoadsTest extends Fleet {
     for (Thread reader : readers) {
       reader.join();
     }
-    assertThat(seen).hasSize(16).containsOnly(1L);
+    assertThat(seen).hasSize(READERS).containsOnly(1L);
   }
 
   @Test
-  void aStalledLoadHoldsUpOthersOnlyBrieflyAndTheyShareTheNext() {
+  void aStalledLoadHoldsUpOthersOnlyBriefly() {
     node.put(0);
     node.aroundNextLoad(
         stalled -> {
-          node.aroundNextLoad(
-              load -> {
-                LockSupport.parkNanos(700_000_000);
-                return load.get();
-              });
-          List<CompletableFuture<Long>> gets =
-              Stream.generate(
-                      () ->
-                          CompletableFuture.supplyAsync(node::get, get -> new Thread(get).start()))
-                  .limit(16)
-                  .toList();
-          assertThat(gets).allMatch(get -> get.join() == 0);
+          assertThat(fromManyThreads(node::get)).containsOnly(0L);
           return stalled.get();
         });
     assertThat(node.get()).isZero();
-    assertThat(node.loads).hasValueLessThan(8);
+  }
+
+  @Test
+  void thoseWhoGiveUpOnALoadShareTheNext() {
+    node.put(0);
+    List<Key> keys = List.of(Node.KEY);
+    Call call = Call.within(Duration.ofMinutes(1));
+    AtomicInteger waits = new AtomicInteger();
+    Supplier<Duration> longestWait =
+        () -> {
+          if (waits.incrementAndGet() > READERS) {
+            return call.remaining();
+          }
+          // They all find the stalled load, before any gives up on it.
+          Node.eventually(() -> waits.get() >= READERS);
+          return Duration.ZERO;
+        };
+    Loads loads = new Loads(node.belowTheCache, longestWait);
+    node.aroundNextLoad(
+        stalled -> {
+          node.aroundNextLoad(
+              next -> {
+                Node.eventually(() -> waits.get() == 2 * READERS - 1);
+                return next.get();
+              });
+          assertThat(fromManyThreads(() -> loads.load(keys, call)))
+              .allMatch(answer -> answer.found().containsKey(Node.KEY));
+          return stalled.get();
+        });
+    node.loads.set(0);
+
+    loads.load(keys, call);
+
+    assertThat(node.loads).hasValue(2);
+  }
+
+  private static <T> List<T> fromManyThreads(Supplier<T> read) {
+    List<CompletableFuture<T>> reads =
+        Stream.generate(() -> CompletableFuture.supplyAsync(read, task -> new Thread(task).start()))
+            .limit(READERS)
+            .toList();
+    return reads.stream().map(CompletableFuture::join).toList();
   }
 }

@@ -34,6 +34,7 @@ final class Node implements AutoCloseable {
 
   final AtomicInteger loads = new AtomicInteger();
   final Set<Consistency> asked = ConcurrentHashMap.newKeySet();
+  final Backend belowTheCache;
   final CachingBackend cache;
   final Store store;
   volatile boolean refusesSystemWrites;
@@ -44,7 +45,8 @@ final class Node implements AutoCloseable {
       new AtomicReference<>();
 
   Node(Backend storage, CacheOptions options) {
-    cache = new CachingBackend(new Hooks(storage), options);
+    belowTheCache = new Hooks(storage);
+    cache = new CachingBackend(belowTheCache, options);
     store = Store.open(cache, Schema.of());
     store.applySchema();
   }

@@ -47,7 +47,8 @@ class OutageTest extends Fleet {
     RedisClient redis = connect(REDIS);
     redis.flushAll();
     Node reader = node(brisk(REDIS.port()));
-    Node writer = node(brisk(link.port()));
+    // It must not give up on its lock because the machine is slow.
+    Node writer = node(brisk(link.port()).timeout(Duration.ofMillis(600)));
     writer.put(1);
     CompletableFuture<Void> locked = new CompletableFuture<>();
     CompletableFuture<Void> loaded = new CompletableFuture<>();
@@ -91,12 +92,15 @@ class OutageTest extends Fleet {
 
   @Test
   void aWriteThatCanTellNeitherRedisNorTheStoreIsNotAcknowledged() {
-    Node writer = node(brisk(link.port()));
+    TestServer server = closeLater(REDIS.unshared().start());
+    Node writer = node(patient(server.port(), Node.KIND));
     writer.put(1);
     writer.awaitHit(1);
     writer.aroundNextWrite(
         commit -> {
-          link.close();
+          // The server that has the lock is gone for good, which shows without a timeout.
+          server.stop();
+          server.start();
           writer.refusesSystemWrites = true;
           return commit.get();
         });
