@@ -1,6 +1,5 @@
 package dev.kindred.sqlite;
 
-import java.time.Duration;
 import dev.kindred.DeadlineExceededException;
 import dev.kindred.StoreException;
 import dev.kindred.UnavailableException;
@@ -38,7 +37,8 @@ class Database {
       new LinkedBlockingDeque<>(Math.max(8, 2 * Runtime.getRuntime().availableProcessors()));
   private final WriteAheadLog log = new WriteAheadLog();
 
-  private final GroupCommit writers = new GroupCommit(this::commit, Duration.ofMillis(50), Duration.ofMillis(1));
+  private final GroupCommit writers =
+      new GroupCommit(this::commit, Duration.ofMillis(50), Duration.ofMillis(1));
 
   /** What tells the file that was first opened from another under its name. */
   private volatile @Nullable Object identity;

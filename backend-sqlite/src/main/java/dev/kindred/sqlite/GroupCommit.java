@@ -1,6 +1,5 @@
 package dev.kindred.sqlite;
 
-import java.time.Duration;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.kindred.DeadlineExceededException;

@@ -1,11 +1,5 @@
 package dev.kindred.sqlite;
 
-import dev.kindred.spi.Call;
-import java.util.Set;
-import java.util.concurrent.CyclicBarrier;
-import java.util.concurrent.TimeUnit;
-import java.time.Duration;
-import java.util.concurrent.ConcurrentHashMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -17,13 +11,19 @@ import dev.kindred.Schema;
 import dev.kindred.Store;
 import dev.kindred.Usage;
 import dev.kindred.Write;
+import dev.kindred.spi.Call;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.Phaser;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
@@ -66,7 +66,8 @@ class GroupCommitTest {
         thread -> {
           threads.add(Thread.currentThread());
           for (int round = 1; round <= 50; round++) {
-            assertThat((int) writers.write(Call.within(never), session -> thread)).isEqualTo(thread);
+            assertThat((int) writers.write(Call.within(never), session -> thread))
+                .isEqualTo(thread);
             assertThat(syncs).hasValue(round);
             assertThatNoException().isThrownBy(() -> returned.await(1, TimeUnit.MINUTES));
           }

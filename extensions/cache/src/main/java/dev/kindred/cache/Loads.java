@@ -1,6 +1,5 @@
 package dev.kindred.cache;
 
-import java.util.function.Supplier;
 import dev.kindred.Entity;
 import dev.kindred.Key;
 import dev.kindred.Versioned;
@@ -18,6 +17,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,18 +1,17 @@
 package dev.kindred.cache;
 
-import java.time.Duration;
-import dev.kindred.spi.Call;
-import java.util.function.Supplier;
-import dev.kindred.Key;
-import java.util.concurrent.atomic.AtomicInteger;
 import static dev.kindred.cache.Node.KIND;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.kindred.Key;
+import dev.kindred.spi.Call;
 import dev.kindred.spi.Lookup;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 

@@ -27,11 +27,9 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.Phaser;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongFunction;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -71,6 +69,10 @@ class PaceTest {
     }
   }
 
+  private static void await(CountDownLatch latch) {
+    assertThatNoException().isThrownBy(() -> assertThat(latch.await(1, TimeUnit.MINUTES)).isTrue());
+  }
+
   static Stream<LongFunction<Key>> shapes() {
     Random random = new Random(1);
     return Stream.of(
@@ -89,13 +91,16 @@ class PaceTest {
       store.putAll(
           LongStream.rangeClosed(1, 4_000).mapToObj(n -> item(n).withKey(shape.apply(n))).toList());
       Set<Thread> threads = ConcurrentHashMap.newKeySet();
+      CountDownLatch allBusy = new CountDownLatch(workers);
       Job job =
           Job.forEach(
               "visit",
               ITEMS,
               item -> {
-                threads.add(Thread.currentThread());
-                LockSupport.parkNanos(threads.size() < workers ? 2_000_000 : 0);
+                if (threads.add(Thread.currentThread())) {
+                  allBusy.countDown();
+                  await(allBusy);
+                }
               });
       BulkOptions options = UNPACED.workers(workers).batchSize(20);
       assertThat(Jobs.on(store).with(options).run(job))
@@ -109,7 +114,7 @@ class PaceTest {
   void batchesAreHandledSideBySideWithoutProbesAndNoThreadIsLeft() {
     Remote backend = new Remote();
     try (Store store = filled(backend, Schema.of(), 75)) {
-      Phaser allBatches = new Phaser(8);
+      CountDownLatch allBatches = new CountDownLatch(8);
       Set<Thread> threads = ConcurrentHashMap.newKeySet();
       Job job =
           Job.forEach(
@@ -117,11 +122,8 @@ class PaceTest {
               ITEMS,
               item -> {
                 if (threads.add(Thread.currentThread())) {
-                  assertThatNoException()
-                      .isThrownBy(
-                          () ->
-                              allBatches.awaitAdvanceInterruptibly(
-                                  allBatches.arrive(), 30, TimeUnit.SECONDS));
+                  allBatches.countDown();
+                  await(allBatches);
                 }
               });
       backend.scans.set(0);
@@ -170,8 +172,7 @@ class PaceTest {
               probed.set(true);
             } else if (probed.get()) {
               readers.countDown();
-              assertThatNoException()
-                  .isThrownBy(() -> assertThat(readers.await(1, TimeUnit.MINUTES)).isTrue());
+              await(readers);
             }
             return super.scan(scan, call);
           }
@@ -192,18 +193,23 @@ class PaceTest {
   void aLongJobSpreadsOverDistantKeysThoughOneReaderWouldKeepUp(boolean paced) {
     try (Store store = filled(new Remote(), Schema.of(), 4_000)) {
       AtomicInteger visits = new AtomicInteger();
-      AtomicBoolean far = new AtomicBoolean();
+      CountDownLatch far = new CountDownLatch(1);
       Job job =
           Job.forEach(
               "visit",
               ITEMS,
               item -> {
                 visits.incrementAndGet();
-                far.compareAndSet(false, item.key().id() > 2_000);
-                LockSupport.parkNanos(paced ? 0 : 1_000_000);
+                if (item.key().id() > 2_000) {
+                  far.countDown();
+                } else if (item.key().id() > 1_000) {
+                  await(far);
+                }
               });
-      BulkOptions options = paced ? UNPACED.rate(Rate.perSecond(2_000)) : UNPACED;
-      Jobs.on(store).with(options.workers(4).batchSize(10).cancelWhen(far::get)).run(job);
+      // Some are always idle, and yet too few to get past the waiting batches in key order.
+      BulkOptions options =
+          (paced ? UNPACED.rate(Rate.perSecond(2_000)) : UNPACED).workers(32).batchSize(10);
+      Jobs.on(store).with(options.cancelWhen(() -> far.getCount() == 0)).run(job);
       assertThat(visits).hasValueLessThan(1_500);
     }
   }

@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
@@ -57,6 +58,12 @@ abstract class TwoStores {
 
   static final class SkippingClock extends Environment {
     private final AtomicLong skipped = new AtomicLong();
+    private final Random random = new Random(1);
+
+    @Override
+    Random random() {
+      return random;
+    }
 
     @Override
     long nanoTime() {
