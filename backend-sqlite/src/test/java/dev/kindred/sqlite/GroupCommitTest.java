@@ -25,6 +25,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.Phaser;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -54,7 +55,7 @@ class GroupCommitTest {
         new GroupCommit(
             (call, work) -> {
               while (syncs.get() == 0 && waitingForTheTurn(threads) < THREADS - 1) {
-                Thread.yield();
+                LockSupport.parkNanos(1_000_000);
               }
               assertThatNoException().isThrownBy(() -> work.run(null));
               syncs.incrementAndGet();

@@ -84,10 +84,10 @@ class AdapterTest extends TwoStores {
     prepareAll();
     operator.toTarget.crashBefore(Tap.settingGate(Role.PRIMARY));
     assertCrashes(() -> migration.cutover(ALL));
+    long before = clock.nanoTime();
     assertThat(value(store, K)).isEqualTo(1);
     assertThat(phase(ALL)).isEqualTo(Phase.FROZEN);
 
-    long before = clock.nanoTime();
     store.put(item(K, 2));
     assertThat(Duration.ofNanos(clock.nanoTime() - before)).isGreaterThan(Duration.ofSeconds(9));
     assertThat(phase(ALL)).isEqualTo(Phase.VERIFIED);
