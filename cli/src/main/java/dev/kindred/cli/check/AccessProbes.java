@@ -110,10 +110,13 @@ final class AccessProbes {
                         root.child(root.kind(), n + 1),
                         n == 0 ? Limits.ENTITY_BYTES - MARGIN : LARGE_BYTES))
             .toList();
-    return Finding.heldIf(
+    boolean whole =
         box.commit(entities.stream().map(box.catalog()::put).toList())
-            && entities.stream().allMatch(entity -> entity.equals(box.get(entity.key()))),
-        "They did not come back as written.");
+            && entities.stream().allMatch(entity -> entity.equals(box.get(entity.key())));
+    // If a plain delete loses its reply, DynamoDB's chunks of that entity stay until a sweep.
+    Key largest = entities.get(0).key();
+    box.commit(List.of(Mutation.delete(largest).expecting(box.version(largest))));
+    return Finding.heldIf(whole, "They did not come back as written.");
   }
 
   private static Finding largeReads(Sandbox box) {
