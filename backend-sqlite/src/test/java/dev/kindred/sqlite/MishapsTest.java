@@ -108,6 +108,7 @@ class MishapsTest {
                 "ulimit -f 6000 && exec \"$@\"",
                 "sh",
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:-UsePerfData",
                 "-cp",
                 System.getProperty("java.class.path"),
                 Filler.class.getName(),
