@@ -38,7 +38,6 @@ record SearchFill(AdminContext admin) {
   }
 
   private boolean fill(KindRule rule, Catalog catalog) {
-
     // A checkpoint holds for one catalog only, as the rule may have been dropped in between.
     return admin.exclusively(
         "search:" + Text.digest(rule.toString()),

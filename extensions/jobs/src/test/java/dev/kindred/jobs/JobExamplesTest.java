@@ -46,7 +46,8 @@ class JobExamplesTest {
       assertThat(preview.count()).isEqualTo(1);
       assertThat(result.count("rewritten")).isEqualTo(1);
       // A step reports at its end, and every second before that.
-      assertThat(reports.stream().filter(report -> report.done() == 1).map(Progress::step).distinct())
+      assertThat(
+              reports.stream().filter(report -> report.done() == 1).map(Progress::step).distinct())
           .containsExactly("dry run of orders-to-cents", "orders-to-cents");
       assertThat(store.get(key).orElseThrow().getLong("cents")).isEqualTo(1_200);
     }

@@ -157,12 +157,7 @@ final class Copier {
   private void reserveIds(List<Key> keys, Call call) {
     List<Key> numbered = keys.stream().filter(Key::hasId).toList();
     if (!numbered.isEmpty()) {
-      Reads.retrying(
-          call,
-          () -> {
-            stores.on(mirror).reserveIds(numbered, call);
-            return true;
-          });
+      Reads.retry(call, () -> stores.on(mirror).reserveIds(numbered, call));
     }
   }
 

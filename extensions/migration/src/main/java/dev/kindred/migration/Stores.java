@@ -116,12 +116,7 @@ record Stores(Backend source, Backend target, Environment environment, Urls urls
   }
 
   void prepare(Side side, Schema schema, Call call) {
-    Reads.retrying(
-        call,
-        () -> {
-          on(side).prepare(schema, call);
-          return true;
-        });
+    Reads.retry(call, () -> on(side).prepare(schema, call));
   }
 
   /** Gives the target its shard counts, which the first copy of a kind would otherwise fix. */
