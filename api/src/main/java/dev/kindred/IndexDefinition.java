@@ -119,8 +119,7 @@ final class IndexDefinition extends Copyable<IndexDefinition> {
         new StringBuilder("Index.on(" + Text.quote(kind) + ")")
             .append(ancestor ? ".ancestor()" : "");
     if (!equalities.isEmpty()) {
-      out.append(
-          equalities.stream().map(Text::quote).collect(Collectors.joining(", ", ".equalTo(", ")")));
+      out.append(call("equalTo", equalities));
     }
     sorts.forEach(
         sort ->

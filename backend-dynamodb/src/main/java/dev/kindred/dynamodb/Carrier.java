@@ -106,7 +106,7 @@ final class Carrier {
         boolean staysTrue = full.equals(before) && entry.sole() && !draft.item().has(Item.CHUNKED);
         boolean carries =
             mayCarry(full, entry, entries, draft.item())
-                && (rebuilding || Draft.isReady(entry.index(), catalog));
+                && (rebuilding || catalog.isReady(entry.index()));
         if (before != null && !staysTrue) {
           bared.add(full.without(Item.CARRIED));
           puts.add(carries ? full : full.without(Item.CARRIED));

@@ -7,7 +7,6 @@ import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.crea
 import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.createSs;
 
 import dev.kindred.Entity;
-import dev.kindred.Index;
 import dev.kindred.Key;
 import dev.kindred.Version;
 import dev.kindred.spi.Catalog;
@@ -118,7 +117,8 @@ record Draft(
       if (!entry.index().isEventual()) {
         RowKey row = RowKey.of(entry, mutation.key());
         String hash = row.entry();
-        Listing old = isReady(entry.index(), catalog) ? kept.get(hash) : null;
+        // Until it is ready, a listing may be left from a dropped index of the same id.
+        Listing old = catalog.isReady(entry.index()) ? kept.get(hash) : null;
         if (old == null) {
           staged.add(row.row(token, owner, entry.position()));
         }
@@ -126,11 +126,6 @@ record Draft(
       }
     }
     item.attributes().put(Item.ROWS, createSs(listed));
-  }
-
-  /** Until then, a listing may be left from an index of the same id whose rows were dropped. */
-  static boolean isReady(Index index, Catalog catalog) {
-    return catalog.entry(index).filter(entry -> entry.state() == Catalog.State.READY).isPresent();
   }
 
   private void addChunks(byte[] bytes, AttributeValue owner) {

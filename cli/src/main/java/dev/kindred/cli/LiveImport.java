@@ -1,7 +1,5 @@
 package dev.kindred.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.kindred.InvalidInputException;
 import dev.kindred.Schema;
 import dev.kindred.Store;
@@ -233,8 +231,7 @@ final class LiveImport {
                 + problem
                 + "\nMend the item or the mapping, or pass --rejects FILE, and run the command again.");
       }
-      if (refused.size() == MAX_REMEMBERED
-          || refused.add(Text.digest(JsonTree.text(item).getBytes(UTF_8)))) {
+      if (refused.size() == MAX_REMEMBERED || refused.add(Text.digest(JsonTree.text(item)))) {
         rejects.add(Map.of("key", key), problem, item);
       }
     }

@@ -117,7 +117,7 @@ record Reindexer(AdminContext admin, RangeSource source, List<Index> added) impl
    * later put of the same values would take it to have its claims and entries already.
    */
   private boolean deleteExpired(List<Versioned<Entity>> rows, Catalog catalog, Backoff backoff) {
-    List<Write> deletes = Reclaimer.deletes(rows, catalog, admin.scope.options().clock().instant());
+    List<Write> deletes = Reclaimer.deletes(rows, catalog, admin.scope.now());
     for (WriteResult result : Batch.write(admin.scope.withExpired(), deletes)) {
       StoreException error = result.error();
       if (error instanceof CommitUnknownException) {

@@ -49,6 +49,11 @@ public final class Leases {
     return SYSTEM.age(start);
   }
 
+  /** Whether time has passed since that {@link #start} which the monotonic clock did not count. */
+  public static boolean jumpedSince(long start) {
+    return ageOf(start) == Long.MAX_VALUE;
+  }
+
   long age(long start) {
     long age = now() - start;
     Long jumpedAt = last.jumpedAt;

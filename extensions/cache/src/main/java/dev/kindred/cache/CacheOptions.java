@@ -164,7 +164,7 @@ public final class CacheOptions {
           lifetime.compareTo(staleness) < 0 ? lifetime : staleness,
           localBytes,
           ticker,
-          start -> Leases.holds(start, Long.MAX_VALUE));
+          start -> !Leases.jumpedSince(start));
     }
     Redis server = connect();
     String url =

@@ -28,7 +28,7 @@ class Environment {
 
   /** Whether time has passed since that {@link #nanoTime} which it did not count. */
   boolean jumpedSince(long nanoTime) {
-    return Leases.ageOf(nanoTime) == Long.MAX_VALUE;
+    return Leases.jumpedSince(nanoTime);
   }
 
   /** Waits for at least this long. */
