@@ -25,11 +25,13 @@ import dev.kindred.patterns.UniqueLookup;
 import dev.kindred.spi.Backend;
 import dev.kindred.spi.Call;
 import dev.kindred.spi.support.Backoff;
+import dev.kindred.testing.FaultProxy;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -64,10 +66,10 @@ class PatternsTest {
           queue.lease(1, Duration.ofHours(1));
           ShardedCounter.of(store, "c0").add(1);
           proxy.delay(Duration.ofMillis(250)).clearLog();
+          AtomicInteger trips = awaitedTrips(proxy);
           assertThat(queue.lease(8, Duration.ofHours(1))).hasSize(3);
-          assertThat(proxy.roundTrips())
-              .as("%s", proxy.operations())
-              .isLessThanOrEqualTo(leaseTrips);
+          assertThat(trips.get()).as("%s", proxy.operations()).isBetween(1, leaseTrips);
+          proxy.clearFaults();
           proxy.clearLog();
           assertThat(
                   ShardedCounter.getAll(
@@ -75,6 +77,24 @@ class PatternsTest {
               .containsEntry("c0", 1L);
           assertThat(proxy.roundTrips()).as("%s", proxy.operations()).isLessThanOrEqualTo(2);
         });
+  }
+
+  /**
+   * Follows the round trips that the caller waits for. DynamoDB deletes replaced index rows in the
+   * background, and that request may arrive before or after the call has returned.
+   */
+  private static AtomicInteger awaitedTrips(FaultProxy proxy) {
+    AtomicInteger trips = new AtomicInteger();
+    proxy
+        .on(
+            request -> {
+              if (!(request.is("BatchWriteItem") && request.text().contains("DeleteRequest"))) {
+                trips.accumulateAndGet(proxy.roundTrips(), Math::max);
+              }
+              return true;
+            })
+        .always((request, server) -> server.send(request.body()));
+    return trips;
   }
 
   @Test
